@@ -1,0 +1,15 @@
+//! Prime fields and, behind the `curves` feature, the pairing-friendly curves.
+//!
+//! Internal to snarkjet: nothing here is covered by its compatibility promise.
+
+#[cfg(feature = "curves")]
+mod curve;
+mod field;
+#[cfg(feature = "curves")]
+mod limbs;
+
+#[cfg(feature = "curves")]
+pub use curve::{Bls12_381, Bn254, Curve, CurveId, Group, GroupId, root_of_unity};
+pub use field::{Field, Width};
+#[cfg(feature = "curves")]
+pub use limbs::MontgomeryLimbs;

@@ -1,0 +1,3 @@
+//! The snarkjet command line.
+
+fn main() {}

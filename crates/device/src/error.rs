@@ -1,0 +1,21 @@
+//! What can go wrong on a device.
+
+/// A device is absent, full or faulty.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DeviceError {
+    /// The device or its software is missing. The text says what to install.
+    #[error("{0}")]
+    Unavailable(String),
+    /// The job does not fit the device's memory.
+    #[error("the device is out of memory: {0}")]
+    OutOfMemory(String),
+    /// The driver reported an error.
+    #[error("the device failed: {0}")]
+    Fault(String),
+    /// A sum is not a point of its curve: a base is damaged, or the device computed wrongly.
+    #[error("a sum is not a point of its curve")]
+    OffCurve,
+}
+
+/// The result of an operation on a device.
+pub type Result<T> = std::result::Result<T, DeviceError>;

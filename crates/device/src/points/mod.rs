@@ -1,0 +1,79 @@
+//! The half of the seam that works on curve points.
+
+mod matrix;
+mod plan;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ark_ec::short_weierstrass::Affine;
+use snarkjet_algebra::{Group, GroupId};
+use snarkjet_layout::{Packed, PackedAffine, PackedScalar};
+
+pub use matrix::{SparseMatrix, Term};
+pub use plan::{Bases, Pair, Plan, Scalars, Source, Step, Sum, SumOf, Vector};
+
+use crate::{DeviceError, Pending, Result};
+
+/// A backend's operations on points.
+pub trait Points: Send + Sync {
+    /// Makes `plan` ready to run any number of times.
+    fn load(&self, plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>>;
+
+    /// Writes each scalar times the group's generator to `products`, as packed affine points.
+    fn generator_multiples<'a>(
+        &'a self,
+        group: GroupId,
+        scalars: &'a [PackedScalar],
+        products: &'a mut [u8],
+    ) -> Pending<'a, ()>;
+}
+
+/// How much a backend may spend on loading a plan.
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    /// Whether the plan will run many times.
+    ///
+    /// If so, a backend may spend seconds and gigabytes, and keeps nothing of the plan's bytes,
+    /// whose file may change. If not, it prepares nothing that does not pay back at once.
+    pub resident: bool,
+    /// The most device memory to use, in bytes. By default, what is free.
+    pub memory: Option<u64>,
+}
+
+/// A loaded [`Plan`]. Any number of threads may run it at once.
+pub trait Program: Send + Sync {
+    /// Starts a run on `input`, which has the plan's input length and values below r.
+    ///
+    /// With `timed`, the run records its [`Stage`]s, and may be slower for it.
+    fn start<'a>(&'a self, input: &'a [PackedScalar], timed: bool) -> Result<Box<dyn Run + 'a>>;
+
+    /// The device memory that this program holds, in bytes; 0 on the CPU.
+    fn device_bytes(&self) -> u64;
+}
+
+/// One run of a [`Program`]. Dropping it wipes what it derived from the input.
+pub trait Run {
+    /// Waits for the plan's sum at `index`, as a packed affine point. Earlier sums come first.
+    fn packed_sum(&mut self, index: usize) -> Pending<'_, Vec<u8>>;
+
+    /// Where the time went, once every sum of a timed run has been awaited.
+    fn stages(&mut self) -> Result<Vec<Stage>>;
+}
+
+impl dyn Run + '_ {
+    /// Waits for a sum, and checks that it is on its curve. It may lie outside the subgroup.
+    pub async fn sum<G: Group>(&mut self, sum: SumOf<G>) -> Result<Affine<G>> {
+        let packed = PackedAffine::<G>::read(&self.packed_sum(sum.index()).await?);
+        packed.unpack().filter(Affine::is_on_curve).ok_or(DeviceError::OffCurve)
+    }
+}
+
+/// A named part of a run.
+#[derive(Clone, Debug)]
+pub struct Stage {
+    /// What was done.
+    pub name: String,
+    /// How long it took.
+    pub time: Duration,
+}

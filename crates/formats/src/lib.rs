@@ -1,0 +1,1 @@
+//! The files of circom and snarkjs. Internal to snarkjet.

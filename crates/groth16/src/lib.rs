@@ -1,0 +1,1 @@
+//! The Groth16 protocol over the device seam. Internal to snarkjet.

@@ -1,0 +1,1 @@
+//! Groth16 proofs for circom circuits, on CUDA and the CPU.

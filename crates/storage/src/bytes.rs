@@ -1,0 +1,72 @@
+//! A shared, read-only view of bytes, wherever they are kept.
+
+use std::fmt;
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+/// What keeps the bytes alive.
+pub(crate) trait Source: Send + Sync {
+    fn bytes(&self) -> &[u8];
+
+    /// Gives the memory of `range` back, if it can be read again later.
+    fn release(&self, _range: Range<usize>) {}
+}
+
+impl Source for Vec<u8> {
+    fn bytes(&self) -> &[u8] {
+        self
+    }
+}
+
+/// Part of a mapped file or of a buffer. Cloning and slicing copy nothing.
+#[derive(Clone)]
+pub struct Bytes {
+    source: Arc<dyn Source>,
+    range: Range<usize>,
+}
+
+impl Bytes {
+    pub(crate) fn new(source: impl Source + 'static) -> Self {
+        let range = 0..source.bytes().len();
+        Self { source: Arc::new(source), range }
+    }
+
+    /// The part at `range`.
+    ///
+    /// # Panics
+    ///
+    /// If `range` is not within these bytes.
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        assert!(range.start <= range.end && range.end <= self.len());
+        Self {
+            source: Arc::clone(&self.source),
+            range: self.range.start + range.start..self.range.start + range.end,
+        }
+    }
+
+    /// Hints that these bytes will not be read soon, so a mapping can stop holding them in memory.
+    pub fn release(&self) {
+        self.source.release(self.range.clone());
+    }
+}
+
+impl From<Vec<u8>> for Bytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self::new(bytes)
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        &self.source.bytes()[self.range.clone()]
+    }
+}
+
+impl fmt::Debug for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Bytes({})", self.len())
+    }
+}

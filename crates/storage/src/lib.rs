@@ -1,0 +1,13 @@
+//! Byte sources, atomic output files and the disk cache.
+//!
+//! Internal to snarkjet: nothing here is covered by its compatibility promise.
+
+mod bytes;
+#[cfg(not(target_family = "wasm"))]
+mod cache;
+#[cfg(not(target_family = "wasm"))]
+mod mapping;
+
+pub use bytes::Bytes;
+#[cfg(not(target_family = "wasm"))]
+pub use cache::{Cache, CacheKey};

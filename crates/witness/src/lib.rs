@@ -1,0 +1,1 @@
+//! Witnesses from circom's circuit.wasm. Internal to snarkjet.
