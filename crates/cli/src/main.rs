@@ -1,3 +1,56 @@
-//! The snarkjet command line.
+//! The snarkjet command line: parses arguments, calls the library, and prints.
 
-fn main() {}
+#[allow(dead_code)]
+mod args;
+#[allow(dead_code)]
+mod command;
+mod commands;
+#[allow(dead_code)]
+mod failure;
+mod help;
+#[allow(dead_code)]
+mod options;
+#[allow(dead_code)]
+mod output;
+mod parse;
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use args::Args;
+use failure::{Failure, Outcome};
+use parse::Request;
+
+fn main() -> ExitCode {
+    let words: Vec<OsString> = std::env::args_os().skip(1).collect();
+    match respond(&words) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn respond(words: &[OsString]) -> Outcome {
+    match parse::parse(commands::ALL, words)? {
+        Request::Run(args) => {
+            run(&args).map_err(|failure| failure.with_usage_of(args.command()))?;
+        }
+        Request::Version => output::line(help::version()),
+        Request::Help(Some(command)) => output::line(help::of_command(command)),
+        Request::Help(None) => output::line(help::overview(commands::ALL)),
+        Request::Nothing => {
+            output::line(help::overview(commands::ALL));
+            return Err(Failure::usage("no command was given"));
+        }
+    }
+    Ok(())
+}
+
+fn run(args: &Args) -> Outcome {
+    output::start(args.flag(&options::VERBOSE));
+    args.warnings().iter().for_each(output::warn);
+    if let Some(threads) = args.value::<NonZeroUsize>(&options::THREADS)? {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
+    }
+    (args.command().run)(args)
+}

@@ -1,0 +1,89 @@
+//! The arguments that a command runs with.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt::Display;
+use std::path::Path;
+use std::str::FromStr;
+
+use crate::command::{Command, Opt};
+use crate::failure::Failure;
+
+/// An option as it was typed: its name without dashes, and its value.
+pub type GivenOption = (String, OsString);
+
+/// A command with its positionals, whose count has been checked, and its options.
+#[derive(Debug)]
+pub struct Args {
+    command: &'static Command,
+    positionals: Vec<OsString>,
+    options: Vec<GivenOption>,
+    warnings: Vec<String>,
+}
+
+impl Args {
+    pub fn new(
+        command: &'static Command,
+        positionals: Vec<OsString>,
+        options: Vec<GivenOption>,
+        warnings: Vec<String>,
+    ) -> Self {
+        Self { command, positionals, options, warnings }
+    }
+
+    pub fn command(&self) -> &'static Command {
+        self.command
+    }
+
+    /// What was odd about the command line.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Positional `index`, if it was given and is not empty.
+    pub fn given(&self, index: usize) -> Option<&Path> {
+        self.positionals.get(index).filter(|word| !word.is_empty()).map(Path::new)
+    }
+
+    /// Positional `index`, or else the default that the command declares.
+    pub fn path(&self, index: usize) -> &Path {
+        self.given(index).unwrap_or_else(|| Path::new(self.command.argument(index)))
+    }
+
+    /// Positional `index`, or its default, as a number or other parsed value.
+    pub fn parsed<T: FromStr<Err: Display>>(&self, index: usize) -> Result<T, Failure> {
+        parse(self.path(index).as_os_str(), format_args!("<{}>", self.command.argument(index)))
+    }
+
+    /// Whether a flag is on.
+    pub fn flag(&self, option: &Opt) -> bool {
+        self.flag_or(option, false)
+    }
+
+    /// Whether a flag is on, or `default` if it was not given.
+    pub fn flag_or(&self, option: &Opt, default: bool) -> bool {
+        self.raw(option).map_or(default, |value| value != "false")
+    }
+
+    /// An option's value, if it was given.
+    pub fn value<T: FromStr<Err: Display>>(&self, option: &Opt) -> Result<Option<T>, Failure> {
+        self.raw(option).map(|value| parse(value, format_args!("--{}", option.name))).transpose()
+    }
+
+    /// The file that an option names, if it was given.
+    pub fn file(&self, option: &Opt) -> Option<&Path> {
+        self.raw(option).map(Path::new)
+    }
+
+    /// As in snarkjs: the long name beats the short, the last wins, and empty means absent.
+    fn raw(&self, option: &Opt) -> Option<&OsStr> {
+        [Some(option.name), option.short].into_iter().flatten().find_map(|name| {
+            let (_, value) = self.options.iter().rfind(|(given, _)| given == name)?;
+            (!value.is_empty()).then_some(value.as_os_str())
+        })
+    }
+}
+
+fn parse<T: FromStr<Err: Display>>(word: &OsStr, what: impl Display) -> Result<T, Failure> {
+    let text = word.to_string_lossy();
+    text.parse().map_err(|cause| Failure::usage(format!("{what} cannot be `{text}`: {cause}")))
+}

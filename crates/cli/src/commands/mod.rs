@@ -1,0 +1,23 @@
+//! The command table. Each command is declared beside the function that runs it.
+
+mod lacking;
+
+pub use lacking::LACKING;
+
+use crate::command::Command;
+
+/// Every command. Within a group, the help keeps this order.
+#[rustfmt::skip]
+pub const ALL: &[Command] = &[
+    // Witnesses and proofs
+
+    // Keys
+
+    // Powers of tau
+
+    // Inspecting files
+
+    // Transforms
+
+    // This machine
+];

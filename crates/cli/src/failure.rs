@@ -1,0 +1,66 @@
+//! Why a command ends with an exit code other than 0.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::process::ExitCode;
+
+use crate::command::Command;
+use crate::{help, output};
+
+/// How a command ends.
+pub type Outcome = Result<(), Failure>;
+
+/// Any error converts to this with `?`.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// The command line is wrong. Exit code 99, as in snarkjs.
+    Usage(String),
+    /// The work could not be done. Exit code 1.
+    Error(String),
+    /// A check said no, and the command has printed its verdict. Exit code 1.
+    Rejected,
+}
+
+impl Failure {
+    pub fn usage(message: impl Display) -> Self {
+        Self::Usage(message.to_string())
+    }
+
+    pub fn error(message: impl Display) -> Self {
+        Self::Error(message.to_string())
+    }
+
+    /// An error whose cause does not name the file itself.
+    pub fn in_file(path: &Path, cause: impl Display) -> Self {
+        Self::Error(format!("{}: {cause}", path.display()))
+    }
+
+    /// Follows a usage error with how to call `command`.
+    pub fn with_usage_of(self, command: &Command) -> Self {
+        match self {
+            Self::Usage(message) => Self::Usage(format!("{message}\n{}", help::usage(command))),
+            other => other,
+        }
+    }
+
+    /// Prints the message, and gives the exit code.
+    pub fn report(self) -> ExitCode {
+        if let Self::Usage(message) | Self::Error(message) = &self {
+            output::error(message);
+        }
+        ExitCode::from(if matches!(self, Self::Usage(_)) { 99 } else { 1 })
+    }
+}
+
+impl<E: std::error::Error> From<E> for Failure {
+    fn from(error: E) -> Self {
+        let mut message = error.to_string();
+        for cause in std::iter::successors(error.source(), |cause| cause.source()) {
+            let cause = cause.to_string();
+            if !message.contains(&cause) {
+                message = format!("{message}: {cause}");
+            }
+        }
+        Self::Error(message)
+    }
+}

@@ -1,0 +1,17 @@
+//! The options that several commands share.
+
+use crate::command::Opt;
+
+pub const HELP: Opt = Opt::flag("help", "Show a command's arguments and options").short("h");
+pub const VERSION: Opt = Opt::flag("version", "Show the version").short("V");
+pub const VERBOSE: Opt = Opt::flag("verbose", "Say what is being done, on stderr").short("v");
+pub const THREADS: Opt = Opt::value("threads", "N", "How many CPU threads to use (default: all)");
+
+/// The options of every command.
+pub const COMMON: &[Opt] = &[THREADS, VERBOSE, HELP, VERSION];
+
+pub const BACKEND: Opt =
+    Opt::value("backend", "auto|cpu|cuda", "Where to compute (default: what should finish first)");
+pub const DEVICE: Opt = Opt::value("device", "N", "Which GPU to use, as `devices` numbers them");
+pub const STAGE_TIMINGS: Opt = Opt::flag("stage-timings", "Print each stage's time, on stderr");
+pub const JSON: Opt = Opt::flag("json", "Print the result as JSON");

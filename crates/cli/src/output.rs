@@ -1,0 +1,101 @@
+//! Printing. Results and verdicts go to stdout in snarkjs's form; all else goes to stderr.
+//!
+//! A closed pipe is no reason to stop work that writes files, so failed writes are ignored.
+
+use std::env;
+use std::fmt::{self, Display, Write as _};
+use std::io::{self, IsTerminal, Write};
+
+use tracing::field::Field;
+use tracing::{Event, Level, Metadata, span};
+
+const RED: u8 = 31;
+const GREEN: u8 = 32;
+const YELLOW: u8 = 33;
+
+/// A line on stdout, as it is.
+pub fn line(text: impl Display) {
+    let _ = writeln!(io::stdout(), "{text}");
+}
+
+/// A result, as `[INFO]  snarkJS: text` on stdout. `LOG=warn`, `error` or `none` hides it.
+pub fn info(text: impl Display) {
+    if !log_level_is(&["warn", "error", "none"]) {
+        line(format_args!("{}  snarkJS: {text}", paint(&io::stdout(), GREEN, "[INFO]")));
+    }
+}
+
+/// A verdict against, as `[ERROR] snarkJS: text` on stdout. `LOG=none` hides it.
+pub fn rejection(text: impl Display) {
+    if !log_level_is(&["none"]) {
+        line(format_args!("{} snarkJS: {text}", paint(&io::stdout(), RED, "[ERROR]")));
+    }
+}
+
+/// Progress or a remark, on stderr.
+pub fn note(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// `warning: text` on stderr.
+pub fn warn(text: impl Display) {
+    note(format_args!("{} {text}", paint(&io::stderr(), YELLOW, "warning:")));
+}
+
+/// `error: text` on stderr.
+pub fn error(text: impl Display) {
+    note(format_args!("{} {text}", paint(&io::stderr(), RED, "error:")));
+}
+
+/// Sends the library's `tracing` warnings to stderr and, if `verbose`, its other events too.
+pub fn start(verbose: bool) {
+    let level = if verbose || log_level_is(&["debug"]) { Level::DEBUG } else { Level::WARN };
+    let _ = tracing::subscriber::set_global_default(EventPrinter { level });
+}
+
+fn log_level_is(levels: &[&str]) -> bool {
+    env::var("LOG").is_ok_and(|level| levels.contains(&level.to_lowercase().as_str()))
+}
+
+fn paint(stream: &impl IsTerminal, colour: u8, text: &str) -> String {
+    if stream.is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()) {
+        format!("\x1b[{colour}m{text}\x1b[0m")
+    } else {
+        text.to_owned()
+    }
+}
+
+struct EventPrinter {
+    level: Level,
+}
+
+impl tracing::Subscriber for EventPrinter {
+    fn enabled(&self, metadata: &Metadata<'_>) -> bool {
+        metadata.is_event()
+            && *metadata.level() <= self.level
+            && metadata.target().starts_with("snarkjet")
+    }
+
+    fn event(&self, event: &Event<'_>) {
+        let mut text = String::new();
+        event.record(&mut |field: &Field, value: &dyn fmt::Debug| {
+            let _ = match field.name() {
+                "message" => write!(text, "{value:?}"),
+                name => write!(text, " {name}={value:?}"),
+            };
+        });
+        if *event.metadata().level() <= Level::WARN { warn(text) } else { note(text) }
+    }
+
+    fn new_span(&self, _: &span::Attributes<'_>) -> span::Id {
+        span::Id::from_u64(1)
+    }
+
+    fn record(&self, _: &span::Id, _: &span::Record<'_>) {}
+
+    fn record_follows_from(&self, _: &span::Id, _: &span::Id) {}
+
+    fn enter(&self, _: &span::Id) {}
+
+    fn exit(&self, _: &span::Id) {}
+}

@@ -1,0 +1,191 @@
+//! snarkjs's grammar: options anywhere and with any number of dashes, command words in any case.
+
+use std::ffi::{OsStr, OsString};
+
+use crate::args::{Args, GivenOption};
+use crate::command::{Command, Opt, Takes};
+use crate::commands::LACKING;
+use crate::failure::Failure;
+use crate::{help, options};
+
+/// What a command line asks for.
+#[derive(Debug)]
+pub enum Request {
+    Run(Args),
+    Help(Option<&'static Command>),
+    Version,
+    Nothing,
+}
+
+/// Finds the command among `commands` and checks its arguments.
+pub fn parse(commands: &'static [Command], words: &[OsString]) -> Result<Request, Failure> {
+    // Whether an option takes the next word depends on the command, so each reads the line anew.
+    let readings = commands.iter().filter_map(|command| {
+        let line = Line::read(commands, Some(command), words);
+        Some((line.longest_name(command.spellings())?, command, line))
+    });
+    let found = readings.rev().max_by_key(|(name_words, ..)| *name_words);
+    let line = Line::read(commands, None, words);
+    let shortest = found.as_ref().map_or(0, |(name_words, ..)| *name_words);
+    if let Some(names) =
+        LACKING.iter().find(|n| line.longest_name(n.iter().copied()) > Some(shortest))
+    {
+        return Err(Failure::error(format!(
+            "snarkjet does not have snarkjs's command `{}`. snarkjs reads the same files.",
+            names[0]
+        )));
+    }
+    match found {
+        Some((name_words, command, line)) => {
+            line.request(command, name_words).map_err(|failure| failure.with_usage_of(command))
+        }
+        None => line.request_without_command(commands),
+    }
+}
+
+/// A command line, split into bare words and options.
+#[derive(Default)]
+struct Line {
+    bare: Vec<OsString>,
+    options: Vec<GivenOption>,
+    warnings: Vec<String>,
+    errors: Vec<String>,
+    wants_help: bool,
+}
+
+impl Line {
+    fn read(commands: &[Command], command: Option<&Command>, words: &[OsString]) -> Self {
+        let own = command.map_or(&[][..], |command| command.options).iter().chain(options::COMMON);
+        let mut line = Self::default();
+        let mut words = words.iter().peekable();
+        while let Some(word) = words.next() {
+            let Some((name, attached)) = split_option(word) else {
+                if line.bare.is_empty() && word == "help" {
+                    line.wants_help = true;
+                } else {
+                    line.bare.push(word.clone());
+                }
+                continue;
+            };
+            let is_named = |option: &&Opt| option.is_named(&name);
+            let is_own = own.clone().any(|option| is_named(&option));
+            let mut known = own.clone().chain(commands.iter().flat_map(|other| other.options));
+            let Some(option) = known.find(is_named) else {
+                let follower = words.peek().filter(|next| attached.is_none() && is_bare(next));
+                let nearest = help::nearest(&name, own.clone().map(|option| option.name));
+                line.unknown_option(&name, nearest, follower.copied());
+                continue;
+            };
+            let value = match (option.takes, attached) {
+                (_, Some(value)) => Some(value),
+                (Takes::Value(_), None) => words.next_if(|next| is_value(next)).cloned(),
+                (_, None) => Some("true".into()),
+            };
+            line.known_option(option, is_own, name, value.unwrap_or_default());
+        }
+        while line.bare.last().is_some_and(|word| word.is_empty()) {
+            line.bare.pop();
+        }
+        line
+    }
+
+    fn known_option(&mut self, option: &Opt, is_own: bool, name: String, value: OsString) {
+        match option.takes {
+            Takes::Value(what) if value.is_empty() => {
+                self.errors.push(format!("--{name} needs a value: {what}"));
+            }
+            Takes::Nothing if !["true", "false", ""].iter().any(|allowed| value == *allowed) => {
+                self.errors.push(format!("--{name} can only be `true` or `false`"));
+            }
+            _ if *option == options::HELP => self.wants_help = true,
+            _ if is_own => self.options.push((name, value)),
+            _ => self.warnings.push(format!("--{} has no effect on this command", option.name)),
+        }
+    }
+
+    /// The word after a mistyped option may be its value, and must not pass for a file.
+    fn unknown_option(&mut self, name: &str, nearest: Option<&str>, follower: Option<&OsString>) {
+        let advice = nearest.map(|name| format!(" Did you mean --{name}?")).unwrap_or_default();
+        match follower {
+            Some(_) => self.errors.push(format!(
+                "unknown option --{name}, and the word after it may be its value or a file.{advice}"
+            )),
+            None => self.warnings.push(format!("ignoring the unknown option --{name}.{advice}")),
+        }
+    }
+
+    /// The word count of the longest of `names` that the bare words start with.
+    fn longest_name<'a>(&self, names: impl Iterator<Item = &'a str>) -> Option<usize> {
+        let starts_with = |name: &&str| {
+            let mut bare = self.bare.iter();
+            name.split(' ').all(|part| bare.next().is_some_and(|w| w.eq_ignore_ascii_case(part)))
+        };
+        names.filter(starts_with).map(|name| name.split(' ').count()).max()
+    }
+
+    fn wants_version(&self) -> bool {
+        self.options.iter().any(|(name, _)| options::VERSION.is_named(name))
+    }
+
+    fn request(mut self, command: &'static Command, name_words: usize) -> Result<Request, Failure> {
+        if self.wants_help {
+            return Ok(Request::Help(Some(command)));
+        }
+        if self.wants_version() {
+            return Ok(Request::Version);
+        }
+        if let Some(error) = self.errors.first() {
+            return Err(Failure::usage(error));
+        }
+        let positionals = self.bare.split_off(name_words);
+        let arity = command.arity();
+        let lacks_required = positionals.iter().take(*arity.start()).any(|word| word.is_empty());
+        if !arity.contains(&positionals.len()) || lacks_required {
+            return Err(Failure::usage("Invalid number of parameters"));
+        }
+        Ok(Request::Run(Args::new(command, positionals, self.options, self.warnings)))
+    }
+
+    fn request_without_command(self, commands: &[Command]) -> Result<Request, Failure> {
+        let words: Vec<String> =
+            self.bare.iter().map(|word| word.to_string_lossy().to_lowercase()).collect();
+        let family = format!("{} ", words.join(" "));
+        let is_family = commands.iter().any(|command| command.name.starts_with(&family));
+        if self.wants_help && (words.is_empty() || is_family) {
+            Ok(Request::Help(None))
+        } else if let Some(error) = self.errors.first() {
+            Err(Failure::usage(error))
+        } else if !words.is_empty() {
+            Err(Failure::usage(help::invalid_command(commands, &words)))
+        } else if self.wants_version() {
+            Ok(Request::Version)
+        } else {
+            Ok(Request::Nothing)
+        }
+    }
+}
+
+fn is_bare(word: &OsStr) -> bool {
+    !word.as_encoded_bytes().starts_with(b"-")
+}
+
+/// A bare word or a negative number.
+fn is_value(word: &OsStr) -> bool {
+    is_bare(word) || word.as_encoded_bytes().get(1).is_some_and(u8::is_ascii_digit)
+}
+
+/// An option's name without its dashes, and what follows its first `=`.
+fn split_option(word: &OsStr) -> Option<(String, Option<OsString>)> {
+    if is_bare(word) {
+        return None;
+    }
+    let text = word.to_string_lossy();
+    let text = text.trim_start_matches('-');
+    Some(match text.split_once('=') {
+        Some((name, value)) => (name.to_owned(), Some(value.into())),
+        None => (text.to_owned(), None),
+    })
+}
+
+#[cfg(test)]
+mod tests;
