@@ -3,6 +3,7 @@
 //!
 //! Internal to snarkjet: nothing here is covered by its compatibility promise.
 
+pub mod conformance;
 mod error;
 #[cfg(feature = "curves")]
 pub mod points;

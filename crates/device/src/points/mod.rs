@@ -2,6 +2,7 @@
 
 mod matrix;
 mod plan;
+pub(crate) mod reference;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,6 +13,7 @@ use snarkjet_layout::{Packed, PackedAffine, PackedScalar};
 
 pub use matrix::{SparseMatrix, Term};
 pub use plan::{Bases, Pair, Plan, Scalars, Source, Step, Sum, SumOf, Vector};
+pub use reference::Reference;
 
 use crate::{DeviceError, Pending, Result};
 
