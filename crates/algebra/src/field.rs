@@ -72,6 +72,13 @@ impl Field {
         (value << (8 * self.width.bytes())) % &self.modulus
     }
 
+    /// The little-endian bytes of one element that holds `value`.
+    pub fn bytes_of(&self, value: &BigUint) -> Vec<u8> {
+        let mut bytes = value.to_bytes_le();
+        bytes.resize(self.width.bytes(), 0);
+        bytes
+    }
+
     /// The least quadratic non-residue: 5 on both curves' scalar fields.
     pub fn non_residue(&self) -> BigUint {
         let half = &self.modulus >> 1;

@@ -7,9 +7,11 @@ mod curve;
 mod field;
 #[cfg(feature = "curves")]
 mod limbs;
+mod primes;
 
 #[cfg(feature = "curves")]
 pub use curve::{Bls12_381, Bn254, Curve, CurveId, Group, GroupId, root_of_unity};
 pub use field::{Field, Width};
 #[cfg(feature = "curves")]
 pub use limbs::MontgomeryLimbs;
+pub use primes::{ModulusError, Prime};

@@ -7,6 +7,7 @@ pub mod conformance;
 mod error;
 #[cfg(feature = "curves")]
 pub mod points;
+pub mod vectors;
 
 use std::pin::Pin;
 

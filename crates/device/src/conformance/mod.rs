@@ -4,10 +4,12 @@
 
 #[cfg(feature = "curves")]
 mod inputs;
+mod periodic;
 #[cfg(feature = "curves")]
 mod points;
 #[cfg(feature = "curves")]
 mod trial;
+mod vectors;
 
 use std::hash::BuildHasher;
 
@@ -16,8 +18,10 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use rustc_hash::FxBuildHasher;
 
+pub use periodic::Periodic;
 #[cfg(feature = "curves")]
 pub use points::points;
+pub use vectors::vectors;
 
 use crate::DeviceError;
 

@@ -1,0 +1,281 @@
+//! Checks of a backend's transforms and pointwise arithmetic.
+
+use std::ops::RangeInclusive;
+
+use num_bigint::BigUint;
+use snarkjet_algebra::{Field, Prime, Width};
+
+use super::{Check, Effort, Mismatch, Periodic, Seeded, Verdict};
+use crate::vectors::{
+    Buffer, Coset, Direction, HostVectors, Mode, Operation, Order, Reference, Transform, Vectors,
+    bit_reverse, evaluate,
+};
+
+/// Primes that meet each kind of arithmetic at its limits, some of them narrower than their word.
+const PRIMES: [(Width, &[u64]); 3] = [
+    (Width::U16, &[40_961, 64_513, 3_329]),
+    (Width::U32, &[4_293_918_721, 3_221_225_473, 1_073_479_681, 12_289]),
+    (Width::U64, &[0xffff_ffff_ffe4_0001, 0x7fff_ffff_ffef_0001, 0x3fff_ffff_ffe8_0001, 786_433]),
+];
+
+/// The checks of `backend`'s vector operations, over every kind of field.
+pub fn vectors(backend: &dyn Vectors, effort: Effort) -> Vec<Check<'_>> {
+    let words = PRIMES.map(|(width, primes)| {
+        primes
+            .iter()
+            .map(|&p| Field::new(p.into(), width).expect("it is prime"))
+            .collect::<Vec<_>>()
+    });
+    let single = Prime::ALL.map(Prime::field).into_iter().chain(words.iter().flatten().cloned());
+    let both_wide = vec![Prime::Bn254.field(), Prime::Bls12_381.field()];
+    let systems = single.map(|field| vec![field]).chain(words.iter().cloned()).chain([both_wide]);
+
+    let mut checks = Vec::new();
+    for fields in systems {
+        let bits = 8 * fields[0].width().bytes();
+        let name = match &fields[..] {
+            [field] => Prime::of(field).map_or_else(
+                || format!("{} in {bits} bits", field.modulus()),
+                |prime| prime.name().to_owned(),
+            ),
+            _ => format!("{} primes of {bits} bits", fields.len()),
+        };
+        let mut add = |what: &str, check: fn(&mut Subject) -> Verdict| {
+            let (name, fields) = (format!("{name}: {what}"), fields.clone());
+            checks.push(Check::new(name.clone(), move || {
+                check(&mut Subject { backend, fields: &fields, effort, random: Seeded::new(&name) })
+            }));
+        };
+        add("transforms of each size and order", |subject| subject.sizes());
+        add("transforms with each split", |subject| subject.splits());
+        add("pointwise arithmetic and padding", |subject| subject.pointwise());
+        if effort == Effort::Thorough && fields.len() == 1 && fields[0].two_adicity() > 16 {
+            add("large transforms", |subject| subject.large());
+        }
+    }
+    checks
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Points {
+    Cyclic,
+    Negacyclic,
+    Shifted,
+}
+
+/// A backend, over the fields of one batch.
+struct Subject<'a> {
+    backend: &'a dyn Vectors,
+    fields: &'a [Field],
+    effort: Effort,
+    random: Seeded,
+}
+
+impl Subject<'_> {
+    /// The sizes at which every element is compared.
+    fn log_sizes(&self) -> RangeInclusive<u32> {
+        let named = self.fields.len() == 1 && Prime::of(&self.fields[0]).is_some();
+        let limit = match (self.effort, self.fields[0].width(), named) {
+            (Effort::Quick, Width::U256, _) => 11,
+            (Effort::Quick, _, false) => 13,
+            (Effort::Quick, _, true) => 15,
+            (Effort::Thorough, Width::U256, _) => 13,
+            (Effort::Thorough, ..) => 16,
+        };
+        1..=self.fields.iter().map(Field::two_adicity).fold(limit, u32::min)
+    }
+
+    fn transform(&mut self, log_size: u32, points: Points) -> Transform {
+        let size = 1 << log_size;
+        let coset = |field: &Field| {
+            let odd = self.random.next_u64() | 1;
+            let root = |log_order| Some(field.pow(&field.root_of_unity(log_order)?, odd));
+            let cyclic = Coset::cyclic(field.clone(), size, root(log_size));
+            match (points, root(log_size + 1)) {
+                (Points::Cyclic, _) => cyclic,
+                (Points::Negacyclic, psi @ Some(_)) => Coset::negacyclic(field.clone(), size, psi),
+                _ => cyclic?.shifted(self.random.residue(&(field.modulus() - 1u8)) + 1u8),
+            }
+        };
+        let cosets: Result<_, _> = self.fields.iter().map(coset).collect();
+        Transform::new(cosets.expect("the fields have this size"))
+    }
+
+    /// For each field: a row of random values, then one of p - 1, then rows of edge values.
+    fn rows(&mut self, size: usize, groups: usize) -> Vec<u8> {
+        let mut rows = Vec::new();
+        for (group, field) in (0..groups).flat_map(|g| self.fields.iter().map(move |f| (g, f))) {
+            let p = field.modulus();
+            let edges = [p - 1u8, p - 2u8, p >> 1, 0u8.into(), 1u8.into(), u32::MAX % p];
+            let edges = edges.map(|edge| field.bytes_of(&edge));
+            for _ in 0..size {
+                match group {
+                    0 => rows.extend(field.bytes_of(&self.random.residue(p))),
+                    1 => rows.extend(&edges[0]),
+                    _ => rows.extend(&edges[self.random.below(edges.len())]),
+                }
+            }
+        }
+        rows
+    }
+
+    /// The values of `coefficients` by the reference, spot-checked against the definition.
+    fn values(&mut self, transform: &Transform, coefficients: &[u8]) -> Result<Vec<u8>, Mismatch> {
+        let (input, output) = (Order::Natural, Order::Natural);
+        let mut values = coefficients.to_vec();
+        let forward = Mode { direction: Direction::Forward, input, output };
+        Reference.kernels(transform)?.transform(forward, &mut values);
+        let (row_bytes, width) = (transform.row_bytes(), transform.width().bytes());
+        let rows = coefficients.chunks(row_bytes).zip(values.chunks(row_bytes));
+        for ((coefficients, values), coset) in rows.zip(transform.cosets().iter().cycle()) {
+            let k = self.random.below(transform.size());
+            let value = BigUint::from_bytes_le(&values[k * width..][..width]);
+            if value != evaluate(coset.field(), coefficients, &coset.point(k)) {
+                return Err(Mismatch::new("the reference departs from the definition"));
+            }
+        }
+        Ok(values)
+    }
+
+    fn sizes(&mut self) -> Verdict {
+        for log_size in self.log_sizes() {
+            for points in [Points::Cyclic, Points::Negacyclic, Points::Shifted] {
+                let transform = self.transform(log_size, points);
+                // An odd batch of short rows ends inside a tile or a vector.
+                let groups = if log_size < 8 { 3 + 2 * self.random.below(4) } else { 2 };
+                let coefficients = self.rows(transform.size(), groups);
+                let values = self.values(&transform, &coefficients)?;
+                self.compare(&transform, Mode::all(), [&coefficients, &values])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn splits(&mut self) -> Verdict {
+        let largest = *self.log_sizes().end();
+        for log_size in (2..=largest).filter(|&log_size| log_size % 5 == 2 || log_size == largest) {
+            let points = if log_size % 2 == 0 { Points::Cyclic } else { Points::Shifted };
+            let whole = self.transform(log_size, points);
+            let coefficients = self.rows(whole.size(), if log_size < 8 { 3 } else { 1 });
+            let values = self.values(&whole, &coefficients)?;
+            for log_sub_size in 1..log_size {
+                let split = whole.clone().with_sub_size(1 << log_sub_size).expect("it is smaller");
+                let modes = Mode::all().filter(|mode| mode.input != mode.output);
+                self.compare(&split, modes, [&coefficients, &values])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs `modes` between coefficients and their values, both given in natural order.
+    fn compare(
+        &self,
+        transform: &Transform,
+        modes: impl Iterator<Item = Mode>,
+        sides: [&[u8]; 2],
+    ) -> Verdict {
+        let prepared = self.backend.prepare(transform)?;
+        let reversed = sides.map(|side| bit_reversed(transform, side));
+        let side = |index: usize, order| match order {
+            Order::Natural => sides[index],
+            Order::BitReversed => &reversed[index],
+        };
+        for mode in modes {
+            let from = usize::from(mode.direction == Direction::Inverse);
+            let mut rows = self.backend.upload(side(from, mode.input))?;
+            prepared.transform(mode, &mut *rows)?;
+            let split = transform.log_sub_size().map_or(String::new(), |m| format!(", M = 2^{m}"));
+            let shift = transform.cosets()[0].shift();
+            let what = format!("{mode:?}, shift {shift}{split}");
+            expect(transform, &*rows, side(1 - from, mode.output), &what)?;
+        }
+        Ok(())
+    }
+
+    /// The remaining sizes up to 64 MiB: spot values, then the way back in full.
+    fn large(&mut self) -> Verdict {
+        let field = &self.fields[0];
+        let largest = field.two_adicity().min(26 - field.width().bytes().ilog2());
+        for log_size in self.log_sizes().end() + 1..=largest {
+            let points = [Points::Cyclic, Points::Negacyclic, Points::Shifted];
+            let transform = self.transform(log_size, points[log_size as usize % 3]);
+            let prepared = self.backend.prepare(&transform)?;
+            let polynomial = Periodic::new(&transform.cosets()[0], &mut self.random);
+            for mode in Mode::all().filter(|mode| mode.direction == Direction::Forward) {
+                let coefficients = polynomial.coefficients(mode.input);
+                let mut rows = self.backend.upload(&coefficients)?;
+                prepared.transform(mode, &mut *rows)?;
+                polynomial.check(&download(&*rows)?, mode.output, &mut self.random)?;
+                let (input, output) = (mode.output, mode.input);
+                let back = Mode { direction: Direction::Inverse, input, output };
+                prepared.transform(back, &mut *rows)?;
+                expect(&transform, &*rows, &coefficients, &format!("{back:?}"))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn pointwise(&mut self) -> Verdict {
+        for log_size in [1, 3, 8] {
+            let transform = self.transform(log_size, Points::Cyclic);
+            let [left, right] = [(); 2].map(|()| self.rows(transform.size(), 5));
+            let mut outcomes = Vec::new();
+            for backend in [self.backend, &Reference] {
+                let (prepared, right) = (backend.prepare(&transform)?, backend.upload(&right)?);
+                let mut buffers = vec![prepared.spread(&*right, log_size.min(3))?];
+                for operation in Operation::ALL {
+                    let mut rows = backend.upload(&left)?;
+                    prepared.pointwise(operation, &mut *rows, &*right)?;
+                    buffers.push(rows);
+                }
+                outcomes.push(buffers);
+            }
+            let names = ["Spread".to_owned()].into_iter();
+            let names = names.chain(Operation::ALL.map(|operation| format!("{operation:?}")));
+            for ((got, wanted), name) in outcomes[0].iter().zip(&outcomes[1]).zip(names) {
+                expect(&transform, &**got, &download(&**wanted)?, &name)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn bit_reversed(transform: &Transform, rows: &[u8]) -> Vec<u8> {
+    let width = transform.width().bytes();
+    let mut reversed = Vec::with_capacity(rows.len());
+    for row in rows.chunks(transform.row_bytes()) {
+        for i in 0..transform.size() {
+            reversed.extend(&row[bit_reverse(i, transform.log_size()) * width..][..width]);
+        }
+    }
+    reversed
+}
+
+fn download(buffer: &dyn Buffer) -> Result<Vec<u8>, Mismatch> {
+    let mut bytes = vec![0; buffer.bytes()];
+    pollster::block_on(buffer.download(&mut bytes))?;
+    Ok(bytes)
+}
+
+fn expect(transform: &Transform, got: &dyn Buffer, wanted: &[u8], what: &str) -> Verdict {
+    let got = download(got)?;
+    if got == wanted {
+        return Ok(());
+    }
+    let byte = got.iter().zip(wanted).take_while(|(got, wanted)| got == wanted).count();
+    let (element, size) = (byte / transform.width().bytes(), transform.size());
+    let (row, position) = (element / size, element % size);
+    Err(Mismatch::new(format!("N = {size}, {what}: row {row} is wrong at position {position}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_reference_conforms_in_every_order() {
+        let checks = vectors(&Reference, Effort::Quick).into_iter();
+        let small = |name: &str| name.starts_with("3 primes of 16");
+        crate::conformance::assert_all(checks.filter(|check| small(check.name())));
+    }
+}

@@ -1,0 +1,84 @@
+//! The half of the seam that works on vectors over a prime field chosen at run time.
+//!
+//! Data is whole rows of `N` little-endian elements, each below its row's modulus. Callers check
+//! lengths and values; a backend may panic on a wrong length, or on another backend's buffer.
+
+mod host;
+mod passes;
+mod reference;
+mod transform;
+
+use std::any::Any;
+
+pub use host::{HostKernels, HostVectors};
+pub use passes::{Pass, Tiling};
+pub use reference::{Reference, evaluate};
+pub use transform::{
+    Coset, Direction, MAX_LOG_SIZE, Mode, Order, Transform, TransformError, bit_reverse,
+};
+
+use crate::{Pending, Result};
+
+/// A backend's operations on vectors. They run in the order of the calls, perhaps after returning.
+pub trait Vectors: Send + Sync {
+    /// Copies `bytes`, of which there is at least one, to the device.
+    fn upload(&self, bytes: &[u8]) -> Result<Box<dyn Buffer>>;
+
+    /// Makes `transform` ready to run any number of times. Tables may wait for their first use.
+    fn prepare(&self, transform: &Transform) -> Result<Box<dyn Prepared>>;
+
+    /// Waits for all that was asked so far.
+    fn finish(&self) -> Pending<'_, ()>;
+}
+
+/// Memory of one backend. Dropping it wipes it, unless a caller lent it.
+pub trait Buffer: Any + Send + Sync {
+    /// Its length in bytes.
+    fn bytes(&self) -> usize;
+
+    /// Copies all of it to `out`.
+    fn download<'a>(&'a self, out: &'a mut [u8]) -> Pending<'a, ()>;
+}
+
+/// A [`Transform`] on a device. Any number of threads may use it at once.
+pub trait Prepared: Send + Sync {
+    /// Transforms each row in place. Being linear, this serves standard and Montgomery form alike.
+    fn transform(&self, mode: Mode, rows: &mut dyn Buffer) -> Result<()>;
+
+    /// `left[i] = left[i] operation right[i]`, on buffers of one length.
+    fn pointwise(
+        &self,
+        operation: Operation,
+        left: &mut dyn Buffer,
+        right: &dyn Buffer,
+    ) -> Result<()>;
+
+    /// A new buffer with `2^log_factor - 1` zeros after each element of `rows`.
+    ///
+    /// This pads polynomials whose coefficients are in bit-reversed order.
+    fn spread(&self, rows: &dyn Buffer, log_factor: u32) -> Result<Box<dyn Buffer>>;
+
+    /// The same operations without a copy, if the device is the host.
+    fn on_host(&self) -> Option<&dyn HostKernels> {
+        None
+    }
+}
+
+/// Arithmetic on two elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    /// `a + b`.
+    Add,
+    /// `a - b`.
+    Subtract,
+    /// `a * b`: the product in standard form.
+    Multiply,
+    /// `a * b / R`: the product in Montgomery form.
+    MultiplyMontgomery,
+}
+
+impl Operation {
+    /// Every operation.
+    pub const ALL: [Self; 4] =
+        [Self::Add, Self::Subtract, Self::Multiply, Self::MultiplyMontgomery];
+}
