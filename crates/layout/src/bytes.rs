@@ -66,3 +66,11 @@ pub fn as_bytes_mut<T: Packed>(values: &mut [T]) -> &mut [u8] {
 pub fn read_all<T: Packed>(bytes: &[u8]) -> impl ExactSizeIterator<Item = T> {
     bytes.chunks_exact(size_of::<T>()).map(T::read)
 }
+
+/// `bytes` as values, if they are aligned for them and hold a whole number of them.
+#[inline]
+pub fn view<T: Packed>(bytes: &[u8]) -> Option<&[T]> {
+    // SAFETY: every bit pattern is a value of a packed type.
+    let (before, values, after) = unsafe { bytes.align_to() };
+    (before.is_empty() && after.is_empty()).then_some(values)
+}

@@ -7,7 +7,7 @@ mod bytes;
 mod curve;
 mod scalar;
 
-pub use bytes::{Packed, as_bytes, as_bytes_mut, read_all};
+pub use bytes::{Packed, as_bytes, as_bytes_mut, read_all, view};
 #[cfg(feature = "curves")]
 pub use curve::{
     Montgomery, PackedAffine, PackedFq, PackedFq2, PackedFr, PackedG1Affine, PackedG2Affine,

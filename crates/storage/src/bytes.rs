@@ -12,9 +12,11 @@ pub(crate) trait Source: Send + Sync {
     fn release(&self, _range: Range<usize>) {}
 }
 
-impl Source for Vec<u8> {
+struct Owned<T>(T);
+
+impl<T: AsRef<[u8]> + Send + Sync> Source for Owned<T> {
     fn bytes(&self) -> &[u8] {
-        self
+        self.0.as_ref()
     }
 }
 
@@ -29,6 +31,11 @@ impl Bytes {
     pub(crate) fn new(source: impl Source + 'static) -> Self {
         let range = 0..source.bytes().len();
         Self { source: Arc::new(source), range }
+    }
+
+    /// The bytes of `owner`, which is dropped with the last view of them.
+    pub fn from_owner(owner: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        Self::new(Owned(owner))
     }
 
     /// The part at `range`.
@@ -52,7 +59,7 @@ impl Bytes {
 
 impl From<Vec<u8>> for Bytes {
     fn from(bytes: Vec<u8>) -> Self {
-        Self::new(bytes)
+        Self::from_owner(bytes)
     }
 }
 

@@ -7,7 +7,11 @@ mod bytes;
 mod cache;
 #[cfg(not(target_family = "wasm"))]
 mod mapping;
+#[cfg(not(target_family = "wasm"))]
+mod output;
 
 pub use bytes::Bytes;
 #[cfg(not(target_family = "wasm"))]
 pub use cache::{Cache, CacheKey};
+#[cfg(not(target_family = "wasm"))]
+pub use output::Output;

@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use memmap2::Mmap;
+use zeroize::Zeroizing;
 
 use crate::bytes::{Bytes, Source};
 
@@ -37,8 +38,9 @@ impl Bytes {
                 return Ok(Self::new(mapping));
             }
         }
-        let mut bytes = Vec::new();
+        // The file may be a witness.
+        let mut bytes = Zeroizing::new(Vec::new());
         file.read_to_end(&mut bytes)?;
-        Ok(bytes.into())
+        Ok(Self::from_owner(bytes))
     }
 }

@@ -1,0 +1,204 @@
+//! Proofs, public signals and verification keys.
+
+use ark_ec::AffineRepr;
+use ark_ec::pairing::Pairing;
+use ark_ec::short_weierstrass::Affine;
+use ark_ff::Field;
+use num_bigint::BigUint;
+use snarkjet_algebra::{Curve, CurveId, Group};
+
+use super::point::element;
+use super::reader::{Node, Object, read};
+use super::{Point, Writer};
+use crate::{FormatError, InputFile, Problem, Result, curve_by_name, curve_name};
+
+const PROOF: &str = "a proof";
+const PUBLIC_SIGNALS: &str = "a list of public signals";
+const KEY: &str = "a verification key";
+
+/// A proof as its file has it. Only a key says on which curve its points must be.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Proof {
+    /// The curve that the file names, if any.
+    pub curve: Option<CurveId>,
+    /// A, in G1.
+    pub a: Point,
+    /// B, in G2.
+    pub b: Point,
+    /// C, in G1.
+    pub c: Point,
+}
+
+impl Proof {
+    /// Reads a proof.json.
+    pub fn parse(file: &InputFile) -> Result<Self> {
+        read(file, |root| {
+            let members = object_of_kind(file, &root, PROOF)?;
+            let point = |key, degree| Point::read(&members.require(key)?, degree);
+            let curve = members.get("curve").and_then(|name| curve_by_name(&name.string().ok()?));
+            Ok(Self { curve, a: point("pi_a", 1)?, b: point("pi_b", 2)?, c: point("pi_c", 1)? })
+        })
+    }
+
+    /// snarkjs's proof.json.
+    pub fn to_json(&self) -> String {
+        Writer::text_of(|json| {
+            json.object(|json| {
+                self.a.write(json.key("pi_a")?)?;
+                self.b.write(json.key("pi_b")?)?;
+                self.c.write(json.key("pi_c")?)?;
+                json.key("protocol")?.quoted("groth16")?;
+                self.curve.map_or(Ok(()), |curve| json.key("curve")?.quoted(curve_name(curve)))
+            })
+        })
+    }
+}
+
+/// The values of the public wires as their file has them, in no field yet.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PublicSignals(pub Vec<BigUint>);
+
+impl PublicSignals {
+    /// Reads a public.json.
+    pub fn parse(file: &InputFile) -> Result<Self> {
+        read(file, |root| match root.array() {
+            Ok(values) => values.iter().map(Node::integer).collect::<Result<_>>().map(Self),
+            // What rapidsnark writes for no signals.
+            Err(_) if root.is_null() => Ok(Self::default()),
+            Err(_) => Err(mistaken(file, &root, PUBLIC_SIGNALS)),
+        })
+    }
+
+    /// The signals as scalars, or the position of the first that is not below r.
+    pub fn resolve<C: Curve>(&self) -> std::result::Result<Vec<C::Fr>, usize> {
+        let scalar = |(index, value)| element(std::slice::from_ref(value)).ok_or(index);
+        self.0.iter().enumerate().map(scalar).collect()
+    }
+
+    /// snarkjs's public.json.
+    pub fn to_json(&self) -> String {
+        Writer::text_of(|json| json.array(&self.0, Writer::quoted))
+    }
+}
+
+/// What a verifier needs. Every point is in its subgroup, and only those of `ic` may be infinity.
+#[derive(Clone, PartialEq, Eq)]
+pub struct VerificationKey<C: Curve> {
+    /// Alpha, in G1.
+    pub alpha_g1: Affine<C::G1>,
+    /// Beta, in G2.
+    pub beta_g2: Affine<C::G2>,
+    /// Gamma, in G2.
+    pub gamma_g2: Affine<C::G2>,
+    /// Delta, in G2.
+    pub delta_g2: Affine<C::G2>,
+    /// One base for wire 0 and for each public signal.
+    pub ic: Vec<Affine<C::G1>>,
+}
+
+/// The curve that a verification key's file names.
+pub fn verification_key_curve(file: &InputFile) -> Result<CurveId> {
+    read(file, |root| {
+        let name = object_of_kind(file, &root, KEY)?.require("curve")?.string()?;
+        curve_by_name(&name).ok_or_else(|| {
+            let cause = format!("the curve {name:?} is neither bn128 nor bls12381");
+            file.error(Problem::Unsupported(cause))
+        })
+    })
+}
+
+impl<C: Curve> VerificationKey<C> {
+    /// Reads a verification_key.json on the curve of [`verification_key_curve`].
+    pub fn parse(file: &InputFile) -> Result<Self> {
+        fn point<G: Group>(node: &Node<'_>) -> Result<Affine<G>> {
+            Point::read(node, G::ID.degree())?.resolve().map_err(|fault| node.error(fault))
+        }
+        fn finite<G: Group>(members: &Object<'_>, key: &str) -> Result<Affine<G>> {
+            let node = members.require(key)?;
+            Some(point(&node)?)
+                .filter(|point| !point.is_zero())
+                .ok_or_else(|| node.error("is the point at infinity"))
+        }
+        read(file, |root| {
+            let members = object_of_kind(file, &root, KEY)?;
+            let ic: Vec<_> =
+                members.require("IC")?.array()?.iter().map(point).collect::<Result<_>>()?;
+            let signals = ic.len().checked_sub(1).ok_or_else(|| file.malformed("IC is empty"))?;
+            if let Some(declared) = members.get("nPublic")
+                && declared.integer()? != signals.into()
+            {
+                return Err(declared.error(format!("disagrees with IC, which serves {signals}")));
+            }
+            Ok(Self {
+                alpha_g1: finite(&members, "vk_alpha_1")?,
+                beta_g2: finite(&members, "vk_beta_2")?,
+                gamma_g2: finite(&members, "vk_gamma_2")?,
+                delta_g2: finite(&members, "vk_delta_2")?,
+                ic,
+            })
+        })
+    }
+
+    /// How many public signals a proof comes with.
+    pub fn public_signals(&self) -> usize {
+        self.ic.len() - 1
+    }
+
+    /// Whether gamma equals delta, as before any contribution: anyone can then forge proofs.
+    pub fn is_forgeable(&self) -> bool {
+        self.gamma_g2 == self.delta_g2 || self.gamma_g2 == -self.delta_g2
+    }
+
+    /// snarkjs's verification_key.json.
+    pub fn to_json(&self) -> String {
+        let alpha_beta = C::Engine::pairing(self.alpha_g1, self.beta_g2).0;
+        let alpha_beta: Vec<BigUint> =
+            alpha_beta.to_base_prime_field_elements().map(Into::into).collect();
+        Writer::text_of(|json| {
+            json.object(|json| {
+                json.key("protocol")?.quoted("groth16")?;
+                json.key("curve")?.quoted(curve_name(C::ID))?;
+                json.key("nPublic")?.bare(self.public_signals())?;
+                Point::of(&self.alpha_g1).write(json.key("vk_alpha_1")?)?;
+                Point::of(&self.beta_g2).write(json.key("vk_beta_2")?)?;
+                Point::of(&self.gamma_g2).write(json.key("vk_gamma_2")?)?;
+                Point::of(&self.delta_g2).write(json.key("vk_delta_2")?)?;
+                json.key("vk_alphabeta_12")?.array(alpha_beta.chunks(6), |json, fq6| {
+                    json.array(fq6.chunks(2), |json, fq2| json.array(fq2, Writer::quoted))
+                })?;
+                json.key("IC")?.array(&self.ic, |json, point| Point::of(point).write(json))
+            })
+        })
+    }
+}
+
+/// The members of a Groth16 proof or key, whichever is `expected`.
+fn object_of_kind<'a>(file: &InputFile, root: &Node<'a>, expected: &str) -> Result<Object<'a>> {
+    let members = root.object().ok_or_else(|| mistaken(file, root, expected))?;
+    if kind_of(root) == Some(expected) {
+        return Ok(members);
+    }
+    match members.get("protocol").and_then(|protocol| protocol.string().ok()) {
+        Some(protocol) if protocol != "groth16" => {
+            let cause = format!("its protocol is {protocol:?}, and only groth16 is supported");
+            Err(file.error(Problem::Unsupported(cause)))
+        }
+        _ => Err(mistaken(file, root, expected)),
+    }
+}
+
+fn kind_of(root: &Node<'_>) -> Option<&'static str> {
+    let Some(members) = root.object() else { return root.array().ok().map(|_| PUBLIC_SIGNALS) };
+    let has = |keys: [&str; 3]| keys.iter().any(|key| members.get(key).is_some());
+    let proof = has(["pi_a", "pi_b", "pi_c"]).then_some(PROOF);
+    proof.or(has(["vk_alpha_1", "vk_delta_2", "IC"]).then_some(KEY))
+}
+
+fn mistaken(file: &InputFile, root: &Node<'_>, expected: &str) -> FormatError {
+    match kind_of(root) {
+        Some(found) => {
+            file.malformed(format!("not {expected}: it is {found}; check the order of the files"))
+        }
+        None => file.malformed(format!("not {expected}")),
+    }
+}

@@ -1,0 +1,10 @@
+//! snarkjs's JSON files: written to the byte, and read in every spelling that it accepts.
+
+mod groth16;
+mod point;
+mod reader;
+mod writer;
+
+pub use groth16::{Proof, PublicSignals, VerificationKey, verification_key_curve};
+pub use point::Point;
+pub use writer::Writer;

@@ -1,0 +1,165 @@
+//! Groth16 proving keys.
+
+mod coefficients;
+mod header;
+
+use rayon::prelude::*;
+use snarkjet_algebra::{Curve, GroupId};
+use snarkjet_storage::Bytes;
+
+pub use coefficients::{COEFFICIENT_BYTES, Coefficient, Coefficients, write_coefficients};
+pub use header::{KeyPoints, Shape};
+
+use crate::container::Container;
+use crate::json::VerificationKey;
+use crate::{FormatError, InputFile, Kind, Problem, Result, unpack_point};
+
+/// The section that names the proof system.
+pub const PROTOCOL: u32 = 1;
+/// The section with the [`Shape`] and the [`KeyPoints`].
+pub const HEADER: u32 = 2;
+/// The section with the [`Coefficients`].
+pub const COEFFICIENTS: u32 = 4;
+/// The section with the circuit hash and the contributions.
+pub const CONTRIBUTIONS: u32 = 10;
+
+/// What a key from `dev-setup` has in place of a circuit hash.
+pub const THROWAWAY_MARK: &[u8; 64] =
+    b"snarkjet dev-setup: A THROWAWAY KEY, NOT FIT FOR PRODUCTION USE.";
+
+/// A section of points. Its number is its discriminant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Query {
+    /// The verifier's bases, one for each public wire.
+    Ic = 3,
+    /// Each wire's polynomial of A, in G1.
+    A = 5,
+    /// Each wire's polynomial of B, in G1.
+    B1 = 6,
+    /// Each wire's polynomial of B, in G2.
+    B2 = 7,
+    /// The bases of the private wires.
+    L = 8,
+    /// The bases of the quotient.
+    H = 9,
+}
+
+impl Query {
+    /// All of them, by rising section.
+    pub const ALL: [Self; 6] = [Self::Ic, Self::A, Self::B1, Self::B2, Self::L, Self::H];
+
+    /// The group of the points, and how many a key of this `shape` has.
+    pub fn points_in(self, shape: &Shape) -> (GroupId, usize) {
+        let g1 = GroupId::G1(shape.curve);
+        match self {
+            Self::Ic => (g1, shape.public_signals + 1),
+            Self::A | Self::B1 => (g1, shape.wires),
+            Self::B2 => (GroupId::G2(shape.curve), shape.wires),
+            Self::L => (g1, shape.wires - shape.public_signals - 1),
+            Self::H => (g1, shape.domain()),
+        }
+    }
+}
+
+/// A Groth16 zkey whose sections have the lengths that its header calls for.
+#[derive(Clone, Debug)]
+pub struct Zkey {
+    container: Container,
+    shape: Shape,
+}
+
+impl Zkey {
+    /// Reads the header, and touches no other section's content.
+    pub fn parse(file: InputFile) -> Result<Self> {
+        let container = Container::parse(file, Kind::Zkey)?;
+        let other = match container.cursor(PROTOCOL)?.u32()? {
+            header::GROTH16 => None,
+            2 => Some("PLONK".to_owned()),
+            10 => Some("FFLONK".to_owned()),
+            unknown => Some(format!("the unknown protocol {unknown}")),
+        };
+        if let Some(other) = other {
+            let cause = format!("zkey file is not groth16: it is a key for {other}");
+            return Err(container.file().error(Problem::Unsupported(cause)));
+        }
+        let shape = Shape::read(&mut container.cursor(HEADER)?)?;
+        for query in Query::ALL {
+            let (group, count) = query.points_in(&shape);
+            container.items(query as u32, count, group.point_bytes())?;
+        }
+        let zkey = Self { container, shape };
+        zkey.coefficients()?;
+        Ok(zkey)
+    }
+
+    /// The file's sections.
+    pub fn container(&self) -> &Container {
+        &self.container
+    }
+
+    /// The whole file.
+    pub fn file(&self) -> &InputFile {
+        self.container.file()
+    }
+
+    /// The curve and the sizes.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// The packed points of a section, unchecked.
+    pub fn points(&self, query: Query) -> Bytes {
+        self.container.section(query as u32).expect("parsing found the section")
+    }
+
+    /// The entries of the matrices A and B, unchecked.
+    pub fn coefficients(&self) -> Result<Coefficients> {
+        let section = self.container.section(COEFFICIENTS)?;
+        let count = self.container.cursor(COEFFICIENTS)?.u32()? as usize;
+        if (section.len() - 4) as u64 != count as u64 * COEFFICIENT_BYTES as u64 {
+            let cause = format!("its {} bytes do not hold {count} coefficients", section.len());
+            return Err(self.container.malformed(COEFFICIENTS, cause));
+        }
+        Ok(Coefficients::new(section.slice(4..section.len())))
+    }
+
+    /// The header's points, checked.
+    pub fn key_points<C: Curve>(&self) -> Result<KeyPoints<C>> {
+        assert_eq!(C::ID, self.shape.curve);
+        let mut cursor = self.container.cursor(HEADER)?;
+        Shape::read(&mut cursor)?;
+        let points = KeyPoints::read(&mut cursor)?;
+        cursor.finish()?;
+        Ok(points)
+    }
+
+    /// The verifier's part of the key, checked.
+    pub fn verification_key<C: Curve>(&self) -> Result<VerificationKey<C>> {
+        let KeyPoints { alpha_g1, beta_g2, gamma_g2, delta_g2, .. } = self.key_points::<C>()?;
+        let packed = self.points(Query::Ic);
+        let each = packed.par_chunks(GroupId::G1(C::ID).point_bytes()).with_min_len(16).enumerate();
+        let ic = each.map(|(index, point)| {
+            unpack_point(point).map_err(|fault| self.bad_point(Query::Ic, index, fault))
+        });
+        Ok(VerificationKey {
+            alpha_g1,
+            beta_g2,
+            gamma_g2,
+            delta_g2,
+            ic: ic.collect::<Result<_>>()?,
+        })
+    }
+
+    /// Whether `dev-setup` made this key.
+    pub fn is_throwaway(&self) -> bool {
+        self.container
+            .section(CONTRIBUTIONS)
+            .is_ok_and(|section| section.starts_with(THROWAWAY_MARK))
+    }
+
+    /// The error that a point of `query` has a `fault`.
+    pub fn bad_point(&self, query: Query, index: usize, fault: crate::PointFault) -> FormatError {
+        self.container.malformed(query as u32, format!("point {index} {fault}; the key is damaged"))
+    }
+}

@@ -1,0 +1,170 @@
+//! Output files that appear whole or not at all.
+
+mod destination;
+mod draft;
+#[cfg(test)]
+mod tests;
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use destination::Destination;
+use draft::Draft;
+
+/// A file in the making. Nothing happens at its path until it is published.
+///
+/// Writes are not buffered. Every error names the path and the cause.
+#[derive(Debug)]
+pub struct Output {
+    path: PathBuf,
+    destination: Destination,
+    draft: Draft,
+}
+
+impl Output {
+    /// Starts a file for `path`, and fails now if it could not be published there.
+    ///
+    /// A symbolic link is followed, and a file that is replaced keeps its permissions. A device, a
+    /// pipe or `/dev/stdout` receives the whole content on publishing.
+    pub fn create(path: &Path) -> io::Result<Self> {
+        let start = || {
+            let mut destination = Destination::of(path)?;
+            let draft = match &destination {
+                Destination::Replace(target) => match Draft::beside(target) {
+                    // A writable file in a folder that is not.
+                    Err(error) if is_forbidden(&error) && target.exists() => {
+                        destination = Destination::Overwrite(target.clone());
+                        Draft::spool()?
+                    }
+                    draft => draft?,
+                },
+                _ => Draft::spool()?,
+            };
+            Ok(Self { path: path.to_owned(), destination, draft })
+        };
+        start().map_err(|error| named(path, error))
+    }
+
+    /// Starts several files, and refuses two names for one file.
+    pub fn create_all<const N: usize>(paths: [&Path; N]) -> io::Result<[Self; N]> {
+        let mut outputs: Vec<Self> = Vec::with_capacity(N);
+        for path in paths {
+            let output = Self::create(path)?;
+            let file = output.destination.file();
+            if file.is_some() && outputs.iter().any(|other| other.destination.file() == file) {
+                let cause = io::Error::new(ErrorKind::InvalidInput, "it is named for two outputs");
+                return Err(named(path, cause));
+            }
+            outputs.push(output);
+        }
+        Ok(outputs.try_into().expect("one output for each path"))
+    }
+
+    /// The path as it was given.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Puts the file at its path.
+    pub fn publish(self) -> io::Result<()> {
+        Self::publish_all([self])
+    }
+
+    /// Puts every file at its path. If one fails, the files already replaced are put back.
+    pub fn publish_all(outputs: impl IntoIterator<Item = Self>) -> io::Result<()> {
+        let mut outputs: Vec<Self> = outputs.into_iter().collect();
+        // What cannot be undone goes last.
+        outputs.sort_by_key(|output| !matches!(output.destination, Destination::Replace(_)));
+        for output in &outputs {
+            if let Destination::Replace(_) = output.destination {
+                output.draft.sync().map_err(|error| named(&output.path, error))?;
+            }
+        }
+
+        let several = outputs.len() > 1;
+        let mut replaced = Vec::new();
+        for Self { path, destination, draft } in outputs {
+            let previous = match &destination {
+                Destination::Replace(target) if several => Some(Previous::keep(target)),
+                _ => None,
+            };
+            if let Err(error) = deliver(draft, &destination) {
+                replaced.into_iter().for_each(Previous::restore);
+                return Err(named(&path, error));
+            }
+            replaced.extend(previous);
+        }
+        Ok(())
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.draft.file().write(bytes).map_err(|error| named(&self.path, error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Seek for Output {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.draft.file().seek(position).map_err(|error| named(&self.path, error))
+    }
+}
+
+fn deliver(mut draft: Draft, destination: &Destination) -> io::Result<()> {
+    let mut sink: Box<dyn Write> = match destination {
+        Destination::Replace(target) => match draft.rename(target) {
+            // A file that is mounted by itself, as containers have them, cannot be renamed over.
+            Err(error) if error.kind() == ErrorKind::ResourceBusy => {
+                Box::new(File::create(target)?)
+            }
+            result => return result,
+        },
+        Destination::Overwrite(target) => Box::new(File::create(target)?),
+        Destination::Stream(path) => Box::new(File::options().append(true).open(path)?),
+        Destination::Stdout => Box::new(io::stdout().lock()),
+        Destination::Stderr => Box::new(io::stderr().lock()),
+    };
+    draft.file().rewind()?;
+    io::copy(&mut draft.file(), &mut sink)?;
+    sink.flush()
+}
+
+/// What a path held before it was replaced.
+enum Previous {
+    Nothing(PathBuf),
+    File(PathBuf, tempfile::TempPath),
+    /// The file system has no hard links.
+    Lost,
+}
+
+impl Previous {
+    fn keep(target: &Path) -> Self {
+        match draft::name_beside(target, |name| fs::hard_link(target, name)) {
+            Ok(link) => Self::File(target.to_owned(), link),
+            Err(error) if error.kind() == ErrorKind::NotFound => Self::Nothing(target.to_owned()),
+            Err(_) => Self::Lost,
+        }
+    }
+
+    fn restore(self) {
+        // The error that led here is the one to report.
+        match self {
+            Self::Nothing(target) => drop(fs::remove_file(target)),
+            Self::File(target, link) => drop(link.persist(target)),
+            Self::Lost => {}
+        }
+    }
+}
+
+fn is_forbidden(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem)
+}
+
+fn named(path: &Path, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
+}
