@@ -5,6 +5,7 @@
 mod bytes;
 #[cfg(feature = "curves")]
 mod curve;
+pub mod emit;
 mod scalar;
 
 pub use bytes::{Packed, as_bytes, as_bytes_mut, read_all, view};
