@@ -1,1 +1,14 @@
-//! The CUDA backend. Internal to snarkjet.
+//! The CUDA backend. It builds without a toolkit, and finds the driver at run time.
+//!
+//! Internal to snarkjet: nothing here is covered by its compatibility promise, except the headers
+//! in `include/`.
+
+mod backend;
+pub mod driver;
+pub mod modules;
+#[cfg(feature = "curves")]
+mod points;
+mod transfer;
+
+pub use backend::Cuda;
+pub use transfer::Staging;

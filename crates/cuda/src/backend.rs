@@ -1,0 +1,55 @@
+//! One card, with the modules loaded on it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use snarkjet_device::Result;
+
+use crate::driver::{Gpu, Module};
+use crate::modules::{Loader, Source};
+use crate::transfer::{Staging, lock};
+
+/// The backend on one card. Clones share it.
+#[derive(Clone)]
+pub struct Cuda(Arc<Shared>);
+
+struct Shared {
+    gpu: Gpu,
+    loader: Loader,
+    /// Each has a lock of its own, so that threads compile different modules at once.
+    modules: Mutex<HashMap<String, Arc<Mutex<Option<Module>>>>>,
+    staging: Staging,
+}
+
+impl Cuda {
+    /// Opens the card at `ordinal`, with the user's cache and compiler.
+    pub fn open(ordinal: usize) -> Result<Self> {
+        Self::with_loader(ordinal, Loader::of_user())
+    }
+
+    /// Opens the card at `ordinal`, taking its kernels from `loader`.
+    pub fn with_loader(ordinal: usize, loader: Loader) -> Result<Self> {
+        let gpu = Gpu::open(ordinal)?;
+        let staging = Staging::new(&gpu);
+        Ok(Self(Arc::new(Shared { gpu, loader, modules: Mutex::default(), staging })))
+    }
+
+    /// The card's context.
+    pub fn gpu(&self) -> &Gpu {
+        &self.0.gpu
+    }
+
+    /// The fast way to and from the card.
+    pub fn staging(&self) -> &Staging {
+        &self.0.staging
+    }
+
+    /// The module of `source`, which is loaded once.
+    pub fn module(&self, source: &Source) -> Result<Module> {
+        let entry = Arc::clone(lock(&self.0.modules).entry(source.name().to_owned()).or_default());
+        match &mut *lock(&entry) {
+            Some(module) => Ok(module.clone()),
+            empty => Ok(empty.insert(self.0.loader.load(self.gpu(), source)?).clone()),
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Finding cards, and holding one's context.
+
+use std::ffi::CStr;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::{fmt, ptr};
+
+use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
+use snarkjet_device::{DeviceError, Result};
+
+use super::{Handle, check};
+
+/// The driver's version for CUDA 12.0, the oldest that has every function we call.
+const OLDEST_DRIVER: u32 = 12_000;
+const INSTALL: &str = "install NVIDIA's driver, version 525 or later";
+
+/// A compute capability: 90 is `sm_90`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Architecture(pub u32);
+
+impl Architecture {
+    /// The oldest that the kernels support.
+    pub const OLDEST: Self = Self(75);
+}
+
+impl fmt::Display for Architecture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "sm_{}", self.0)
+    }
+}
+
+impl FromStr for Architecture {
+    type Err = String;
+
+    fn from_str(name: &str) -> std::result::Result<Self, String> {
+        let number = name.strip_prefix("sm_").and_then(|digits| digits.parse().ok());
+        number.map(Self).filter(|found| *found >= Self::OLDEST).ok_or_else(|| {
+            format!("`{name}` is not an architecture from {} up, such as sm_90", Self::OLDEST)
+        })
+    }
+}
+
+/// What the driver says about a card.
+#[derive(Clone, Debug)]
+pub struct Card {
+    /// Its number in the driver's list.
+    pub ordinal: usize,
+    /// Its product name.
+    pub name: String,
+    /// Its compute capability.
+    pub architecture: Architecture,
+    /// Its memory, in bytes.
+    pub memory: u64,
+    /// How many multiprocessors it has.
+    pub multiprocessors: u32,
+    /// The most shared memory that one block may ask for, in bytes.
+    pub shared_memory: u32,
+    /// The newest CUDA that the driver supports, as `1000 * major + 10 * minor`.
+    pub driver_version: u32,
+    device: sys::CUdevice,
+}
+
+impl Card {
+    /// Every card, without creating a context. No card at all is an error that says why.
+    pub fn all() -> Result<Vec<Self>> {
+        let driver_version = start_driver()?;
+        let mut count = 0;
+        // SAFETY: the driver writes one integer.
+        check("counting the cards", unsafe { sys::cuDeviceGetCount(&mut count) })?;
+        (0..count).map(|ordinal| Self::describe(ordinal, driver_version)).collect()
+    }
+
+    fn describe(ordinal: i32, driver_version: u32) -> Result<Self> {
+        const DOING: &str = "reading a card's properties";
+        let (mut device, mut memory, mut name) = (0, 0, [0u8; 256]);
+        // SAFETY: each call writes to a local of the type and length that it is told.
+        unsafe {
+            check(DOING, sys::cuDeviceGet(&mut device, ordinal))?;
+            check(DOING, sys::cuDeviceTotalMem_v2(&mut memory, device))?;
+            check(DOING, sys::cuDeviceGetName(name.as_mut_ptr().cast(), 255, device))?;
+        }
+        let read = |attribute| {
+            let mut value = 0;
+            // SAFETY: the driver writes one integer.
+            check(DOING, unsafe { sys::cuDeviceGetAttribute(&mut value, attribute, device) })?;
+            Ok(value as u32)
+        };
+        let major = read(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+        let minor = read(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+        Ok(Self {
+            ordinal: ordinal as usize,
+            name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into(),
+            architecture: Architecture(10 * major + minor),
+            memory: memory as u64,
+            multiprocessors: read(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+            shared_memory: read(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
+            driver_version,
+            device,
+        })
+    }
+}
+
+/// Loads and initialises the driver, and returns its version.
+fn start_driver() -> Result<u32> {
+    let absent =
+        |why: String| Err(DeviceError::Unavailable(format!("CUDA is not available: {why}")));
+    // SAFETY: this loads the driver's library, whose initialisers we must trust. Every other
+    // function of cudarc panics if the library is missing.
+    if !unsafe { sys::is_culib_present() } {
+        return absent(format!("no driver was found; {INSTALL}"));
+    }
+    let mut version = 0;
+    // SAFETY: the driver writes one integer.
+    check("reading the driver's version", unsafe { sys::cuDriverGetVersion(&mut version) })?;
+    if (version as u32) < OLDEST_DRIVER {
+        return absent(format!("the driver is older than CUDA 12.0; {INSTALL}"));
+    }
+    // SAFETY: it takes no pointers.
+    match check("starting the driver", unsafe { sys::cuInit(0) }) {
+        Ok(()) => Ok(version as u32),
+        Err(DeviceError::Fault(cause)) => absent(cause),
+        Err(other) => Err(other),
+    }
+}
+
+/// A card's primary context, which is shared with any other CUDA code in the process.
+#[derive(Clone)]
+pub struct Gpu(Arc<Context>);
+
+struct Context {
+    card: Card,
+    handle: Handle<sys::CUctx_st>,
+}
+
+impl Gpu {
+    /// Creates the context of the card at `ordinal`, which takes a few tenths of a second.
+    pub fn open(ordinal: usize) -> Result<Self> {
+        let cards = Card::all()?;
+        let count = cards.len();
+        let card = cards.into_iter().nth(ordinal).ok_or_else(|| {
+            DeviceError::Unavailable(format!(
+                "there is no CUDA device {ordinal}: the driver lists {count}, numbered from 0"
+            ))
+        })?;
+        if card.architecture < Architecture::OLDEST {
+            return Err(DeviceError::Unavailable(format!(
+                "{} is {}, and the CUDA backend needs {} or later",
+                card.name,
+                card.architecture,
+                Architecture::OLDEST
+            )));
+        }
+        let mut handle = ptr::null_mut();
+        // SAFETY: the driver writes one handle.
+        let status = unsafe { sys::cuDevicePrimaryCtxRetain(&mut handle, card.device) };
+        check("creating a context", status)?;
+        Ok(Self(Arc::new(Context { card, handle: Handle(handle) })))
+    }
+
+    /// The card.
+    pub fn card(&self) -> &Card {
+        &self.0.card
+    }
+
+    /// How many bytes of the card's memory are free.
+    pub fn free_memory(&self) -> Result<u64> {
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: the driver writes two sizes.
+        self.call("measuring free memory", || unsafe {
+            sys::cuMemGetInfo_v2(&mut free, &mut total)
+        })?;
+        Ok(free as u64)
+    }
+
+    /// Calls the driver in this context, and leaves the thread's own context as it was.
+    pub(super) fn call(&self, doing: &str, call: impl FnOnce() -> CUresult) -> Result<()> {
+        // SAFETY: the context lives as long as `self`.
+        check(doing, unsafe { sys::cuCtxPushCurrent_v2(self.0.handle.0) })?;
+        let status = call();
+        // SAFETY: the driver writes one handle.
+        unsafe { sys::cuCtxPopCurrent_v2(&mut ptr::null_mut()) };
+        check(doing, status)
+    }
+
+    /// As [`call`](Self::call), for a function that writes a new handle.
+    pub(super) fn create<T>(
+        &self,
+        doing: &str,
+        call: impl FnOnce(&mut *mut T) -> CUresult,
+    ) -> Result<Handle<T>> {
+        let mut handle = ptr::null_mut();
+        self.call(doing, || call(&mut handle))?;
+        Ok(Handle(handle))
+    }
+
+    /// As [`call`](Self::call), for a destructor, which has nobody to report to.
+    pub(super) fn release(&self, call: impl FnOnce() -> CUresult) {
+        if let Err(error) = self.call("releasing a resource", call) {
+            tracing::debug!(%error);
+        }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: it was retained once, and everything made in it holds a `Gpu`.
+        unsafe { sys::cuDevicePrimaryCtxRelease_v2(self.card.device) };
+    }
+}

@@ -1,0 +1,5 @@
+//! The CUDA backend without a GPU: every module compiles, and the kernels run on an emulator.
+
+mod compiling;
+mod emulated;
+mod transfers;
