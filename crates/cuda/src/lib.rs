@@ -6,6 +6,7 @@
 mod backend;
 pub mod driver;
 pub mod modules;
+pub mod ntt;
 #[cfg(feature = "curves")]
 mod points;
 mod transfer;

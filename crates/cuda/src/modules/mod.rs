@@ -10,6 +10,7 @@ pub use source::{Source, Target};
 /// Every module that the backend may load.
 pub fn all() -> Vec<Source> {
     let mut modules = Vec::new();
+    modules.extend(crate::ntt::modules());
     #[cfg(feature = "curves")]
     modules.extend(crate::points::modules());
     modules

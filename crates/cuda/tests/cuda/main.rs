@@ -3,3 +3,4 @@
 mod compiling;
 mod emulated;
 mod transfers;
+mod transforms;

@@ -27,8 +27,8 @@ pub fn vectors(backend: &dyn Vectors, effort: Effort) -> Vec<Check<'_>> {
             .collect::<Vec<_>>()
     });
     let single = Prime::ALL.map(Prime::field).into_iter().chain(words.iter().flatten().cloned());
-    let both_wide = vec![Prime::Bn254.field(), Prime::Bls12_381.field()];
-    let systems = single.map(|field| vec![field]).chain(words.iter().cloned()).chain([both_wide]);
+    let two_cosets = vec![Prime::Bn254.field(); 2];
+    let systems = single.map(|field| vec![field]).chain(words.iter().cloned()).chain([two_cosets]);
 
     let mut checks = Vec::new();
     for fields in systems {
@@ -38,7 +38,7 @@ pub fn vectors(backend: &dyn Vectors, effort: Effort) -> Vec<Check<'_>> {
                 || format!("{} in {bits} bits", field.modulus()),
                 |prime| prime.name().to_owned(),
             ),
-            _ => format!("{} primes of {bits} bits", fields.len()),
+            _ => format!("{} cosets of {bits} bits", fields.len()),
         };
         let mut add = |what: &str, check: fn(&mut Subject) -> Verdict| {
             let (name, fields) = (format!("{name}: {what}"), fields.clone());
@@ -275,7 +275,7 @@ mod tests {
     #[test]
     fn the_reference_conforms_in_every_order() {
         let checks = vectors(&Reference, Effort::Quick).into_iter();
-        let small = |name: &str| name.starts_with("3 primes of 16");
+        let small = |name: &str| name.starts_with("3 cosets of 16");
         crate::conformance::assert_all(checks.filter(|check| small(check.name())));
     }
 }

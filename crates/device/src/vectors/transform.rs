@@ -217,11 +217,13 @@ impl Transform {
     ///
     /// # Panics
     ///
-    /// If there is no coset, or they differ in size or width.
+    /// If there is no coset, or they differ in size or width, or in a field of 256 bits.
     pub fn new(cosets: Vec<Coset>) -> Self {
-        let shape = |coset: &Coset| (coset.log_size, coset.field.width());
-        let first = shape(&cosets[0]);
-        assert!(cosets.iter().all(|coset| shape(coset) == first));
+        let Coset { field, log_size, .. } = &cosets[0];
+        for coset in &cosets {
+            assert_eq!((coset.log_size, coset.field.width()), (*log_size, field.width()));
+            assert!(field.width() != Width::U256 || coset.field == *field);
+        }
         Self { cosets, log_sub_size: None }
     }
 

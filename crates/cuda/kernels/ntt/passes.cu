@@ -1,0 +1,68 @@
+// One pass of a batch of transforms: each block takes a tile through shared memory.
+//
+// The prelude names Element, Prime (an entry of `primes`), Field (the arithmetic that is made from
+// a Prime) and the tile's shape. Rows take turns among gridDim.y primes, and so do the tables.
+#include "snarkjet/detail/tile.cuh"
+
+using namespace snarkjet::detail;
+
+using Block = Tile<Element, LOG_TILE, LOG_RADIX, THREADS>;
+static_assert(Block::bytes <= SHARED_BYTES, "the host must allow for the tile's padding");
+
+// Position i of a row is multiplied by high[i >> split], and by low[i mod 2^split] if there is a
+// `low`. With no `high`, nothing is scaled.
+struct Scale {
+    const Element* high;
+    const Element* low;
+    u32 split;
+};
+
+__device__ __forceinline__ void apply(Scale scale, Block tile, const Field& field, u32 log_size,
+                                      u32 first) {
+    const Element* const high = scale.high + (u64(blockIdx.y) << (log_size - scale.split));
+    if (sizeof(Element) <= 8 && scale.low == nullptr && scale.split == log_size) {
+        const Element factor = *high;
+        return tile.map([&](Element x, u32) { return field.mul(x, factor); });
+    }
+    tile.map([&](Element x, u32 index) {
+        const u32 i = (first + index) & ((1u << log_size) - 1);
+        if (scale.low != nullptr) {
+            const u32 column = i & ((1u << scale.split) - 1);
+            x = field.mul(x, scale.low[(u64(blockIdx.y) << scale.split) + column]);
+        }
+        return field.mul(x, high[i >> scale.split]);
+    });
+}
+
+// Runs the pass's layers down, then scales, then runs them up. Only a contiguous pass may scale.
+#define PASS_KERNEL(name, DOWN, UP)                                                                \
+    extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)                                  \
+        name(Element* data, u64 rows, const Prime* primes, const Element* down, const Element* up, \
+             const Element* high, const Element* low, u32 split, u32 log_size, u32 first_layer,    \
+             u32 end_layer, u32 log_columns, u32 tree) {                                           \
+        extern __shared__ __align__(16) char shared[];                                             \
+        run<DOWN, UP>(Block(shared), data, rows, Field(primes[blockIdx.y]), down, up,              \
+                      {high, low, split},                                                          \
+                      {log_size, LOG_TILE, first_layer, end_layer, log_columns}, tree);            \
+    }
+
+template <bool Down, bool Up>
+__device__ __forceinline__ void run(Block tile, Element* data, u64 rows, const Field field,
+                                    const Element* down, const Element* up, Scale scale, Pass pass,
+                                    bool tree) {
+    data += u64(blockIdx.y) << pass.log_size;
+    const Window window = pass.window(blockIdx.x, rows, gridDim.y);
+    const Layers layers = pass.layers(blockIdx.x, tree);
+    const u64 table = u64(blockIdx.y) << (max(pass.log_size, pass.log_tile) - !tree);
+    tile.load(data, window);
+    if constexpr (Down) tile.template run<false>(field, down + table, layers);
+    if (scale.high != nullptr) apply(scale, tile, field, pass.log_size, layers.first);
+    if constexpr (Up) tile.template run<true>(field, up + table, layers);
+    tile.store(data, window);
+}
+
+PASS_KERNEL(pass_down, true, false)
+PASS_KERNEL(pass_up, false, true)
+#ifdef EXTENDS
+PASS_KERNEL(pass_down_and_up, true, true)
+#endif

@@ -1,0 +1,95 @@
+// What surrounds the passes: tables, the change of order, and pointwise arithmetic.
+//
+// The prelude names Element, Prime and THREADS. Rows take turns among gridDim.y primes.
+#include "snarkjet/detail/tile.cuh"
+
+using namespace snarkjet::detail;
+
+// One table of `length` entries for each prime, from its three seeds: the first entry, a ratio
+// and a shift. It is a tree of twiddles, or else powers of the ratio in bit-reversed order.
+extern "C" __global__ void __launch_bounds__(THREADS)
+    tabulate(Element* tables, u64 length, const Prime* primes, const Element* seeds, u32 bits,
+             u32 log_copies, u32 tree) {
+    const Prime field = primes[blockIdx.y];
+    tables += blockIdx.y * length;
+    seeds += 3 * blockIdx.y;
+    if (tree) {
+        fill_tree(field, tables, bits, log_copies, seeds[0], seeds[1], seeds[2]);
+    } else {
+        fill_powers(field, tables, bits, log_copies, seeds[0], seeds[1]);
+    }
+}
+
+// Swaps each element with the one at its bit-reversed position, a thread to an element.
+extern "C" __global__ void __launch_bounds__(THREADS)
+    reverse_short(Element* data, u64 count, u32 log_size) {
+    const u64 i = u64(blockIdx.x) * THREADS + threadIdx.x;
+    const u32 position = u32(i) & ((1u << log_size) - 1);
+    const u64 j = i - position + reverse_bits(position, log_size);
+    if (i < count && i < j) {
+        const Element held = data[i];
+        data[i] = data[j];
+        data[j] = held;
+    }
+}
+
+// The same by squares, so that memory is read in runs. A position is (row, middle, column), and its
+// reverse is (column, middle, row) with each part reversed. A block has one value of `middle`.
+extern "C" __global__ void __launch_bounds__(THREADS) reverse_long(Element* data, u32 log_size) {
+    constexpr u32 SIDE = 1u << LOG_SIDE, ROUNDS = SIDE * SIDE / THREADS;
+    __shared__ Element squares[2][SIDE][SIDE + 1];
+    const u32 log_middles = log_size - 2 * LOG_SIDE;
+    const u32 own = blockIdx.x & ((1u << log_middles) - 1);
+    const u32 middles[2] = {own, reverse_bits(own, log_middles)};
+    if (middles[0] > middles[1]) return;
+
+    data += u64(blockIdx.x >> log_middles) << log_size;
+    const u32 column = threadIdx.x % SIDE;
+    const auto row = [](u32 k) { return threadIdx.x / SIDE + k / 2 * (THREADS / SIDE); };
+    const auto at = [&](u32 k) -> Element& {
+        return data[row(k) << (log_size - LOG_SIDE) | middles[k % 2] << LOG_SIDE | column];
+    };
+    Element held[2 * ROUNDS];
+#pragma unroll
+    for (u32 k = 0; k < 2 * ROUNDS; ++k) held[k] = at(k);
+#pragma unroll
+    for (u32 k = 0; k < 2 * ROUNDS; ++k) {
+        squares[1 - k % 2][reverse_bits(column, LOG_SIDE)][reverse_bits(row(k), LOG_SIDE)] = held[k];
+    }
+    __syncthreads();
+#pragma unroll
+    for (u32 k = 0; k < 2 * ROUNDS; ++k) at(k) = squares[k % 2][row(k)][column];
+}
+
+enum Operation : u32 { ADD, SUBTRACT, MULTIPLY, MULTIPLY_MONTGOMERY };
+
+// left = left `operation` right, on the `count` elements that each prime has.
+extern "C" __global__ void __launch_bounds__(THREADS)
+    pointwise(Element* left, const Element* right, u64 count, const Prime* primes, u32 log_size,
+              Operation operation) {
+    const Prime field = primes[blockIdx.y];
+    const auto index = [](u32 k) { return (u64(blockIdx.x) * EACH + k) * THREADS + threadIdx.x; };
+    const auto place = [&](u32 k) {
+        return index(k) + (((index(k) >> log_size) * (gridDim.y - 1) + blockIdx.y) << log_size);
+    };
+    Element a[EACH], b[EACH];
+#pragma unroll
+    for (u32 k = 0; k < EACH; ++k) {
+        if (index(k) < count) a[k] = left[place(k)], b[k] = right[place(k)];
+    }
+#pragma unroll
+    for (u32 k = 0; k < EACH; ++k) {
+        if (index(k) >= count) return;
+        if (operation == MULTIPLY) b[k] = field.to_montgomery(b[k]);
+        left[place(k)] = operation == ADD        ? field.add(a[k], b[k])
+                         : operation == SUBTRACT ? field.sub(a[k], b[k])
+                                                 : field.mul(a[k], b[k]);
+    }
+}
+
+// Fills the `count` elements of `out` with those of `in`, each followed by 2^log_factor - 1 zeros.
+extern "C" __global__ void __launch_bounds__(THREADS)
+    spread(Element* out, const Element* in, u64 count, u32 log_factor) {
+    const u64 i = u64(blockIdx.x) * THREADS + threadIdx.x;
+    if (i < count) out[i] = i >> log_factor << log_factor == i ? in[i >> log_factor] : Element{};
+}

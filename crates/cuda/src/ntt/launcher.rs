@@ -1,0 +1,185 @@
+//! The kernels that serve one transform, and their launches. Nothing here allocates or waits once
+//! it is made.
+
+use num_bigint::BigUint;
+use snarkjet_algebra::Field;
+use snarkjet_device::Result;
+use snarkjet_device::vectors::{Operation, Pass, Transform};
+
+use super::sources::{Arithmetic, ROW_THREADS, Shape};
+use super::tables::{Scale, Twiddles};
+use crate::Cuda;
+use crate::driver::{Address, Buffer, Grid, Kernel, Stream};
+
+/// Whole rows on the device.
+#[derive(Clone, Copy)]
+pub(super) struct Rows {
+    pub address: Address,
+    pub count: usize,
+}
+
+/// What the passes do: down the layers, then a scaling, then up again. One way at least is given.
+#[derive(Clone, Copy)]
+pub(super) struct Route<'a> {
+    pub down: Option<&'a Twiddles>,
+    pub scale: Option<&'a Scale>,
+    pub up: Option<&'a Twiddles>,
+}
+
+pub(super) struct Launcher {
+    pub cuda: Cuda,
+    pub transform: Transform,
+    pub shape: Shape,
+    /// A `Modulus` for each coset.
+    pub primes: Buffer,
+    pub tabulate: Kernel,
+    arithmetic: Arithmetic,
+    passes: Vec<Pass>,
+    down: Kernel,
+    up: Kernel,
+    down_and_up: Option<Kernel>,
+    reverse: Kernel,
+    pointwise: Kernel,
+    spread: Kernel,
+}
+
+impl Launcher {
+    pub fn new(cuda: &Cuda, stream: &Stream, transform: Transform) -> Result<Self> {
+        let arithmetic = Arithmetic::of(&transform);
+        let plan =
+            |shape: &Shape| shape.tiling.passes(transform.log_size(), transform.log_sub_size());
+        let fits =
+            |shape: &&Shape| arithmetic.shared_bytes(**shape) <= cuda.gpu().card().shared_memory;
+        // Of the tiles that need the fewest passes, the smallest keeps the most blocks in flight.
+        let shapes = arithmetic.shapes().iter().filter(fits);
+        let shape = *shapes.min_by_key(|shape| plan(shape).len()).expect("one fits every card");
+
+        let (passes, rows) = rayon::join(
+            || cuda.module(&arithmetic.passes_module(shape)),
+            || cuda.module(&arithmetic.rows_module()),
+        );
+        let (passes, rows) = (passes?, rows?);
+        let pass = |name| {
+            let kernel = passes.kernel(name)?;
+            kernel.allow_shared(arithmetic.shared_bytes(shape)).map(|()| kernel)
+        };
+        let extends = matches!(arithmetic, Arithmetic::Wide(_));
+        let long = transform.log_size() >= 2 * arithmetic.log_side();
+
+        let moduli: Vec<_> = transform.cosets().iter().flat_map(|c| modulus(c.field())).collect();
+        let primes = Buffer::new(cuda.gpu(), moduli.len())?;
+        stream.write(primes.address(), &moduli)?;
+        Ok(Self {
+            cuda: cuda.clone(),
+            passes: plan(&shape),
+            transform,
+            shape,
+            primes,
+            arithmetic,
+            tabulate: rows.kernel("tabulate")?,
+            down: pass("pass_down")?,
+            up: pass("pass_up")?,
+            down_and_up: extends.then(|| pass("pass_down_and_up")).transpose()?,
+            reverse: rows.kernel(if long { "reverse_long" } else { "reverse_short" })?,
+            pointwise: rows.kernel("pointwise")?,
+            spread: rows.kernel("spread")?,
+        })
+    }
+
+    /// Enqueues one launch for each pass. The contiguous pass is shared by both ways.
+    pub fn run(&self, stream: &Stream, rows: Rows, route: Route) -> Result<()> {
+        let (contiguous, strided) = self.passes.split_first().expect("there is a pass");
+        for &pass in strided.iter().rev().filter(|_| route.down.is_some()) {
+            self.pass(stream, rows, pass, Route { scale: None, up: None, ..route })?;
+        }
+        self.pass(stream, rows, *contiguous, route)?;
+        for &pass in strided.iter().filter(|_| route.up.is_some()) {
+            self.pass(stream, rows, pass, Route { scale: None, down: None, ..route })?;
+        }
+        Ok(())
+    }
+
+    fn pass(&self, stream: &Stream, rows: Rows, pass: Pass, route: Route) -> Result<()> {
+        let (kernel, tree) = match (route.down, route.up) {
+            (Some(down), None) => (&self.down, down.is_tree),
+            (None, Some(up)) => (&self.up, up.is_tree),
+            (Some(down), Some(_)) => {
+                (self.down_and_up.as_ref().expect("only wide fields extend"), down.is_tree)
+            }
+            (None, None) => unreachable!("a route goes down or up"),
+        };
+        let (tiling, log_size) = (self.shape.tiling, self.transform.log_size());
+        let rows_each = rows.count / self.transform.cosets().len();
+        let tiles = (rows_each << log_size).div_ceil(1 << tiling.log_tile);
+        let grid = self.for_each_prime(Grid::new(tiles, self.shape.threads));
+        let twiddles = [route.down, route.up].map(|t| t.map_or(Address::NULL, Twiddles::address));
+        let (factors, split) = route.scale.map_or(([Address::NULL; 2], 0), Scale::arguments);
+        let layers = [log_size, pass.low, pass.high, tiling.log_columns(pass), tree.into()];
+        kernel.launch(
+            stream,
+            grid.with_shared(self.arithmetic.shared_bytes(self.shape)),
+            &[
+                &rows.address,
+                &(rows_each as u64),
+                &self.primes.address(),
+                &twiddles,
+                &factors,
+                &split,
+                &layers,
+            ],
+        )
+    }
+
+    /// Enqueues the change from natural to bit-reversed order, or back.
+    pub fn reverse(&self, stream: &Stream, rows: Rows) -> Result<()> {
+        let (log_size, log_square) = (self.transform.log_size(), 2 * self.arithmetic.log_side());
+        let count = rows.count << log_size;
+        if log_size >= log_square {
+            let grid = Grid::new(count >> log_square, ROW_THREADS);
+            self.reverse.launch(stream, grid, &[&rows.address, &log_size])
+        } else {
+            let grid = Grid::covering(count, ROW_THREADS);
+            self.reverse.launch(stream, grid, &[&rows.address, &(count as u64), &log_size])
+        }
+    }
+
+    pub fn pointwise(
+        &self,
+        stream: &Stream,
+        operation: Operation,
+        left: Rows,
+        right: Address,
+    ) -> Result<()> {
+        let code: u32 = match operation {
+            Operation::Add => 0,
+            Operation::Subtract => 1,
+            Operation::Multiply => 2,
+            Operation::MultiplyMontgomery => 3,
+        };
+        let log_size = self.transform.log_size();
+        let count = (left.count / self.transform.cosets().len()) << log_size;
+        let threads = count.div_ceil(self.arithmetic.pointwise_each());
+        self.pointwise.launch(
+            stream,
+            self.for_each_prime(Grid::covering(threads, ROW_THREADS)),
+            &[&left.address, &right, &(count as u64), &self.primes.address(), &log_size, &code],
+        )
+    }
+
+    pub fn spread(&self, stream: &Stream, to: Address, from: Rows, log_factor: u32) -> Result<()> {
+        let count = from.count << (self.transform.log_size() + log_factor);
+        let grid = Grid::covering(count, ROW_THREADS);
+        self.spread.launch(stream, grid, &[&to, &from.address, &(count as u64), &log_factor])
+    }
+
+    pub fn for_each_prime(&self, grid: Grid) -> Grid {
+        Grid { blocks: [grid.blocks[0], self.transform.cosets().len() as u32, 1], ..grid }
+    }
+}
+
+/// The header's `Modulus`: p, 1/p mod R and R^2 mod p. A wide field's kernels do not read it.
+fn modulus(field: &Field) -> Vec<u8> {
+    let r = BigUint::from(1u8) << (8 * field.width().bytes());
+    let inverse = field.modulus().modinv(&r).expect("the modulus is odd");
+    [field.modulus(), &inverse, &field.to_montgomery(&r)].map(|word| field.bytes_of(word)).concat()
+}

@@ -1,0 +1,175 @@
+//! The modules of the transforms: one for each arithmetic and tile, and one more for each width.
+
+use snarkjet_algebra::{Prime, Width};
+use snarkjet_device::vectors::{Tiling, Transform};
+use snarkjet_layout::emit::{Constants, Language};
+
+use crate::modules::Source;
+
+/// Threads in a block of the kernels in `rows.cu`.
+pub(super) const ROW_THREADS: u32 = 256;
+
+/// How a block works on a tile.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape {
+    pub tiling: Tiling,
+    pub threads: u32,
+    /// The layers that a thread takes at a time.
+    log_radix: u32,
+    /// The blocks that should share a multiprocessor, which bounds the registers.
+    blocks: u32,
+}
+
+const fn shape(log_tile: u32, log_run: u32, log_radix: u32, threads: u32, blocks: u32) -> Shape {
+    Shape { tiling: Tiling { log_tile, log_run }, threads, log_radix, blocks }
+}
+
+/// Smallest first. The first fits every card.
+const SHAPES_16: &[Shape] = &[shape(13, 4, 5, 256, 3)];
+const SHAPES_32: &[Shape] = &[shape(12, 3, 4, 256, 4), shape(14, 3, 5, 256, 3)];
+const SHAPES_64: &[Shape] = &[shape(12, 2, 4, 256, 2), shape(13, 2, 4, 256, 2)];
+const SHAPES_256: &[Shape] = &[shape(10, 0, 1, 256, 4)];
+
+/// A way to compute modulo some primes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Arithmetic {
+    /// Any prime that fits a word of this width.
+    Word(Width),
+    /// Any 32-bit word below 2^31.
+    SpareBit,
+    Goldilocks,
+    /// A curve's scalar field.
+    Wide(Prime),
+}
+
+impl Arithmetic {
+    const ALL: [Self; 7] = [
+        Self::Word(Width::U16),
+        Self::Word(Width::U32),
+        Self::Word(Width::U64),
+        Self::SpareBit,
+        Self::Goldilocks,
+        Self::Wide(Prime::Bn254),
+        Self::Wide(Prime::Bls12_381),
+    ];
+
+    /// The fastest that serves all the primes of `transform`.
+    pub fn of(transform: &Transform) -> Self {
+        let mut fields = transform.cosets().iter().map(|coset| coset.field());
+        match transform.width() {
+            Width::U32 if fields.clone().all(|field| field.modulus().bits() < 32) => Self::SpareBit,
+            Width::U64 if fields.clone().all(|field| *field == Prime::Goldilocks.field()) => {
+                Self::Goldilocks
+            }
+            Width::U256 => Self::Wide(fields.next().and_then(Prime::of).expect("it is built in")),
+            width => Self::Word(width),
+        }
+    }
+
+    pub fn width(self) -> Width {
+        match self {
+            Self::Word(width) => width,
+            Self::SpareBit => Width::U32,
+            Self::Goldilocks => Width::U64,
+            Self::Wide(_) => Width::U256,
+        }
+    }
+
+    pub fn shapes(self) -> &'static [Shape] {
+        match self.width() {
+            Width::U16 => SHAPES_16,
+            Width::U32 => SHAPES_32,
+            Width::U64 => SHAPES_64,
+            Width::U256 => SHAPES_256,
+        }
+    }
+
+    /// A tile with room for its padding, which the kernel's source asserts.
+    pub fn shared_bytes(self, shape: Shape) -> u32 {
+        let bytes = (self.width().bytes() as u32) << shape.tiling.log_tile;
+        let turns = if self.width() == Width::U32 { bytes >> shape.log_radix } else { 0 };
+        bytes + bytes / 8 + turns
+    }
+
+    /// The side of the squares that the bit reversal swaps.
+    pub fn log_side(self) -> u32 {
+        if self.width() == Width::U256 { 4 } else { 5 }
+    }
+
+    /// The elements that a thread of the pointwise kernel takes.
+    pub fn pointwise_each(self) -> usize {
+        if self.width() == Width::U256 { 1 } else { 4 }
+    }
+
+    pub fn passes_module(self, shape: Shape) -> Source {
+        let Shape { tiling: Tiling { log_tile, .. }, threads, log_radix, blocks } = shape;
+        let field = match self {
+            Self::Word(_) => "using Field = Prime;",
+            Self::SpareBit => "using Field = snarkjet::detail::SpareBitField;",
+            Self::Goldilocks => "using Field = snarkjet::detail::GoldilocksField;",
+            Self::Wide(_) => "using Field = Prime;\n#define EXTENDS",
+        };
+        let prelude = format!(
+            "{}\n{field}\nconstexpr unsigned LOG_TILE = {log_tile}, LOG_RADIX = {log_radix}, \
+             THREADS = {threads}, SHARED_BYTES = {};\n\
+             #if __CUDA_ARCH__ >= 800\n#define BLOCKS {blocks}\n#else\n#define BLOCKS 1\n#endif",
+            self.types(),
+            self.shared_bytes(shape),
+        );
+        Source::new(format!("ntt-{}-tile{log_tile}", self.name()), &prelude, "ntt/passes.cu")
+    }
+
+    /// The kernels that memory bounds, which therefore have no special arithmetic.
+    pub fn rows_module(self) -> Source {
+        let prelude = format!(
+            "{}\nconstexpr unsigned THREADS = {ROW_THREADS}, LOG_SIDE = {}, EACH = {};",
+            self.types(),
+            self.log_side(),
+            self.pointwise_each(),
+        );
+        Source::new(format!("ntt-{}-rows", self.general().name()), &prelude, "ntt/rows.cu")
+    }
+
+    fn general(self) -> Self {
+        if let Self::Wide(_) = self { self } else { Self::Word(self.width()) }
+    }
+
+    fn name(self) -> String {
+        match self {
+            Self::Word(width) => format!("u{}", 8 * width.bytes()),
+            Self::SpareBit => "u31".to_owned(),
+            Self::Goldilocks => Prime::Goldilocks.name().to_owned(),
+            Self::Wide(prime) => prime.name().to_owned(),
+        }
+    }
+
+    /// Declares `Element` and `Prime`.
+    fn types(self) -> String {
+        if let Self::Wide(prime) = self {
+            let constants = Constants::of_field("Fr", prime.field().modulus(), 8);
+            return format!(
+                "#include \"ntt/wide_field.cuh\"\n{}using Prime = WideField<FrConstants>;\n\
+                 using Element = Prime::Element;",
+                Language::Cuda.constants(&constants)
+            );
+        }
+        let word = match self.width() {
+            Width::U16 => "short",
+            Width::U32 => "int",
+            _ => "long long",
+        };
+        format!(
+            "#include \"snarkjet/modulus.cuh\"\nusing Element = unsigned {word};\n\
+             using Prime = snarkjet::Modulus<Element>;"
+        )
+    }
+}
+
+/// Every module of the transforms.
+pub(crate) fn modules() -> Vec<Source> {
+    let of = |arithmetic: Arithmetic| {
+        let rows = (arithmetic == arithmetic.general()).then(|| arithmetic.rows_module());
+        arithmetic.shapes().iter().map(move |&shape| arithmetic.passes_module(shape)).chain(rows)
+    };
+    Arithmetic::ALL.into_iter().flat_map(of).collect()
+}

@@ -1,0 +1,200 @@
+//! The vectors half of the seam, on one stream.
+
+use std::any::Any;
+use std::future::ready;
+use std::sync::{Arc, OnceLock};
+
+use snarkjet_device::vectors::{
+    self, Coset, Direction, Mode, Operation, Order, Prepared, Transform, Vectors,
+};
+use snarkjet_device::{Pending, Result};
+
+use super::launcher::{Launcher, Route, Rows};
+use super::tables::{Scale, Twiddles};
+use crate::Cuda;
+use crate::driver::{Address, Buffer, Stream};
+
+/// A card and the stream that all work on its vectors goes to. Clones share both.
+#[derive(Clone)]
+pub struct CudaVectors {
+    cuda: Cuda,
+    stream: Arc<Stream>,
+}
+
+impl CudaVectors {
+    /// Works on `stream`, which is one of `cuda`'s card.
+    pub fn new(cuda: &Cuda, stream: Stream) -> Self {
+        Self { cuda: cuda.clone(), stream: Arc::new(stream) }
+    }
+
+    /// Where the work goes.
+    pub fn stream(&self) -> &Stream {
+        &self.stream
+    }
+
+    /// A caller's memory as a buffer, which is neither wiped nor freed.
+    pub fn adopt(&self, address: Address, bytes: usize) -> Box<dyn vectors::Buffer> {
+        Box::new(Resident { device: self.clone(), address, bytes, owned: None })
+    }
+
+    /// Where one of this backend's buffers starts.
+    pub fn address(buffer: &dyn vectors::Buffer) -> Address {
+        let buffer: &dyn Any = buffer;
+        buffer.downcast_ref::<Resident>().expect("the buffer is on a CUDA device").address
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Box<Resident>> {
+        let memory = Buffer::new(self.cuda.gpu(), bytes)?;
+        let address = memory.address();
+        Ok(Box::new(Resident { device: self.clone(), address, bytes, owned: Some(memory) }))
+    }
+}
+
+impl Vectors for CudaVectors {
+    fn upload(&self, bytes: &[u8]) -> Result<Box<dyn vectors::Buffer>> {
+        let buffer = self.allocate(bytes.len())?;
+        let sent = self.cuda.staging().upload(&self.stream, buffer.address, bytes);
+        self.cuda.staging().wipe();
+        sent?;
+        Ok(buffer)
+    }
+
+    fn prepare(&self, transform: &Transform) -> Result<Box<dyn Prepared>> {
+        Ok(Box::new(Loaded {
+            device: self.clone(),
+            launcher: Launcher::new(&self.cuda, &self.stream, transform.clone())?,
+            has_shift: !transform.cosets().iter().all(Coset::is_cyclic),
+            twiddles: Default::default(),
+            scales: Default::default(),
+        }))
+    }
+
+    fn finish(&self) -> Pending<'_, ()> {
+        Box::pin(ready(self.stream.synchronize()))
+    }
+}
+
+struct Resident {
+    device: CudaVectors,
+    address: Address,
+    bytes: usize,
+    owned: Option<Buffer>,
+}
+
+impl vectors::Buffer for Resident {
+    fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    fn download<'a>(&'a self, out: &'a mut [u8]) -> Pending<'a, ()> {
+        assert_eq!(out.len(), self.bytes);
+        let staging = self.device.cuda.staging();
+        let received = staging.download(&self.device.stream, out, self.address);
+        staging.wipe();
+        Box::pin(ready(received))
+    }
+}
+
+impl Drop for Resident {
+    fn drop(&mut self) {
+        if self.owned.is_some() {
+            // A device that has failed cannot be wiped, and cannot be read either.
+            let stream = &self.device.stream;
+            let _ = stream.zero(self.address, self.bytes).and_then(|()| stream.synchronize());
+        }
+    }
+}
+
+/// A transform whose tables are made as modes first need them.
+struct Loaded {
+    device: CudaVectors,
+    launcher: Launcher,
+    has_shift: bool,
+    /// By direction, and then by whether the shift is folded in.
+    twiddles: [[OnceLock<Twiddles>; 2]; 2],
+    scales: [[OnceLock<Scale>; 2]; 2],
+}
+
+/// The value of `cell`, made now if it has none. A failure leaves it empty for another try.
+fn made<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
+}
+
+impl Loaded {
+    fn rows(&self, buffer: &dyn vectors::Buffer) -> Rows {
+        let transform = &self.launcher.transform;
+        assert_eq!(buffer.bytes() % (transform.row_bytes() * transform.cosets().len()), 0);
+        Rows {
+            address: CudaVectors::address(buffer),
+            count: buffer.bytes() / transform.row_bytes(),
+        }
+    }
+
+    /// What is left to do to the coefficients, beside twiddles that hold the shift or do not.
+    fn scale(&self, direction: Direction, folded: bool) -> Result<Option<&Scale>> {
+        let shifts = self.has_shift && !folded;
+        if direction == Direction::Forward && !shifts {
+            return Ok(None);
+        }
+        let series = |coset: &Coset| match direction {
+            Direction::Forward => [1u8.into(), coset.shift().clone()],
+            Direction::Inverse if folded => [coset.size_inverse(), 1u8.into()],
+            Direction::Inverse => [coset.size_inverse(), coset.field().inverse(coset.shift())],
+        };
+        let split = self.launcher.transform.log_size() / 2;
+        let make = || Scale::new(&self.launcher, &self.device.stream, split, series);
+        made(&self.scales[direction as usize][usize::from(folded)], make).map(Some)
+    }
+}
+
+impl Prepared for Loaded {
+    fn transform(&self, mode: Mode, rows: &mut dyn vectors::Buffer) -> Result<()> {
+        let Mode { direction, input, output } = mode;
+        let (stream, rows) = (&*self.device.stream, self.rows(rows));
+        let forward = direction == Direction::Forward;
+        // The passes flip the order. Where a reversal must undo that, it is placed so that they
+        // meet the coefficients in natural order, which lets the twiddles hold the shift.
+        let goes_down = if input == output { forward } else { input == Order::Natural };
+        let folded = self.has_shift && goes_down == forward;
+        let make = || Twiddles::new(&self.launcher, stream, direction, folded);
+        let twiddles = made(&self.twiddles[direction as usize][usize::from(folded)], make)?;
+        let route = Route {
+            down: goes_down.then_some(twiddles),
+            scale: self.scale(direction, folded)?,
+            up: (!goes_down).then_some(twiddles),
+        };
+
+        if goes_down != (input == Order::Natural) {
+            self.launcher.reverse(stream, rows)?;
+        }
+        self.launcher.run(stream, rows, route)?;
+        if goes_down == (output == Order::Natural) {
+            self.launcher.reverse(stream, rows)?;
+        }
+        Ok(())
+    }
+
+    fn pointwise(
+        &self,
+        operation: Operation,
+        left: &mut dyn vectors::Buffer,
+        right: &dyn vectors::Buffer,
+    ) -> Result<()> {
+        assert_eq!(left.bytes(), right.bytes());
+        let right = CudaVectors::address(right);
+        self.launcher.pointwise(&self.device.stream, operation, self.rows(left), right)
+    }
+
+    fn spread(
+        &self,
+        rows: &dyn vectors::Buffer,
+        log_factor: u32,
+    ) -> Result<Box<dyn vectors::Buffer>> {
+        let spread = self.device.allocate(rows.bytes() << log_factor)?;
+        self.launcher.spread(&self.device.stream, spread.address, self.rows(rows), log_factor)?;
+        Ok(spread)
+    }
+}

@@ -1,0 +1,66 @@
+use num_bigint::BigUint;
+use snarkjet_algebra::Prime;
+use snarkjet_cuda::Cuda;
+use snarkjet_cuda::driver::{Buffer, Priority, Stream};
+use snarkjet_cuda::ntt::{CudaVectors, Extension, Tables};
+use snarkjet_device::conformance::{self, Effort, Seeded};
+use snarkjet_device::vectors::{Coset, Direction, HostVectors, Mode, Order, Reference, Transform};
+
+use crate::emulated::on_emulator;
+
+fn stream(cuda: &Cuda) -> Stream {
+    Stream::new(cuda.gpu(), Priority::default()).unwrap()
+}
+
+fn conforms(wanted: impl Fn(&str) -> bool) {
+    on_emulator(|cuda| {
+        let device = CudaVectors::new(cuda, stream(cuda));
+        let checks = conformance::vectors(&device, Effort::Quick);
+        conformance::assert_all(checks.into_iter().filter(|check| wanted(check.name())));
+    });
+}
+
+#[test]
+fn the_named_primes_conform() {
+    conforms(|name| !name.contains(" bits"));
+}
+
+#[test]
+fn other_primes_and_residue_systems_conform() {
+    conforms(|name| name.contains(" bits"));
+}
+
+#[test]
+fn an_extension_is_an_inverse_and_a_shifted_forward_transform() {
+    on_emulator(|cuda| {
+        let (stream, mut random) = (stream(cuda), Seeded::new("extension"));
+        for log_size in 1..=13 {
+            let field = [Prime::Bn254, Prime::Bls12_381][log_size / 2 % 2].field();
+            let subgroup = Coset::cyclic(field.clone(), 1 << log_size, None).unwrap();
+            let coset = subgroup.clone().shifted(random.residue(field.modulus())).unwrap();
+            let mut values: Vec<BigUint> = vec![field.modulus() - 1u8; 1 << log_size];
+            values.extend((0..2 << log_size).map(|_| random.residue(field.modulus())));
+            let values: Vec<u8> = values.iter().flat_map(|value| field.bytes_of(value)).collect();
+
+            let mut wanted = values.clone();
+            for (coset, direction) in
+                [(&subgroup, Direction::Inverse), (&coset, Direction::Forward)]
+            {
+                let mode = Mode { direction, input: Order::Natural, output: Order::Natural };
+                let reference = Reference.kernels(&Transform::new(vec![coset.clone()])).unwrap();
+                reference.transform(mode, &mut wanted);
+            }
+            for (tables, vectors_held) in [(Tables::Full, 2), (Tables::Compact, 1)] {
+                let extension = Extension::new(cuda, coset.clone(), tables).unwrap();
+                let held = (extension.device_bytes() as f64 / (32 << log_size) as f64).round();
+                assert!(log_size < 10 || held == vectors_held.into());
+                let buffer = Buffer::new(cuda.gpu(), values.len()).unwrap();
+                stream.write(buffer.address(), &values).unwrap();
+                extension.enqueue(&stream, buffer.address(), 3).unwrap();
+                let mut got = vec![0; values.len()];
+                stream.read(&mut got, buffer.address()).unwrap();
+                assert!(got == wanted, "2^{log_size}, {tables:?}");
+            }
+        }
+    });
+}
