@@ -52,4 +52,20 @@ impl Cuda {
             empty => Ok(empty.insert(self.0.loader.load(self.gpu(), source)?).clone()),
         }
     }
+
+    /// Does `work` while other threads load `sources`, which may mean compiling them.
+    #[cfg(feature = "curves")]
+    pub(crate) fn while_loading<T>(
+        &self,
+        sources: &[Source],
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        std::thread::scope(|scope| {
+            for source in sources {
+                // A module that fails to load fails again, and says why, where it is needed.
+                scope.spawn(|| self.module(source).is_ok());
+            }
+            work()
+        })
+    }
 }

@@ -1,5 +1,47 @@
 //! Points on a card: MSMs, and the plans made of them.
 
+mod arena;
+mod budget;
+mod msm;
+mod multiples;
+mod program;
+mod run;
+mod shape;
 mod sources;
+mod steps;
+mod timeline;
+
+use std::sync::Arc;
+
+use snarkjet_algebra::GroupId;
+use snarkjet_device::points::{LoadOptions, Plan, Points, Program};
+use snarkjet_device::{Pending, Result};
+use snarkjet_layout::PackedScalar;
 
 pub(crate) use sources::all as modules;
+
+use crate::Cuda;
+use crate::driver::Grid;
+
+/// The block size of every kernel that works on points.
+const THREADS: u32 = 128;
+
+/// A grid that gives each of `points` its lanes: one in G1, and two in G2.
+fn grid_of_points(points: usize, group: GroupId) -> Grid {
+    Grid::covering(points * group.degree(), THREADS)
+}
+
+impl Points for Cuda {
+    fn load(&self, plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>> {
+        Ok(Arc::new(program::Loaded::new(self, plan, options)?))
+    }
+
+    fn generator_multiples<'a>(
+        &'a self,
+        group: GroupId,
+        scalars: &'a [PackedScalar],
+        products: &'a mut [u8],
+    ) -> Pending<'a, ()> {
+        Box::pin(async move { multiples::of_generator(self, group, scalars, products) })
+    }
+}

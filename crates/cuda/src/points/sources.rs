@@ -1,18 +1,52 @@
 //! The modules that work on one curve or group.
 
-use snarkjet_algebra::CurveId;
+use snarkjet_algebra::{CurveId, GroupId};
 use snarkjet_layout::emit::{Language, declarations, namespace};
 
 use crate::modules::Source;
 
+/// A module that is compiled for each curve.
+#[derive(Clone, Copy)]
+pub(super) struct ForCurve(&'static str);
+
+/// A module that is compiled for each group.
+#[derive(Clone, Copy)]
+pub(super) struct ForGroup(&'static str);
+
+pub(super) const SCALARS: ForCurve = ForCurve("scalars");
+pub(super) const SORT: ForCurve = ForCurve("sort");
+pub(super) const ACCUMULATE: ForGroup = ForGroup("accumulate");
+pub(super) const REDUCE: ForGroup = ForGroup("reduce");
+pub(super) const MULTIPLES: ForGroup = ForGroup("multiples");
+
 pub(crate) fn all() -> Vec<Source> {
-    CurveId::ALL.into_iter().map(|curve| of_curve(curve, "scalars")).collect()
+    let mut sources = Vec::new();
+    for curve in CurveId::ALL {
+        sources.extend([SCALARS, SORT].map(|module| module.of(curve)));
+        for group in [GroupId::G1(curve), GroupId::G2(curve)] {
+            sources.extend([ACCUMULATE, REDUCE, MULTIPLES].map(|module| module.of(group)));
+        }
+    }
+    sources
+}
+
+impl ForCurve {
+    pub(super) fn of(self, curve: CurveId) -> Source {
+        source(self.0, curve, "", "")
+    }
+}
+
+impl ForGroup {
+    pub(super) fn of(self, group: GroupId) -> Source {
+        let degree = group.degree();
+        let alias = format!("using GroupConstants = G{degree}Constants;");
+        source(self.0, group.curve(), &format!("-g{degree}"), &alias)
+    }
 }
 
 /// `kernels/<file>.cu`, with the curve's declarations in scope.
-pub(super) fn of_curve(curve: CurveId, file: &str) -> Source {
-    let name = namespace(curve);
-    let prelude =
-        format!("{}using namespace snarkjet::{name};", declarations(Language::Cuda, curve));
-    Source::new(format!("{file}-{name}"), &prelude, &format!("{file}.cu"))
+fn source(file: &str, curve: CurveId, suffix: &str, alias: &str) -> Source {
+    let (name, declarations) = (namespace(curve), declarations(Language::Cuda, curve));
+    let prelude = format!("{declarations}using namespace snarkjet::{name};\n{alias}");
+    Source::new(format!("{file}-{name}{suffix}"), &prelude, &format!("{file}.cu"))
 }

@@ -2,5 +2,7 @@
 
 mod compiling;
 mod emulated;
+#[cfg(feature = "curves")]
+mod points;
 mod transfers;
 mod transforms;

@@ -1,8 +1,10 @@
 //! The half of the seam that works on curve points.
 
+mod batches;
 mod matrix;
 mod plan;
 pub(crate) mod reference;
+mod windows;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,9 +13,11 @@ use ark_ec::short_weierstrass::Affine;
 use snarkjet_algebra::{Group, GroupId};
 use snarkjet_layout::{Packed, PackedAffine, PackedScalar};
 
+pub use batches::Batch;
 pub use matrix::{SparseMatrix, Term};
 pub use plan::{Bases, Pair, Plan, Scalars, Source, Step, Sum, SumOf, Vector};
 pub use reference::Reference;
+pub use windows::Windows;
 
 use crate::{DeviceError, Pending, Result};
 

@@ -1,0 +1,61 @@
+// Adds the sorted entries of an MSM to their buckets: nearly all of a proof's arithmetic.
+//
+// The list is cut into equal slices whatever the buckets' sizes, so skewed scalars cost no more than
+// even ones. A bucket belongs to the slice in which it starts. What a slice adds to a bucket that
+// started earlier is its head, and is left for `merge_heads`.
+#include "entry.cuh"
+#include "point.cuh"
+
+// As many blocks as fit a multiprocessor without spills.
+constexpr int BLOCKS = Fq::LIMBS > 8 ? 2 : LANES == 1 ? 4 : 3;
+
+// `buckets` are all infinity if `fresh`. Each point of the grid takes one slice, of at least
+// `shortest` entries, and writes its head and the bucket that it is for.
+extern "C" __global__ void __launch_bounds__(128, BLOCKS)
+    accumulate(Point::Stored *buckets, Point::Stored *heads, unsigned *head_buckets,
+               const Affine::Stored *__restrict__ table, const Entry *__restrict__ entries,
+               const unsigned *entry_count, unsigned shortest, unsigned fresh) {
+    const unsigned count = *entry_count, slices = gridDim.x * (blockDim.x / LANES);
+    const unsigned slice = point_in_grid(), length = max(shortest, (count + slices - 1) / slices);
+    unsigned at = min(slice * length, count);
+    const unsigned end = min(at + length, count);
+
+    Entry next = at < end ? entries[at] : Entry{NO_BUCKET, 0};
+    const bool has_head = at > 0 && at < end && entries[at - 1].bucket == next.bucket;
+    unsigned bucket = has_head ? next.bucket : NO_BUCKET;
+    if (Element::component() == 0)
+        head_buckets[slice] = bucket;
+
+    Point::Stored *home = has_head ? heads + slice : nullptr;
+    Point total = {};
+    bool empty = true;
+    for (;;) {
+        // Moves on to an entry that needs an addition; the first of a bucket needs only a copy.
+        unsigned point = 0;
+        bool adding = false;
+        while (!adding) {
+            if (next.bucket != bucket) {
+                if (home)
+                    home->store(total);
+                bucket = next.bucket;
+                home = bucket == NO_BUCKET ? nullptr : buckets + bucket;
+                empty = true;
+                if (home && !fresh) {
+                    total = home->load();
+                    empty = total.zz.is_zero_alone();
+                }
+            }
+            if (!home)
+                break;
+            point = next.point;
+            next = ++at < end ? entries[at] : Entry{NO_BUCKET, 0};
+            adding = !empty;
+            if (empty)
+                total = Point::of_finite(table[point & ~Entry::NEGATED].load(point & Entry::NEGATED));
+            empty = false;
+        }
+        if (!in_any_lane(adding))
+            return;
+        empty = add_affine(total, table + (point & ~Entry::NEGATED), point & Entry::NEGATED, adding);
+    }
+}

@@ -1,0 +1,135 @@
+// Points of the group that `GroupConstants` describes, over the field of `FqConstants`.
+#pragma once
+
+#include "coordinate.cuh"
+
+using Fq = snarkjet::Montgomery<FqConstants>;
+using Element = Coordinate<Fq, GroupConstants::DEGREE>;
+
+// How many threads hold one point.
+constexpr unsigned LANES = Element::LANES;
+
+// The number of this thread's point in the grid.
+__device__ __forceinline__ unsigned point_in_grid() {
+    return blockIdx.x * (blockDim.x / LANES) + threadIdx.x / LANES;
+}
+
+// Infinity is (0, 0).
+struct Affine {
+    Element x, y;
+
+    struct Stored;
+};
+
+struct Affine::Stored {
+    Element::Stored x, y;
+
+    __device__ __forceinline__ Affine load(bool negated = false) const {
+        return {x.load(), y.load().negated_if(negated)};
+    }
+
+    __device__ __forceinline__ void store(const Affine &point) { x.store(point.x), y.store(point.y); }
+};
+static_assert(sizeof(Affine::Stored) == (LANES == 1 ? sizeof(PackedG1Affine) : sizeof(PackedG2Affine)));
+
+// How two finite points compared when they were added.
+struct Collision {
+    bool opposite; // the sum is infinity, as it should be
+    bool equal;    // the sum is wrong, and the caller must double instead
+};
+
+// The point (x / zz, y / zzz), where zz^3 = zzz^2. Infinity has zz = 0.
+struct Point {
+    Element x, y, zz, zzz;
+
+    struct Stored;
+
+    __device__ __forceinline__ static Point of_finite(const Affine &point) {
+        return {point.x, point.y, Element::one(), Element::one()};
+    }
+
+    // Adds a finite point to a finite one, in 8 products and 2 squares.
+    __device__ __forceinline__ Collision add(const Affine &other) {
+        return add_scaled(other.x * zz, other.y * zzz);
+    }
+
+    // The same in 12 products and 2 squares.
+    __device__ __forceinline__ Collision add(const Point &other) {
+        const Element other_x = other.x * zz, other_y = other.y * zzz;
+        *this = {x * other.zz, y * other.zzz, zz * other.zz, zzz * other.zzz};
+        return add_scaled(other_x, other_y);
+    }
+
+    __device__ __forceinline__ Point doubled() const {
+        const Element u = y.twice(), v = u.square(), w = u * v, s = x * v;
+        const Element xx = x.square(), slope = xx.twice() + xx;
+        const Element new_x = slope.square() - s.twice();
+        return {new_x, Element::cross(slope, s - new_x, w, y), zz * v, zzz * w};
+    }
+
+    // It costs an inversion.
+    __device__ __forceinline__ Affine to_affine() const {
+        const Element inverse = zzz.inverse();
+        return {x * (zz * inverse).square(), y * inverse};
+    }
+
+  private:
+    // Adds a point whose coordinates have this one's denominators.
+    __device__ __forceinline__ Collision add_scaled(const Element &other_x, const Element &other_y) {
+        const Element run = other_x - x, rise = other_y - y;
+        const bool same_x = run.is_zero(), same_y = rise.is_zero();
+        const Element run2 = run.square();
+        zz = zz * run2;
+        const Element q = x * run2, run3 = run * run2;
+        zzz = zzz * run3;
+        x = rise.square() - run3 - q.twice();
+        y = Element::cross(rise, q - x, y, run3);
+        return {same_x && !same_y, same_x && same_y};
+    }
+};
+
+struct Point::Stored {
+    Element::Stored x, y, zz, zzz;
+
+    __device__ __forceinline__ Point load() const { return {x.load(), y.load(), zz.load(), zzz.load()}; }
+
+    __device__ __forceinline__ void store(const Point &point) {
+        x.store(point.x), y.store(point.y), zz.store(point.zz), zzz.store(point.zzz);
+    }
+};
+
+// Adds the finite point at `from`, negated or not, to a finite `total`, and returns whether the sum
+// is infinity. It rereads the point if it must double, which spares the registers to keep it.
+__device__ __forceinline__ bool add_affine(Point &total, const Affine::Stored *from, bool negated,
+                                           bool wanted) {
+    const Collision collision = total.add(from->load(negated));
+    if (in_any_lane(wanted && collision.equal)) {
+        const Point doubled = Point::of_finite(from->load(negated)).doubled();
+        if (collision.equal)
+            total = doubled;
+    }
+    return collision.opposite;
+}
+
+// *to += *from, for any two points. Lanes that are not `active` touch no memory.
+__device__ __forceinline__ void add_stored(Point::Stored *to, const Point::Stored *from, bool active) {
+    Point total = {}, other = {};
+    if (active)
+        total = to->load(), other = from->load();
+    const bool from_nothing = total.zz.is_zero(), adds_nothing = other.zz.is_zero();
+    if (from_nothing && !adds_nothing)
+        to->store(other);
+    const bool wanted = !from_nothing && !adds_nothing;
+    if (!in_any_lane(wanted))
+        return;
+    const bool equal = total.add(other).equal && wanted;
+    if (wanted && !equal)
+        to->store(total);
+    if (in_any_lane(equal)) {
+        if (equal)
+            total = from->load();
+        total = total.doubled();
+        if (equal)
+            to->store(total);
+    }
+}

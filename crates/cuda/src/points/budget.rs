@@ -1,0 +1,105 @@
+//! Fits a plan's sums to a memory budget: precomputation shrinks, then batches, then bases stream.
+
+use snarkjet_algebra::GroupId;
+use snarkjet_device::points::Batch;
+use snarkjet_device::{DeviceError, Result};
+
+use super::arena::{Arena, Place};
+use super::shape::{Limits, Scratch, Shape};
+
+/// From the fastest to the smallest, with every base kept on the card.
+const PRECOMPUTED: [(u32, u32); 6] = [(u32::MAX, 22), (8, 22), (6, 21), (4, 21), (3, 20), (2, 20)];
+const PLAIN: [(u32, u32); 3] = [(1, 20), (1, 19), (1, 18)];
+/// The batches to try when some bases must stream.
+const STREAMED: std::ops::RangeInclusive<u32> = 8..=18;
+
+/// Where a batch's bases are during a run.
+#[derive(Clone, Copy)]
+pub(super) enum Home {
+    /// In the key's arena.
+    Kept(Place),
+    /// Uploaded each time, to the run's arena.
+    Streamed([Place; 2]),
+}
+
+pub(super) struct FittedSum {
+    pub shape: Shape,
+    pub scratch: Scratch,
+    pub batches: Vec<(Batch, Home)>,
+}
+
+/// The layout of a key's memory, and of each run's.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Arenas {
+    pub key: Arena,
+    pub run: Arena,
+}
+
+/// What is to be fitted, and where.
+pub(super) struct Request<'a> {
+    /// The group and the pairs of each sum.
+    pub sums: &'a [(GroupId, Vec<Batch>)],
+    /// What the rest of the plan has reserved.
+    pub reserved: Arenas,
+    /// What it has allocated apart from those.
+    pub spent: u64,
+    pub budget: u64,
+    pub precompute: bool,
+    pub multiprocessors: u32,
+}
+
+impl Request<'_> {
+    /// The fastest layout in which the key and one run fit.
+    pub(super) fn fit(&self) -> Result<(Arenas, Vec<FittedSum>)> {
+        let precomputed = PRECOMPUTED.into_iter().filter(|_| self.precompute);
+        let kept = precomputed.chain(PLAIN).map(|(rows, log_batch)| (rows, log_batch, false));
+        let streamed = STREAMED.rev().map(|log_batch| (1, log_batch, true));
+        let mut least = u64::MAX;
+        for (rows, log_batch, may_stream) in kept.chain(streamed) {
+            let (arenas, sums) = self.lay_out(Limits { rows, batch: 1 << log_batch }, may_stream);
+            if self.total(arenas) <= self.budget {
+                return Ok((arenas, sums));
+            }
+            least = least.min(self.total(arenas));
+        }
+        Err(DeviceError::OutOfMemory(format!(
+            "this key needs at least {} MiB, and may use {} MiB",
+            least.div_ceil(1 << 20),
+            self.budget >> 20
+        )))
+    }
+
+    fn total(&self, arenas: Arenas) -> u64 {
+        self.spent + (arenas.key.size() + arenas.run.size()) as u64
+    }
+
+    fn lay_out(&self, limits: Limits, may_stream: bool) -> (Arenas, Vec<FittedSum>) {
+        let mut arenas = self.reserved;
+        let mut cut = Vec::new();
+        for (group, pairs) in self.sums {
+            let (shape, batches) = Shape::cut(*group, pairs, limits, self.multiprocessors);
+            let scratch = shape.reserve(&mut arenas.run);
+            let landing = may_stream.then(|| shape.reserve_landing(&mut arenas.run));
+            cut.push((shape, scratch, batches, landing));
+        }
+        let sums = cut.into_iter().map(|(shape, scratch, batches, landing)| {
+            let house = |batch: Batch| {
+                let mut with_batch = arenas;
+                let place = with_batch.key.reserve(shape.table_bytes(&batch));
+                match landing {
+                    Some(places) if self.total(with_batch) > self.budget => {
+                        (batch, Home::Streamed(places))
+                    }
+                    _ => {
+                        arenas = with_batch;
+                        (batch, Home::Kept(place))
+                    }
+                }
+            };
+            let batches = batches.into_iter().map(house).collect();
+            FittedSum { shape, scratch, batches }
+        });
+        let sums = sums.collect();
+        (arenas, sums)
+    }
+}

@@ -1,0 +1,240 @@
+//! One run of a loaded plan: everything is enqueued at once, and each sum is awaited by itself.
+
+use ark_ec::CurveGroup;
+use ark_ec::short_weierstrass::Projective;
+use snarkjet_algebra::{Group, with_group};
+use snarkjet_device::points::{Run, Source, Stage, Windows};
+use snarkjet_device::{DeviceError, Pending, Result};
+use snarkjet_layout::{Montgomery, PackedAffine, PackedScalar, as_bytes, read_all};
+
+use super::arena::Arena;
+use super::msm::Table;
+use super::program::{Bases, Loaded, LoadedSum};
+use super::timeline::{Marks, Timeline};
+use crate::driver::{Buffer, Event, Gpu, Pinned, Priority, Stream};
+
+/// Work that others wait for, and that leaves the multipliers mostly idle, goes first.
+const URGENT: Priority = Priority(5);
+/// The input goes up in multiples of this many scalars.
+const UPLOAD_UNIT: usize = 1 << 16;
+
+/// The memory and streams of one run. Between runs its arena is all zeros.
+pub(super) struct Workspace {
+    arena: Buffer,
+    /// Takes the upload and the steps.
+    front: Stream,
+    scalars_ready: Event,
+    lanes: Vec<Lane>,
+}
+
+/// The streams of one sum.
+struct Lane {
+    sorting: Stream,
+    adding: Stream,
+    sorted: Event,
+    /// Passes when the arrays of the even, or the odd, batches may be written again.
+    consumed: [Event; 2],
+    done: Event,
+    partial_sums: Pinned,
+}
+
+impl Workspace {
+    pub(super) fn new(gpu: &Gpu, layout: Arena, sums: &[LoadedSum]) -> Result<Self> {
+        let lane = |(index, sum): (usize, &LoadedSum)| {
+            let shape = &sum.msm.shape;
+            Ok(Lane {
+                sorting: Stream::new(gpu, URGENT)?,
+                adding: Stream::new(gpu, Priority(4u8.saturating_sub(index.min(4) as u8)))?,
+                sorted: Event::new(gpu)?,
+                consumed: [Event::new(gpu)?, Event::new(gpu)?],
+                done: Event::new(gpu)?,
+                partial_sums: Pinned::new(
+                    gpu,
+                    shape.windows.partial_sums() * shape.bucket_bytes(),
+                )?,
+            })
+        };
+        let (arena, front) = (Buffer::new(gpu, layout.size())?, Stream::new(gpu, URGENT)?);
+        front.zero(arena.address(), arena.size())?;
+        let lanes = sums.iter().enumerate().map(lane).collect::<Result<_>>()?;
+        Ok(Self { arena, front, scalars_ready: Event::new(gpu)?, lanes })
+    }
+
+    /// Waits for whatever is still running, and enqueues erasing it all.
+    fn wipe(&mut self) -> Result<()> {
+        for lane in &mut self.lanes {
+            let finished = lane.sorting.synchronize().and(lane.adding.synchronize());
+            finished.and(self.front.synchronize())?;
+            lane.partial_sums.bytes_mut().fill(0);
+        }
+        self.front.zero(self.arena.address(), self.arena.size())
+    }
+}
+
+pub(super) struct Running<'a> {
+    program: &'a Loaded,
+    /// Present until the run is dropped.
+    workspace: Option<Workspace>,
+    marks: Marks,
+}
+
+impl<'a> Running<'a> {
+    pub(super) fn start(
+        program: &'a Loaded,
+        workspace: Workspace,
+        input: &[PackedScalar],
+        timed: bool,
+    ) -> Result<Self> {
+        let enqueued = Timeline::start(program.cuda.gpu(), timed.then_some(&workspace.front))
+            .and_then(|timeline| {
+                Enqueuer { program, workspace: &workspace, timeline, input, uploaded: 0 }.all()
+            });
+        program.cuda.staging().wipe();
+        let mut run = Self { program, workspace: Some(workspace), marks: Marks::default() };
+        run.marks = enqueued?;
+        Ok(run)
+    }
+}
+
+impl Run for Running<'_> {
+    fn packed_sum(&mut self, index: usize) -> Pending<'_, Vec<u8>> {
+        Box::pin(async move {
+            let lane = &self.workspace.as_ref().expect("the run is alive").lanes[index];
+            let shape = &self.program.sums[index].msm.shape;
+            lane.done.synchronize()?;
+            with_group!(shape.group, G => combine::<G>(shape.windows, lane.partial_sums.bytes()))
+        })
+    }
+
+    fn stages(&mut self) -> Result<Vec<Stage>> {
+        self.marks.stages()
+    }
+}
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        let wiped = self.workspace.take().and_then(|mut used| used.wipe().ok().map(|()| used));
+        self.program.return_workspace(wiped);
+    }
+}
+
+/// Adds up the card's partial sums, each `x`, `y`, `zz` and `zzz`.
+fn combine<G: Group>(windows: Windows, bytes: &[u8]) -> Result<Vec<u8>> {
+    let jacobian = |packed: [Montgomery<G::BaseField>; 4]| {
+        let [x, y, zz, zzz] = packed.map(|coordinate| coordinate.unpack());
+        Some(Projective::<G>::new_unchecked(x? * zz?, y? * zzz?, zz?))
+    };
+    let sums: Option<Vec<_>> = read_all(bytes).map(jacobian).collect();
+    let total = windows.combine(&sums.ok_or(DeviceError::OffCurve)?);
+    Ok(as_bytes(&[PackedAffine::pack(&total.into_affine())]).to_vec())
+}
+
+struct Enqueuer<'a> {
+    program: &'a Loaded,
+    workspace: &'a Workspace,
+    timeline: Timeline<'a>,
+    input: &'a [PackedScalar],
+    uploaded: usize,
+}
+
+impl Enqueuer<'_> {
+    /// Starts each batch as soon as its part of the input is on its way.
+    fn all(mut self) -> Result<Marks> {
+        let (program, workspace) = (self.program, self.workspace);
+        let whole = self.input.len();
+        let mut order = Vec::new();
+        for (sum, loaded) in program.sums.iter().enumerate() {
+            order.extend(loaded.batches.iter().enumerate().map(|(turn, batch)| {
+                let needed =
+                    batch.input_needed.map(|end| end.next_multiple_of(UPLOAD_UNIT).min(whole));
+                (needed.unwrap_or(usize::MAX), sum, turn)
+            }));
+        }
+        order.sort_unstable();
+
+        let mut steps_due = !program.steps.is_empty();
+        for (needed, sum, turn) in order {
+            self.upload_up_to(needed.min(whole))?;
+            if steps_due && needed >= whole {
+                let [input, vectors] =
+                    [program.input, program.vectors].map(|p| p.within(&workspace.arena));
+                program.steps.enqueue(&workspace.front, &mut self.timeline, input, vectors)?;
+                steps_due = false;
+            }
+            if needed > whole {
+                workspace.front.record(&workspace.scalars_ready)?;
+            }
+            self.batch(sum, turn)?;
+        }
+        Ok(self.timeline.finish())
+    }
+
+    fn upload_up_to(&mut self, end: usize) -> Result<()> {
+        let Workspace { arena, front, scalars_ready, .. } = self.workspace;
+        if end > self.uploaded {
+            let to =
+                self.program.input.within(arena).offset(self.uploaded * size_of::<PackedScalar>());
+            self.program.cuda.staging().upload(
+                front,
+                to,
+                as_bytes(&self.input[self.uploaded..end]),
+            )?;
+            front.record(scalars_ready)?;
+            self.uploaded = end;
+            self.timeline.mark(format_args!("upload"))?;
+        }
+        Ok(())
+    }
+
+    fn batch(&mut self, sum: usize, turn: usize) -> Result<()> {
+        let Self { program, workspace, ref mut timeline, .. } = *self;
+        let LoadedSum { name, msm, batches } = &program.sums[sum];
+        let (batch, lane, arena) = (&batches[turn], &workspace.lanes[sum], &workspace.arena);
+        let (sorting, adding) = (timeline.stream(&lane.sorting), timeline.stream(&lane.adding));
+
+        if turn >= 2 {
+            sorting.wait(&lane.consumed[turn % 2])?;
+        }
+        sorting.wait(&workspace.scalars_ready)?;
+        let table = match &batch.bases {
+            Bases::Kept(table) => *table,
+            Bases::Streamed(bases, landing) => {
+                let table = Table::upload(
+                    &program.cuda,
+                    sorting,
+                    bases,
+                    landing[turn % 2].within(arena),
+                    1,
+                )?;
+                timeline.mark(format_args!("upload of bases"))?;
+                table
+            }
+        };
+        let source = match batch.scalars.source {
+            Source::Input => program.input.within(arena),
+            Source::Vector(index) => {
+                program.vectors.within(arena).offset(index * program.steps.vector_bytes())
+            }
+        };
+        let scalars = source.offset(batch.scalars.start * size_of::<PackedScalar>());
+        msm.sort(sorting, arena, turn, table, scalars)?;
+        sorting.record(&lane.sorted)?;
+        timeline.mark(format_args!("{name}: sort"))?;
+
+        adding.wait(&lane.sorted)?;
+        msm.accumulate(adding, arena, turn, table)?;
+        if turn + 2 < batches.len() {
+            adding.record(&lane.consumed[turn % 2])?;
+        }
+        timeline.mark(format_args!("{name}: accumulate"))?;
+        msm.merge(adding, arena, table)?;
+        timeline.mark(format_args!("{name}: merge"))?;
+
+        if turn + 1 == batches.len() {
+            msm.fold(adding, arena, lane.partial_sums.address())?;
+            adding.record(&lane.done)?;
+            timeline.mark(format_args!("{name}: fold"))?;
+        }
+        Ok(())
+    }
+}

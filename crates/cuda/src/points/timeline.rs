@@ -1,0 +1,60 @@
+//! Where a run's work is enqueued, and how long its stages take.
+
+use snarkjet_device::Result;
+use snarkjet_device::points::Stage;
+
+use crate::driver::{Event, Gpu, Stream};
+
+/// A timed run does one thing at a time, so that its stages add up. Any other overlaps them.
+pub(super) struct Timeline<'a> {
+    gpu: &'a Gpu,
+    only_stream: Option<&'a Stream>,
+    marks: Marks,
+}
+
+/// The end of each stage, after one that stands for the start.
+#[derive(Default)]
+pub(super) struct Marks(Vec<(String, Event)>);
+
+impl<'a> Timeline<'a> {
+    /// With `only_stream`, the run is timed on it.
+    pub(super) fn start(gpu: &'a Gpu, only_stream: Option<&'a Stream>) -> Result<Self> {
+        let mut timeline = Self { gpu, only_stream, marks: Marks::default() };
+        timeline.mark(format_args!(""))?;
+        Ok(timeline)
+    }
+
+    /// The stream for work that would otherwise go to `own`.
+    pub(super) fn stream(&self, own: &'a Stream) -> &'a Stream {
+        self.only_stream.unwrap_or(own)
+    }
+
+    /// Counts the work since the last mark towards `stage`.
+    pub(super) fn mark(&mut self, stage: std::fmt::Arguments) -> Result<()> {
+        if let Some(stream) = self.only_stream {
+            let event = Event::timed(self.gpu)?;
+            stream.record(&event)?;
+            self.marks.0.push((stage.to_string(), event));
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(self) -> Marks {
+        self.marks
+    }
+}
+
+impl Marks {
+    /// Waits for the run, and adds up the marks that share a name.
+    pub(super) fn stages(&self) -> Result<Vec<Stage>> {
+        let mut stages: Vec<Stage> = Vec::new();
+        for [(_, start), (name, end)] in self.0.array_windows() {
+            let time = end.since(start)?;
+            match stages.iter_mut().find(|stage| stage.name == *name) {
+                Some(stage) => stage.time += time,
+                None => stages.push(Stage { name: name.clone(), time }),
+            }
+        }
+        Ok(stages)
+    }
+}
