@@ -1,0 +1,89 @@
+//! The [`Points`] half of the seam.
+
+mod adder;
+mod buckets;
+mod digits;
+mod fixed_base;
+mod msm;
+mod program;
+mod steps;
+
+use std::future::ready;
+use std::sync::Arc;
+
+use snarkjet_algebra::GroupId;
+use snarkjet_device::points::{LoadOptions, Plan, Points, Program};
+use snarkjet_device::{Pending, Result};
+use snarkjet_layout::PackedScalar;
+
+use crate::Cpu;
+
+impl Points for Cpu {
+    fn load(&self, plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>> {
+        Ok(Arc::new(self.install(|| program::Loaded::new(self, plan, options))))
+    }
+
+    fn generator_multiples<'a>(
+        &'a self,
+        group: GroupId,
+        scalars: &'a [PackedScalar],
+        products: &'a mut [u8],
+    ) -> Pending<'a, ()> {
+        self.install(|| {
+            fixed_base::generator_multiples(self.instructions, group, scalars, products)
+        });
+        Box::pin(ready(Ok(())))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use snarkjet_algebra::CurveId;
+    use snarkjet_device::conformance::{Effort, assert_all, points};
+
+    use super::*;
+    use crate::Instructions;
+    use crate::instructions::Set;
+
+    fn cpu(threads: usize) -> Cpu {
+        Cpu::new(threads.try_into().ok()).unwrap()
+    }
+
+    #[test]
+    fn every_set_of_instructions_conforms() {
+        for instructions in Instructions::available() {
+            let cpu = cpu(0).with_instructions(instructions);
+            for curve in CurveId::ALL {
+                println!("{curve} with {instructions}");
+                assert_all(points(&cpu, curve, Effort::Quick));
+            }
+        }
+    }
+
+    #[test]
+    fn the_model_of_ifma_conforms() {
+        let cpu = cpu(0).with_instructions(Instructions(Set::IfmaModel));
+        for curve in CurveId::ALL {
+            let checks = points(&cpu, curve, Effort::Quick).into_iter();
+            assert_all(checks.filter(|check| {
+                check.name().ends_with("one-shot") || check.name().ends_with("rows")
+            }));
+        }
+    }
+
+    #[test]
+    fn large_inputs_conform_when_split_among_many_threads() {
+        let cpu = cpu(37);
+        let checks = points(&cpu, CurveId::Bn254, Effort::Thorough).into_iter();
+        assert_all(checks.filter(|check| !check.name().ends_with("resident")));
+    }
+
+    #[test]
+    fn a_pools_only_thread_can_wait_for_a_run() {
+        let cpu = cpu(1);
+        cpu.install(|| {
+            let checks = points(&cpu, CurveId::Bn254, Effort::Quick).into_iter();
+            assert_all(checks.filter(|check| check.name().ends_with("rows")));
+        });
+    }
+}

@@ -1,0 +1,91 @@
+//! Every instruction beyond portable Rust, behind types that prove that the processor has it.
+//!
+//! A proof is a value without fields that only `detect` makes. Its methods are inlined into a
+//! function that `enter` compiles for those instructions, so code between the two must be
+//! `#[inline(always)]` and keep vectors out of closures.
+#![allow(unsafe_code)]
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod adx;
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod avx2;
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod avx512;
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod ifma;
+#[cfg(test)]
+pub(crate) mod model;
+#[cfg(target_arch = "aarch64")]
+pub(crate) mod neon;
+
+/// A proof that some instructions exist.
+pub(crate) trait Target: Copy + Send + Sync + 'static {
+    /// Runs `work`, compiled for these instructions.
+    fn enter<R>(self, work: impl FnOnce() -> R) -> R;
+}
+
+/// The instructions that every processor has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Portable;
+
+impl Target for Portable {
+    #[inline(always)]
+    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+}
+
+/// Defines the proof of some target features.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! target {
+    ($(#[$doc:meta])* $name:ident, $detected:ident, $($feature:tt),+) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) struct $name(());
+
+        impl $name {
+            pub fn detect() -> Option<Self> {
+                ($(std::arch::$detected!($feature))&&+).then_some(Self(()))
+            }
+        }
+
+        impl $crate::simd::Target for $name {
+            #[inline(always)]
+            fn enter<R>(self, work: impl FnOnce() -> R) -> R {
+                $(#[target_feature(enable = $feature)])+
+                fn enabled<R>(work: impl FnOnce() -> R) -> R {
+                    work()
+                }
+                // SAFETY: `self` proves that the features were detected.
+                unsafe { enabled(work) }
+            }
+        }
+    };
+}
+
+/// Defines methods of a proof whose bodies call its intrinsics on registers alone.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! intrinsics {
+    ($(fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty $body:block)+) => {$(
+        #[inline(always)]
+        fn $name(self, $($argument: $type),*) -> $result {
+            // SAFETY: `self` proves that the processor has these instructions.
+            unsafe { $body }
+        }
+    )+};
+}
+
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+use {intrinsics, target};
+
+/// Hints that the cache line at `bytes[offset]`, if there is one, is needed soon.
+#[cfg(feature = "curves")]
+#[inline(always)]
+pub(crate) fn prefetch(bytes: &[u8], offset: usize) {
+    let _address = bytes.as_ptr().wrapping_add(offset);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has this instruction, which faults at no address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+    }
+}

@@ -1,0 +1,321 @@
+//! The inner loops of transforms, written once over any [`Butterflies`].
+
+// Vector code must stay out of closures.
+#![allow(clippy::needless_range_loop)]
+
+use snarkjet_device::vectors::Operation;
+
+use super::table::Table;
+use crate::field::Butterflies;
+
+/// The most bytes in a pack.
+const LARGEST_PACK: usize = 512;
+/// The most pairs of packs that the last levels work on at once.
+const MOST_PAIRS: usize = 4;
+
+/// Which way the butterflies of a tree go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Flow {
+    /// From the root to the leaves: natural order in, bit-reversed out.
+    Split,
+    /// From the leaves to the root: bit-reversed order in, natural out.
+    Merge,
+}
+
+/// A block's place in a transform: its twiddle is `table[index]`, and its halves are the nodes
+/// `2 * index` and `2 * index + 1`.
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'a> {
+    pub table: &'a Table,
+    pub index: usize,
+    /// Whether the block is the whole row.
+    pub is_root: bool,
+}
+
+/// One field's loops, on whole elements of any alignment.
+pub(crate) trait Kernels: Send + Sync {
+    /// The bytes in a pack.
+    fn pack_bytes(&self) -> usize;
+    /// The fewest bytes that [`subtree`](Self::subtree) takes.
+    fn least_bytes(&self) -> usize;
+    /// How many elements a table keeps for each twiddle.
+    fn planes(&self) -> usize;
+
+    /// One level of butterflies, between like parts of a block's halves.
+    fn halves(&self, flow: Flow, node: Node, parts: [&mut [u8]; 2]);
+    /// Two levels of butterflies, between like parts of a block's quarters.
+    fn quarters(&self, flow: Flow, node: Node, parts: [&mut [u8]; 4]);
+    /// All levels of a block of `2 * 4^k` packs.
+    fn subtree(&self, flow: Flow, node: Node, block: &mut [u8]);
+
+    /// Turns factors in Montgomery form, in the first plane, into twiddles.
+    fn encode(&self, first: &mut [u8], second: &mut [u8]);
+    /// Multiplies whole packs by twiddles: one each, or one for all.
+    fn twist(&self, elements: &mut [u8], twiddles: [&[u8]; 2]);
+    /// `left[i] = left[i] operation right[i]`, or with `right[0]` if there is no other.
+    /// Both multiplications are Montgomery's.
+    fn pointwise(&self, operation: Operation, left: &mut [u8], right: &[u8]);
+}
+
+/// The loops of `B`.
+pub(crate) struct Loops<B>(pub B);
+
+/// Runs `$body` with the instructions of `$lanes`, and `$MERGE` as a constant.
+macro_rules! by_flow {
+    ($lanes:expr, $flow:expr, $MERGE:ident => $body:expr) => {
+        match $flow {
+            Flow::Split => {
+                const $MERGE: bool = false;
+                $lanes.enter(
+                    #[inline(always)]
+                    || $body,
+                )
+            }
+            Flow::Merge => {
+                const $MERGE: bool = true;
+                $lanes.enter(
+                    #[inline(always)]
+                    || $body,
+                )
+            }
+        }
+    };
+}
+
+impl<B: Butterflies> Loops<B> {
+    const PACK: usize = B::WIDTH * B::BYTES;
+    /// Narrow butterflies are short, so several must run side by side to hide their latency.
+    const PAIRS: usize = if B::WIDE || B::WIDTH == 1 { 1 } else { MOST_PAIRS };
+
+    #[inline(always)]
+    fn twiddle(&self, planes: [&[u8]; 2], index: usize, count: usize) -> B::Twiddle {
+        let range = index * B::BYTES..(index + count) * B::BYTES;
+        self.0.twiddle([&planes[0][range.clone()], &planes[B::PLANES - 1][range]])
+    }
+
+    /// A butterfly of node `index`. Only node 0 is known to have the twiddle 1.
+    #[inline(always)]
+    fn butterfly<const MERGE: bool>(
+        &self,
+        [x, y]: [B::Pack; 2],
+        w: B::Twiddle,
+        index: usize,
+    ) -> [B::Pack; 2] {
+        if B::WIDE && index == 0 {
+            [self.0.add(x, y), self.0.sub(x, y)]
+        } else if MERGE {
+            self.0.merge(x, y, w)
+        } else {
+            self.0.split(x, y, w)
+        }
+    }
+
+    #[inline(always)]
+    fn store(&self, pack: B::Pack, settled: bool, bytes: &mut [u8]) {
+        self.0.store(if settled { self.0.settle(pack) } else { pack }, bytes);
+    }
+
+    #[inline(always)]
+    fn one_level<const MERGE: bool>(&self, node: Node, [low, high]: [&mut [u8]; 2]) {
+        let w = self.twiddle(node.table.planes(), node.index, 1);
+        for (x, y) in low.chunks_exact_mut(Self::PACK).zip(high.chunks_exact_mut(Self::PACK)) {
+            let packs = self.butterfly::<MERGE>([self.0.load(x), self.0.load(y)], w, node.index);
+            self.store(packs[0], MERGE && node.is_root, x);
+            self.store(packs[1], MERGE && node.is_root, y);
+        }
+    }
+
+    #[inline(always)]
+    fn two_levels<const MERGE: bool>(
+        &self,
+        planes: [&[u8]; 2],
+        index: usize,
+        is_root: bool,
+        [first, second, third, fourth]: [&mut [u8]; 4],
+    ) {
+        let outer = self.twiddle(planes, index, 1);
+        let inner = [self.twiddle(planes, 2 * index, 1), self.twiddle(planes, 2 * index + 1, 1)];
+        let low = first.chunks_exact_mut(Self::PACK).zip(second.chunks_exact_mut(Self::PACK));
+        let high = third.chunks_exact_mut(Self::PACK).zip(fourth.chunks_exact_mut(Self::PACK));
+        for ((first, second), (third, fourth)) in low.zip(high) {
+            let (mut a, mut b) = (self.0.load(first), self.0.load(second));
+            let (mut c, mut d) = (self.0.load(third), self.0.load(fourth));
+            if !MERGE {
+                [a, c] = self.butterfly::<MERGE>([a, c], outer, index);
+                [b, d] = self.butterfly::<MERGE>([b, d], outer, index);
+            }
+            [a, b] = self.butterfly::<MERGE>([a, b], inner[0], index);
+            [c, d] = self.butterfly::<MERGE>([c, d], inner[1], 1);
+            if MERGE {
+                [a, c] = self.butterfly::<MERGE>([a, c], outer, index);
+                [b, d] = self.butterfly::<MERGE>([b, d], outer, index);
+            }
+            self.store(a, MERGE && is_root, first);
+            self.store(b, MERGE && is_root, second);
+            self.store(c, MERGE && is_root, third);
+            self.store(d, MERGE && is_root, fourth);
+        }
+    }
+
+    /// All levels of each block of two packs, starting at node `first`.
+    ///
+    /// Zipping two packs lines up the pairs of the next level. After `k` zips, lane `i` belongs to
+    /// descendant `i mod 2^k`, so the twiddles are a run of the table, repeated.
+    #[inline(always)]
+    fn leaves<const MERGE: bool>(
+        &self,
+        planes: [&[u8]; 2],
+        first: usize,
+        settled: bool,
+        block: &mut [u8],
+    ) {
+        let (lanes, last) = (&self.0, B::WIDTH.ilog2());
+        for (group, bytes) in block.chunks_exact_mut(2 * Self::PACK * Self::PAIRS).enumerate() {
+            let mut pairs = [[lanes.load(bytes); 2]; MOST_PAIRS];
+            for i in 0..2 * Self::PAIRS {
+                pairs[i / 2][i % 2] = lanes.load(&bytes[i * Self::PACK..]);
+            }
+            for step in 0..last + 1 {
+                let level = if MERGE { last - step } else { step };
+                for i in 0..Self::PAIRS {
+                    let index = (first + group * Self::PAIRS + i) << level;
+                    let (w, [x, y]) = (self.twiddle(planes, index, 1 << level), pairs[i]);
+                    pairs[i] = if MERGE {
+                        self.butterfly::<MERGE>(lanes.unzip(x, y), w, 1)
+                    } else {
+                        let [x, y] = self.butterfly::<MERGE>([x, y], w, 1);
+                        lanes.zip(x, y)
+                    };
+                }
+            }
+            for i in 0..2 * Self::PAIRS {
+                self.store(pairs[i / 2][i % 2], settled, &mut bytes[i * Self::PACK..]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn all_levels<const MERGE: bool>(&self, node: Node, block: &mut [u8]) {
+        let planes = node.table.planes();
+        let sweeps = (block.len() / (2 * Self::PACK)).ilog2() / 2;
+        let first_leaf = node.index << (2 * sweeps);
+        if MERGE {
+            self.leaves::<MERGE>(planes, first_leaf, node.is_root && sweeps == 0, block);
+        }
+        for sweep in 0..sweeps {
+            let depth = 2 * if MERGE { sweeps - 1 - sweep } else { sweep };
+            for (i, part) in block.chunks_mut(block.len() >> depth).enumerate() {
+                let (index, is_root) = ((node.index << depth) + i, node.is_root && depth == 0);
+                self.two_levels::<MERGE>(planes, index, is_root, quarters(part));
+            }
+        }
+        if !MERGE {
+            self.leaves::<MERGE>(planes, first_leaf, true, block);
+        }
+    }
+
+    #[inline(always)]
+    fn whole_packs(&self, operation: Operation, left: &mut [u8], right: &[u8]) {
+        let (lanes, single) = (&self.0, right.len() == B::BYTES);
+        let first = lanes.repeat(&right[..B::BYTES]);
+        for (i, bytes) in left.chunks_exact_mut(Self::PACK).enumerate() {
+            let a = lanes.load(bytes);
+            let b = if single { first } else { lanes.load(&right[i * Self::PACK..]) };
+            let result = match operation {
+                Operation::Add => lanes.add(a, b),
+                Operation::Subtract => lanes.sub(a, b),
+                Operation::Multiply | Operation::MultiplyMontgomery => lanes.mul(a, b),
+            };
+            lanes.store(result, bytes);
+        }
+    }
+}
+
+/// The four quarters of `block`.
+#[inline(always)]
+pub(super) fn quarters(block: &mut [u8]) -> [&mut [u8]; 4] {
+    let quarter = block.len() / 4;
+    let (low, high) = block.split_at_mut(2 * quarter);
+    let ((first, second), (third, fourth)) =
+        (low.split_at_mut(quarter), high.split_at_mut(quarter));
+    [first, second, third, &mut fourth[..quarter]]
+}
+
+impl<B: Butterflies> Kernels for Loops<B> {
+    fn pack_bytes(&self) -> usize {
+        Self::PACK
+    }
+
+    fn least_bytes(&self) -> usize {
+        2 * Self::PACK * Self::PAIRS
+    }
+
+    fn planes(&self) -> usize {
+        B::PLANES
+    }
+
+    fn halves(&self, flow: Flow, node: Node, parts: [&mut [u8]; 2]) {
+        by_flow!(self.0, flow, MERGE => Self(self.0).one_level::<MERGE>(node, parts));
+    }
+
+    fn quarters(&self, flow: Flow, node: Node, parts: [&mut [u8]; 4]) {
+        let Node { table, index, is_root } = node;
+        by_flow!(self.0, flow, MERGE => {
+            Self(self.0).two_levels::<MERGE>(table.planes(), index, is_root, parts)
+        });
+    }
+
+    fn subtree(&self, flow: Flow, node: Node, block: &mut [u8]) {
+        by_flow!(self.0, flow, MERGE => Self(self.0).all_levels::<MERGE>(node, block));
+    }
+
+    fn encode(&self, first: &mut [u8], second: &mut [u8]) {
+        let lanes = self.0;
+        lanes.enter(
+            #[inline(always)]
+            || {
+                for (i, bytes) in first.chunks_exact_mut(Self::PACK).enumerate() {
+                    let planes = lanes.encode(lanes.load(bytes));
+                    lanes.store(planes[0], bytes);
+                    if B::PLANES == 2 {
+                        lanes.store(planes[1], &mut second[i * Self::PACK..]);
+                    }
+                }
+            },
+        );
+    }
+
+    fn twist(&self, elements: &mut [u8], twiddles: [&[u8]; 2]) {
+        let (this, single) = (Self(self.0), twiddles[0].len() == B::BYTES);
+        self.0.enter(
+            #[inline(always)]
+            || {
+                let first = this.twiddle(twiddles, 0, 1);
+                for (i, bytes) in elements.chunks_exact_mut(Self::PACK).enumerate() {
+                    let w =
+                        if single { first } else { this.twiddle(twiddles, i * B::WIDTH, B::WIDTH) };
+                    this.0.store(this.0.twist(this.0.load(bytes), w), bytes);
+                }
+            },
+        );
+    }
+
+    fn pointwise(&self, operation: Operation, left: &mut [u8], right: &[u8]) {
+        let whole = left.len() - left.len() % Self::PACK;
+        if whole > 0 {
+            self.0.enter(
+                #[inline(always)]
+                || Self(self.0).whole_packs(operation, &mut left[..whole], right),
+            );
+        }
+        let rest = &mut left[whole..];
+        if !rest.is_empty() {
+            let [mut a, mut b] = [[0; LARGEST_PACK]; 2];
+            let single = right.len() == B::BYTES;
+            a[..rest.len()].copy_from_slice(rest);
+            b[..rest.len()].copy_from_slice(if single { rest } else { &right[whole..] });
+            self.pointwise(operation, &mut a[..Self::PACK], if single { right } else { &b });
+            rest.copy_from_slice(&a[..rest.len()]);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The one transform structure, for the prover and for the library.
+//!
+//! A row is the root of a tree whose nodes each split a polynomial modulo `x^2n - w^2` into its
+//! residues modulo `x^n - w` and `x^n + w`. A node has one twiddle, and the leaves come out in
+//! bit-reversed order. The tree is walked depth first, so all but the top levels run in cache.
+
+mod kernels;
+mod table;
+
+use num_bigint::BigUint;
+use rayon::prelude::*;
+use snarkjet_algebra::Field;
+
+pub(crate) use kernels::{Flow, Kernels};
+use kernels::{Loops, Node, quarters};
+pub(crate) use table::Table;
+
+use crate::Instructions;
+use crate::field::with_wide_lanes;
+
+/// A block up to this size runs level by level, within the first cache.
+const LEAF_BYTES: usize = 16 << 10;
+/// The least work that is worth handing to another thread.
+pub(crate) const TASK_BYTES: usize = 64 << 10;
+
+/// A field with the kernels that suit it.
+pub(crate) struct Arithmetic {
+    field: Field,
+    pub kernels: Box<dyn Kernels>,
+}
+
+impl Arithmetic {
+    /// The fastest kernels whose vectors fit rows of `2^log_size` elements, at least two.
+    pub fn new(instructions: Instructions, field: &Field, log_size: u32) -> Self {
+        let kernels: Box<dyn Kernels> =
+            with_wide_lanes!(instructions, field.modulus(), 4, 5, lanes => Box::new(Loops(lanes)));
+        if kernels.least_bytes() > field.width().bytes() << log_size.max(1) {
+            return Self::new(instructions.narrower(), field, log_size);
+        }
+        Self { field: field.clone(), kernels }
+    }
+
+    pub fn element_bytes(&self) -> usize {
+        self.field.width().bytes()
+    }
+
+    /// The element `value * R`.
+    pub fn montgomery(&self, value: &BigUint) -> Vec<u8> {
+        self.field.bytes_of(&self.field.to_montgomery(value))
+    }
+}
+
+/// What multiplies the elements while they are in bit-reversed order.
+#[derive(Clone, Copy)]
+pub(crate) enum Factors<'a> {
+    /// A table of one factor.
+    #[expect(dead_code)]
+    Constant(&'a Table),
+    /// A table with a factor for each position.
+    Each(&'a Table),
+}
+
+/// One walk of a row's tree. Any of its three parts may be left out.
+#[derive(Clone, Copy)]
+pub(crate) struct Walk<'a> {
+    pub arithmetic: &'a Arithmetic,
+    /// Twiddles for the way down, from natural order to bit-reversed.
+    pub split: Option<&'a Table>,
+    pub factors: Option<Factors<'a>>,
+    /// Twiddles for the way up, from bit-reversed order to natural.
+    pub merge: Option<&'a Table>,
+}
+
+impl Walk<'_> {
+    /// Walks one row, on all threads of the current pool.
+    pub fn run(&self, row: &mut [u8]) {
+        self.visit(row, 0, 0);
+    }
+
+    /// Works on the block at `position` among those of level `depth`.
+    fn visit(&self, block: &mut [u8], depth: u32, position: usize) {
+        let kernels = &*self.arithmetic.kernels;
+        let node =
+            |table| Node { table, index: (table.root << depth) + position, is_root: depth == 0 };
+        let (split, merge) = (self.split.map(node), self.merge.map(node));
+
+        let odd = (block.len() / kernels.least_bytes()).ilog2() % 2 == 1;
+        let levels = match block.len() {
+            ..=LEAF_BYTES if !odd => 0,
+            len if len <= 2 * LEAF_BYTES && odd => 1,
+            _ => 2,
+        };
+        let butterflies = |flow: Flow, node: Option<Node>, block: &mut [u8]| match (node, levels) {
+            (None, _) => {}
+            (Some(node), 0) => kernels.subtree(flow, node, block),
+            (Some(node), 1) => {
+                let (low, high) = block.split_at_mut(block.len() / 2);
+                kernels.halves(flow, node, [low, high]);
+            }
+            (Some(node), _) if block.len() <= TASK_BYTES => {
+                kernels.quarters(flow, node, quarters(block));
+            }
+            (Some(node), _) => {
+                let [a, b, c, d] = quarters(block).map(|part| part.par_chunks_mut(TASK_BYTES / 4));
+                let tasks = a.zip(b).zip(c.zip(d));
+                tasks.for_each(|((a, b), (c, d))| kernels.quarters(flow, node, [a, b, c, d]));
+            }
+        };
+
+        butterflies(Flow::Split, split, block);
+        let child = |(i, part)| self.visit(part, depth + levels, (position << levels) + i);
+        let child_bytes = block.len() >> levels;
+        if levels == 0 {
+            self.multiply(block, position);
+        } else if block.len() <= TASK_BYTES {
+            block.chunks_mut(child_bytes).enumerate().for_each(child);
+        } else {
+            block.par_chunks_mut(child_bytes).enumerate().for_each(child);
+        }
+        butterflies(Flow::Merge, merge, block);
+    }
+
+    fn multiply(&self, block: &mut [u8], position: usize) {
+        let (table, range) = match self.factors {
+            None => return,
+            Some(Factors::Constant(table)) => (table, 0..self.arithmetic.element_bytes()),
+            Some(Factors::Each(table)) => {
+                (table, position * block.len()..(position + 1) * block.len())
+            }
+        };
+        self.arithmetic.kernels.twist(block, table.planes().map(|plane| &plane[range.clone()]));
+    }
+}
