@@ -1,0 +1,154 @@
+//! input.json: its values, and whether they fit a circuit.
+
+mod json;
+mod number;
+mod symbols;
+#[cfg(test)]
+mod tests;
+
+use rustc_hash::FxHashSet;
+pub use symbols::Symbols;
+
+use crate::error::Fault;
+use crate::wide::Wide;
+use crate::wires::Secret;
+
+/// The values given for one input signal, or for one field of a bus.
+pub struct Entry {
+    /// The name without `main.`, such as `fee` or `q[1].x`.
+    pub name: String,
+    /// The lengths of its first array at each depth.
+    pub shape: Vec<usize>,
+    /// The scalars, depth first, each below the prime.
+    pub values: Secret<Wide>,
+}
+
+impl Entry {
+    pub fn hash(&self) -> u64 {
+        name_hash(&self.name)
+    }
+}
+
+/// The hash by which a module knows an input: 64-bit FNV-1a over UTF-16 units.
+pub fn name_hash(name: &str) -> u64 {
+    let step = |hash: u64, unit: u16| (hash ^ u64::from(unit)).wrapping_mul(0x0100_0000_01b3);
+    name.encode_utf16().fold(0xcbf2_9ce4_8422_2325, step)
+}
+
+/// What a module says about its inputs. The oldest modules say nothing.
+pub trait Signature {
+    /// How many scalars the inputs have in all.
+    fn total(&mut self) -> Option<usize>;
+
+    /// How many scalars the name with this hash covers: 0 for a name that is unknown.
+    fn size_of(&mut self, name_hash: u64) -> Option<usize>;
+}
+
+/// An input file on its way to a circuit.
+pub struct Input<'a> {
+    pub text: &'a str,
+    pub symbols: Option<&'a Symbols>,
+    /// Where to say what is odd about the input, though snarkjs accepts it.
+    pub warnings: Vec<String>,
+}
+
+impl Input<'_> {
+    /// The values modulo `prime`, which set every input of `circuit` exactly once.
+    pub fn entries(
+        &mut self,
+        prime: &Wide,
+        circuit: &mut dyn Signature,
+    ) -> Result<Vec<Entry>, Fault> {
+        self.warnings.clear();
+        let entries = json::entries(self.text, prime, &mut self.warnings).map_err(Fault::Input)?;
+        let declared = self.symbols.map(|symbols| symbols.inputs(circuit)).unwrap_or_default();
+        let mut kept = Vec::with_capacity(entries.len());
+        for entry in entries {
+            check_size(&entry, circuit, &declared).map_err(Fault::Input)?;
+            if let Some(signal) = declared.iter().find(|signal| signal.name == entry.name) {
+                self.warnings.extend(signal.shape_warning(&entry));
+            }
+            if !entry.values.0.is_empty() {
+                kept.push(entry);
+            }
+        }
+        check_complete(&kept, circuit, &declared).map_err(Fault::Input)?;
+        Ok(kept)
+    }
+}
+
+/// Each message keeps snarkjs's phrase, which scripts look for.
+fn check_size(
+    entry: &Entry,
+    circuit: &mut dyn Signature,
+    declared: &[symbols::Signal],
+) -> Result<(), String> {
+    let (name, given) = (&entry.name, entry.values.0.len());
+    let Some(size) = circuit.size_of(entry.hash()).filter(|&size| size != given) else {
+        return Ok(());
+    };
+    if size == 0 {
+        let advice = advice_on_name(name, circuit, declared);
+        return Err(format!(
+            "the circuit has no input `{name}`{advice} (Too many values for input signal {name})"
+        ));
+    }
+    let phrase = if given < size { "Not enough" } else { "Too many" };
+    let noun = if size == 1 { "value" } else { "values" };
+    Err(format!(
+        "`{name}` takes {size} {noun}, got {given} ({phrase} values for input signal {name})"
+    ))
+}
+
+fn advice_on_name(name: &str, circuit: &mut dyn Signature, declared: &[symbols::Signal]) -> String {
+    let mut rewritten = containers(name).chain(name.strip_prefix("main."));
+    if let Some(known) = rewritten.find(|other| circuit.size_of(name_hash(other)) > Some(0)) {
+        format!("; it has `{known}`")
+    } else if declared.is_empty() {
+        String::new()
+    } else {
+        format!("; it has {}", list(declared.iter().map(|signal| &*signal.name)))
+    }
+}
+
+fn check_complete(
+    entries: &[Entry],
+    circuit: &mut dyn Signature,
+    declared: &[symbols::Signal],
+) -> Result<(), String> {
+    let mut names = FxHashSet::default();
+    if let Some(entry) = entries.iter().find(|entry| !names.insert(&*entry.name)) {
+        return Err(format!("`{}` is given both by its full name and inside its bus", entry.name));
+    }
+    for entry in entries {
+        if let Some(outer) = containers(&entry.name).find(|outer| names.contains(outer)) {
+            return Err(format!("`{}` is given twice: `{outer}` includes it", entry.name));
+        }
+    }
+
+    let given: usize = entries.iter().map(|entry| entry.values.0.len()).sum();
+    let Some(total) = circuit.total().filter(|&total| given < total) else {
+        return Ok(());
+    };
+    let is_given = |name: &str| names.contains(name) || containers(name).any(|n| names.contains(n));
+    let missing = list(declared.iter().map(|signal| &*signal.name).filter(|name| !is_given(name)));
+    let count = match total - given {
+        1 => "one value is missing".to_owned(),
+        count => format!("{count} values are missing"),
+    };
+    let separator = if missing.is_empty() { "" } else { ": " };
+    Err(format!(
+        "{count}{separator}{missing} (Not all inputs have been set. Only {given} out of {total})"
+    ))
+}
+
+/// The names of all that holds `name`: `q` and `q[1]` for `q[1].x`.
+fn containers(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices(['.', '[']).map(|(end, _)| &name[..end])
+}
+
+fn list<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+    let mut shown: Vec<String> = names.by_ref().take(12).map(|name| format!("`{name}`")).collect();
+    shown.extend(names.next().map(|_| "and more".to_owned()));
+    shown.join(", ")
+}

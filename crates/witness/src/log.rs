@@ -1,0 +1,55 @@
+//! The lines that a circuit prints with `log()`, put together as snarkjs does.
+
+use crate::wide::{self, Wide};
+
+/// What a circuit has printed.
+#[derive(Debug, Default)]
+pub struct Log {
+    /// Modules that report a version below 2.0.7 print each number alone, as `123n`.
+    numbers_stand_alone: bool,
+    pending: String,
+    lines: Vec<String>,
+}
+
+impl Log {
+    /// The log of a module that reports version 2.`minor`.`patch`.
+    pub fn for_version(minor: u32, patch: u32) -> Self {
+        Self { numbers_stand_alone: (minor, patch) < (0, 7), ..Self::default() }
+    }
+
+    pub fn number(&mut self, value: &Wide) {
+        let decimal = wide::to_decimal(value);
+        if self.numbers_stand_alone { self.line(decimal + "n") } else { self.word(&decimal) }
+    }
+
+    /// Adds a message. One that is a lone newline ends the line.
+    pub fn message(&mut self, message: &[u8]) {
+        if message == b"\n" {
+            let line = std::mem::take(&mut self.pending);
+            self.line(line);
+        } else {
+            self.word(&text(message));
+        }
+    }
+
+    pub fn line(&mut self, line: String) {
+        self.lines.push(line);
+    }
+
+    /// The finished lines since the last call.
+    pub fn take_lines(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.lines)
+    }
+
+    fn word(&mut self, word: &str) {
+        if !self.pending.is_empty() {
+            self.pending.push(' ');
+        }
+        self.pending.push_str(word);
+    }
+}
+
+/// A module's message, with a character for each byte as in snarkjs.
+pub fn text(message: &[u8]) -> String {
+    message.iter().copied().map(char::from).collect()
+}

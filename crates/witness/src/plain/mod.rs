@@ -1,0 +1,152 @@
+//! The module as it is, on a WebAssembly engine: the reference for every faster path.
+
+mod engine;
+mod host;
+#[cfg(not(target_family = "wasm"))]
+mod wasmtime;
+
+pub use engine::{Engine, Export, Guest, Instance, Module, Stop};
+pub use host::{Host, Import};
+use snarkjet_formats::Prime;
+use snarkjet_formats::wtns::Wtns;
+use zeroize::Zeroizing;
+
+#[cfg(not(target_family = "wasm"))]
+pub use self::wasmtime::Wasmtime;
+use crate::error::Fault;
+use crate::input::{Entry, Input, Signature};
+use crate::log::Log;
+use crate::wide::{self, Wide};
+use crate::wires::Wires;
+
+/// The exception for an input that comes after the last.
+const TOO_MANY_SIGNALS: u32 = 2;
+const SIGNAL_NOT_FOUND: u32 = 1;
+const INDEX_TOO_LARGE: u32 = 6;
+
+/// Runs a fresh instance of `module`. Its `log()` lines are added to `lines`, even if it fails.
+pub(crate) fn calculate(
+    module: &dyn Module,
+    input: &mut Input<'_>,
+    lines: &mut Vec<String>,
+) -> Result<Wtns, Fault> {
+    let mut run = Run { instance: module.instantiate().map_err(Fault::Module)?, prime: None };
+    let witness = run.calculate(input);
+    lines.extend(run.instance.host().log.take_lines());
+    witness
+}
+
+struct Run {
+    instance: Box<dyn Instance>,
+    prime: Option<Prime>,
+}
+
+impl Run {
+    fn calculate(&mut self, input: &mut Input<'_>) -> Result<Wtns, Fault> {
+        let prime = self.introduce()?;
+        let entries = input.entries(&prime, self)?;
+        self.call(Export::Init, &[0])?;
+        entries.iter().try_for_each(|entry| self.set(entry))?;
+        if self.total().is_none() {
+            self.check_finished()?;
+        }
+
+        let count = self.call(Export::WitnessSize, &[])? as usize;
+        if count > self.instance.memory_size() / size_of::<u32>() {
+            return Err(Fault::Module("it declares more wires than its memory holds".to_owned()));
+        }
+        let mut wires = Wires::zeroed(count);
+        for (index, wire) in (0..).zip(&mut wires.0) {
+            self.call(Export::Witness, &[index])?;
+            *wire = self.read_buffer()?;
+        }
+        wires.into_wtns(self.prime.take().expect("the module has been introduced"))
+    }
+
+    /// Checks the module's version, prepares the host for it, and gives its prime.
+    fn introduce(&mut self) -> Result<Wide, Fault> {
+        let version = self.call(Export::Version, &[])?;
+        if version != 2 {
+            return Err(Fault::Module(format!("it is from circom {version}, not circom 2")));
+        }
+        let width = self.call(Export::FieldWords, &[])? as usize * size_of::<u32>();
+        if !(1..=size_of::<Wide>()).contains(&width) {
+            return Err(Fault::Module("its prime has more than 256 bits, or none".to_owned()));
+        }
+        let mut part = |export| self.instance.call(export, &[]).unwrap_or(0);
+        let log = Log::for_version(part(Export::MinorVersion), part(Export::PatchVersion));
+        let buffer = self.call(Export::BufferStart, &[])?;
+        *self.instance.host() = Host::new(buffer, width, log);
+
+        self.call(Export::RawPrime, &[])?;
+        let prime = self.read_buffer()?;
+        if wide::sub(&prime, &[16, 0, 0, 0]).1 {
+            return Err(Fault::Module("its prime is too small".to_owned()));
+        }
+        self.prime = Some(Prime::from_le_bytes(&wide::to_bytes(&prime)[..width]));
+        Ok(prime)
+    }
+
+    /// Sets each value. The circuit runs inside the call that sets its last.
+    fn set(&mut self, entry: &Entry) -> Result<(), Fault> {
+        let (hash, name) = (entry.hash(), &entry.name);
+        let (buffer, width) = self.instance.host().buffer();
+        for (index, value) in (0..).zip(&entry.values.0) {
+            let bytes = Zeroizing::new(wide::to_bytes(value));
+            let set = self.instance.write(buffer, &bytes[..width]).and_then(|()| {
+                self.instance.call(Export::SetInput, &[(hash >> 32) as u32, hash as u32, index])
+            });
+            set.map_err(|stop| match stop {
+                Stop::Exception(SIGNAL_NOT_FOUND) => {
+                    Fault::Input(format!("the circuit has no input `{name}` (Signal not found.)"))
+                }
+                Stop::Exception(TOO_MANY_SIGNALS | INDEX_TOO_LARGE) => {
+                    Fault::Input(format!("Too many values for input signal {name}"))
+                }
+                stop => self.fault(stop),
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The oldest modules cannot count their inputs, but refuse one more once they have run.
+    fn check_finished(&mut self) -> Result<(), Fault> {
+        match self.instance.call(Export::SetInput, &[0, 1, 0]) {
+            Err(Stop::Exception(TOO_MANY_SIGNALS)) => Ok(()),
+            _ => Err(Fault::Input("Not all inputs have been set".to_owned())),
+        }
+    }
+
+    fn read_buffer(&mut self) -> Result<Wide, Fault> {
+        let (buffer, width) = self.instance.host().buffer();
+        host::read_value(&mut *self.instance, buffer, width).map_err(|stop| self.fault(stop))
+    }
+
+    fn call(&mut self, export: Export, arguments: &[u32]) -> Result<u32, Fault> {
+        self.instance.call(export, arguments).map_err(|stop| self.fault(stop))
+    }
+
+    fn fault(&mut self, stop: Stop) -> Fault {
+        match stop {
+            Stop::Exception(code) => Fault::Rejected(self.instance.host().exception(code)),
+            Stop::DivisionByZero => {
+                Fault::Rejected("the circuit stopped at an integer division by zero".to_owned())
+            }
+            Stop::Trap(cause) => Fault::Rejected(format!("the circuit stopped: {cause}")),
+            Stop::Missing(export) => {
+                Fault::Module(format!("not a module from circom 2: it lacks `{}`", export.name()))
+            }
+        }
+    }
+}
+
+impl Signature for Run {
+    fn total(&mut self) -> Option<usize> {
+        self.instance.call(Export::InputCount, &[]).ok().map(|total| total as usize)
+    }
+
+    fn size_of(&mut self, hash: u64) -> Option<usize> {
+        let size = self.instance.call(Export::InputSize, &[(hash >> 32) as u32, hash as u32]);
+        size.ok().map(|size| size as usize)
+    }
+}
