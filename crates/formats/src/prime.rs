@@ -3,8 +3,9 @@
 use std::fmt;
 use std::io::{self, Write};
 
+use ark_ff::{BigInteger, PrimeField};
 use num_bigint::BigUint;
-use snarkjet_algebra::CurveId;
+use snarkjet_algebra::{Curve, CurveId, with_curve};
 
 /// A modulus as a header gives it: little-endian, and as wide as each value that follows.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,7 +19,7 @@ impl Prime {
 
     /// A curve's r.
     pub fn scalars_of(curve: CurveId) -> Self {
-        Self(curve.scalar_field().modulus().to_bytes_le())
+        Self(with_curve!(curve, C => <C as Curve>::Fr::MODULUS.to_bytes_le()))
     }
 
     /// A curve's q.

@@ -1,1 +1,20 @@
-//! The Groth16 protocol over the device seam. Internal to snarkjet.
+//! The Groth16 protocol over the device seam, for keys as snarkjs lays them out.
+//!
+//! Internal to snarkjet: nothing here is covered by its compatibility promise.
+
+mod aside;
+mod batch;
+mod dev_setup;
+mod error;
+mod key;
+mod prove;
+mod random;
+mod synthetic;
+mod verify;
+
+pub use dev_setup::dev_setup;
+pub use error::Error;
+pub use key::{ProofPlan, coset_shift};
+pub use prove::{Phase, Prover, Watch};
+pub use synthetic::{Synthetic, SyntheticShape};
+pub use verify::{Proof, Rejection, Verifier};

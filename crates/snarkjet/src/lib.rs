@@ -1,1 +1,37 @@
-//! Groth16 proofs for circom circuits, on CUDA and the CPU.
+//! Groth16 proofs for circom circuits, on CUDA and the CPU, from and to the files of snarkjs.
+//!
+//! Load a key once, then prove as often as you like, from any thread:
+//!
+//! ```no_run
+//! # #[cfg(feature = "prover")]
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! use snarkjet::{Prover, VerifyingKey, Witness};
+//!
+//! // Goes to a GPU if there is one, and to the CPU if not.
+//! let prover = Prover::open("circuit_final.zkey")?;
+//!
+//! // A proof is verified before it is returned, so a wrong witness is an error here.
+//! let (proof, public) = prover.prove(&Witness::open("witness.wtns")?)?;
+//! std::fs::write("proof.json", proof.to_json())?;
+//! std::fs::write("public.json", public.to_json())?;
+//!
+//! // The verifier's side needs only the verification key.
+//! VerifyingKey::open("verification_key.json")?.verify(&public, &proof)?;
+//! # Ok(())
+//! # }
+//! # #[cfg(not(feature = "prover"))]
+//! # fn main() {}
+//! ```
+//!
+//! The files choose the curve: BN254 or BLS12-381. Work on the CPU runs on rayon's current thread
+//! pool. Progress and decisions are reported as `tracing` events.
+
+mod backend;
+mod error;
+#[cfg(feature = "prover")]
+mod prover;
+
+pub use backend::Backend;
+pub use error::{Error, ErrorKind, Result};
+#[cfg(feature = "prover")]
+pub use prover::*;

@@ -1,0 +1,121 @@
+//! The prover.
+//!
+//! It takes the unblinded proof (A0, B0, C0) from a device, draws t and s, and returns
+//! `A = t A0`, `B = (B0 + s delta) / t` and `C = C0 + s A0`. A and B are then uniform and the
+//! verifier's equation fixes C, so the proof has the usual distribution (Baghery, Kohlweiss, Siim
+//! and Volkhov, 2020), and the key's B points in G1 are never read.
+
+use std::sync::Arc;
+
+use ark_ec::{AffineRepr, CurveGroup};
+use ark_ff::Field;
+use snarkjet_algebra::Curve;
+use snarkjet_device::points::{LoadOptions, Points, Program, Stage};
+use snarkjet_formats::check_point;
+use snarkjet_layout::PackedScalar;
+use zeroize::Zeroizing;
+
+use crate::aside::Aside;
+use crate::key::Sums;
+use crate::verify::{miller_loop, times};
+use crate::{Error, Proof, ProofPlan, Verifier, random};
+
+/// A key on a device, with the verifier that every proof must pass.
+pub struct Prover<C: Curve> {
+    program: Arc<dyn Program>,
+    sums: Sums<C>,
+    verifier: Arc<Verifier<C>>,
+}
+
+/// A part of making a proof.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// From the witness in host memory to the blinded proof.
+    Proving,
+    /// What is left of the self-check by then.
+    SelfCheck,
+}
+
+/// Follows the making of a proof. `()` ignores it.
+pub trait Watch {
+    /// Called as each phase ends.
+    fn ended(&mut self, _phase: Phase) {}
+
+    /// Where the device's stages go, if they are wanted. Recording them may slow the device.
+    fn stages(&mut self) -> Option<&mut Vec<Stage>> {
+        None
+    }
+}
+
+impl Watch for () {}
+
+impl<C: Curve> Prover<C> {
+    /// Loads a key's `plan` on `device`. Alpha, beta and delta come from `verifier`.
+    pub fn load(
+        plan: ProofPlan<C>,
+        verifier: Arc<Verifier<C>>,
+        device: &dyn Points,
+        options: &LoadOptions,
+    ) -> Result<Self, Error> {
+        Ok(Self { program: device.load(plan.plan, options)?, sums: plan.sums, verifier })
+    }
+
+    /// The device memory that the key holds, in bytes.
+    pub fn device_bytes(&self) -> u64 {
+        self.program.device_bytes()
+    }
+
+    /// A verified proof for `witness`, which has a value below r for each wire of the key.
+    ///
+    /// Whatever needs only A and B runs [`Aside`] while the device computes C, so that one Miller
+    /// loop with prepared lines and the final exponentiation are all that follow the last sum.
+    pub async fn prove(
+        &self,
+        witness: &[PackedScalar],
+        watch: &mut dyn Watch,
+    ) -> Result<Proof<C>, Error> {
+        let key = self.verifier.key();
+        let (t, s) = (random::secret::<C::Fr>()?, random::secret::<C::Fr>()?);
+        let signals = witness[1..=key.public_signals()].iter();
+        let signals: Vec<C::Fr> = signals.map(|x| x.unpack().expect("it is below r")).collect();
+
+        let (verifier, s_again) = (Arc::clone(&self.verifier), s.clone());
+        let signals_loop = Aside::start(move || verifier.signals_loop(&signals));
+        let delta = key.delta_g2;
+        let s_delta = Aside::start(move || Zeroizing::new(times(delta, *s_again)));
+        let mut run = self.program.start(witness, watch.stages().is_some())?;
+
+        let a0 = check_point((run.sum(self.sums.a).await? + key.alpha_g1).into_affine());
+        let a0 = Zeroizing::new(a0.ok().filter(|a0| !a0.is_zero()).ok_or(Error::BadSum)?);
+        let a = times(*a0, *t);
+
+        let b0 = Zeroizing::new((run.sum(self.sums.b).await? + key.beta_g2).into_affine());
+        let shifted = Zeroizing::new((*b0 + *s_delta.finish()).into_affine());
+        let b_and_loop = Aside::start(move || {
+            let b = times(*shifted, t.inverse().expect("t is not 0"));
+            (b, miller_loop::<C>(a, b))
+        });
+        let b0_is_sound = Aside::start(move || check_point(*b0).is_ok());
+        let s_a0 = Zeroizing::new(times(*a0, *s));
+
+        let c0 = check_point(run.sum(self.sums.c).await?);
+        let c0 = Zeroizing::new(c0.map_err(|_| Error::BadSum)?);
+        let c = (*c0 + *s_a0).into_affine();
+        let verifier = Arc::clone(&self.verifier);
+        let c_loop = Aside::start(move || verifier.c_loop(c));
+        if let Some(stages) = watch.stages() {
+            *stages = run.stages()?;
+        }
+        drop(run);
+        let (b, a_b_loop) = b_and_loop.finish();
+        watch.ended(Phase::Proving);
+
+        if !b0_is_sound.finish() {
+            return Err(Error::BadSum);
+        }
+        let on_curves = a.is_on_curve() && b.is_on_curve() && c.is_on_curve();
+        let holds = self.verifier.accepts(a_b_loop * signals_loop.finish() * c_loop.finish());
+        watch.ended(Phase::SelfCheck);
+        if on_curves && holds { Ok(Proof { a, b, c }) } else { Err(Error::SelfCheck) }
+    }
+}

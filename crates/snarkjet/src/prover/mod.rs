@@ -1,0 +1,38 @@
+//! Groth16: keys, witnesses, proofs, and what makes and checks them.
+
+mod curve;
+mod device;
+mod key;
+mod options;
+mod proof;
+mod prove;
+mod timings;
+mod verify;
+mod witness;
+
+pub use curve::Curve;
+pub use key::{ProvingKey, Weakness};
+pub use options::ProverOptions;
+pub use proof::{Proof, PublicSignals};
+pub use prove::Prover;
+pub use timings::Timings;
+pub use verify::{Rejection, RejectionKind, VerifyingKey};
+pub use witness::Witness;
+
+/// Gives a type with `fn parse(InputFile) -> Result<Self>` its two public constructors.
+macro_rules! file_constructors {
+    ($file:literal, $name:literal) => {
+        #[doc = concat!("Reads ", $file, ".")]
+        #[cfg(not(target_family = "wasm"))]
+        pub fn open(path: impl AsRef<std::path::Path>) -> $crate::Result<Self> {
+            Self::parse(snarkjet_formats::InputFile::open(path.as_ref())?)
+        }
+
+        #[doc = concat!("Reads the content of ", $file, ". A `Vec` is not copied.")]
+        pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> $crate::Result<Self> {
+            Self::parse(snarkjet_formats::InputFile::new($name, bytes.into()))
+        }
+    };
+}
+
+use file_constructors;

@@ -1,0 +1,52 @@
+//! How a key is loaded.
+
+use crate::{Backend, VerifyingKey};
+
+/// The choices for [`Prover::new`](crate::Prover::new).
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ProverOptions {
+    pub(super) backend: Backend,
+    pub(super) device: Option<usize>,
+    pub(super) gpu_memory: Option<u64>,
+    pub(super) one_shot: bool,
+    pub(super) verifying_key: Option<VerifyingKey>,
+}
+
+impl ProverOptions {
+    /// The defaults: a key that stays loaded, on the first GPU if there is one.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Where to compute.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// Which GPU to use, from 0. With [`Backend::Auto`], naming one insists on it.
+    pub fn device(self, ordinal: usize) -> Self {
+        Self { device: Some(ordinal), ..self }
+    }
+
+    /// The most GPU memory to use, in bytes. By default, what is free.
+    pub fn gpu_memory(self, bytes: u64) -> Self {
+        Self { gpu_memory: Some(bytes), ..self }
+    }
+
+    /// Whether only one proof is wanted.
+    ///
+    /// If so, nothing is prepared that does not pay back at once, and [`Backend::Auto`] keeps a
+    /// small circuit on the CPU. If not, loading may take seconds and gigabytes.
+    pub fn one_shot(self, one_shot: bool) -> Self {
+        Self { one_shot, ..self }
+    }
+
+    /// Checks proofs against this key instead of the zkey's own.
+    ///
+    /// A zkey from a stranger can declare private wires public. With the key that the verifier
+    /// uses, that is an error instead of a leak.
+    pub fn verifying_key(self, key: VerifyingKey) -> Self {
+        Self { verifying_key: Some(key), ..self }
+    }
+}

@@ -1,0 +1,61 @@
+//! Proofs and their public signals.
+
+use num_bigint::BigUint;
+use snarkjet_formats::{InputFile, json};
+
+use super::file_constructors;
+use crate::{Error, ErrorKind, Result};
+
+/// A Groth16 proof. Its points are checked when it is verified.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Proof(pub(super) json::Proof);
+
+impl Proof {
+    file_constructors!("a proof.json", "the proof");
+
+    fn parse(file: InputFile) -> Result<Self> {
+        Ok(Self(json::Proof::parse(&file)?))
+    }
+
+    /// The proof.json that snarkjs would write.
+    pub fn to_json(&self) -> String {
+        self.0.to_json()
+    }
+}
+
+/// A circuit's outputs, then its public inputs. Their range is checked when they are verified.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PublicSignals(pub(super) json::PublicSignals);
+
+impl PublicSignals {
+    file_constructors!("a public.json", "the public signals");
+
+    fn parse(file: InputFile) -> Result<Self> {
+        Ok(Self(json::PublicSignals::parse(&file)?))
+    }
+
+    /// The signals with these decimal digits.
+    pub fn from_decimals(values: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
+        let values = values.into_iter().enumerate().map(|(index, value)| {
+            let digits = value.as_ref();
+            let plain = digits.len() <= 100 && digits.bytes().all(|digit| digit.is_ascii_digit());
+            plain.then(|| digits.parse().ok()).flatten().ok_or_else(|| {
+                Error::new(
+                    ErrorKind::Input,
+                    format!("signal [{index}] is no decimal field element"),
+                )
+            })
+        });
+        Ok(Self(json::PublicSignals(values.collect::<Result<_>>()?)))
+    }
+
+    /// Each signal in decimal.
+    pub fn to_decimals(&self) -> Vec<String> {
+        self.0.0.iter().map(BigUint::to_string).collect()
+    }
+
+    /// The public.json that snarkjs would write.
+    pub fn to_json(&self) -> String {
+        self.0.to_json()
+    }
+}

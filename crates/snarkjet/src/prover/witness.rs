@@ -1,0 +1,74 @@
+//! Witnesses.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use snarkjet_formats::wtns::Wtns;
+use snarkjet_formats::{InputFile, Prime};
+use snarkjet_layout::{Packed, PackedScalar};
+use snarkjet_storage::Bytes;
+use zeroize::Zeroizing;
+
+use crate::{Curve, Error, ErrorKind, Result};
+
+/// The value of every wire of a circuit.
+///
+/// Cloning copies nothing. The values are wiped with the last clone, and `Debug` shows none.
+#[derive(Clone, Debug)]
+pub struct Witness {
+    pub(super) name: Arc<str>,
+    pub(super) wtns: Wtns,
+}
+
+impl Witness {
+    /// What errors call a witness that is not a file.
+    const UNNAMED: &str = "the witness";
+
+    pub(crate) fn new(name: &str, wtns: Wtns) -> Self {
+        Self { name: name.into(), wtns }
+    }
+
+    /// Reads a wtns file. A large one is mapped, and must not be changed in place meanwhile.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self> {
+        Self::parse(InputFile::open(path.as_ref())?)
+    }
+
+    /// Reads the content of a wtns file. A `Vec` is not copied, and is wiped in the end.
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        Self::parse(InputFile::new(Self::UNNAMED, Bytes::from_owner(Zeroizing::new(bytes.into()))))
+    }
+
+    /// The witness with these little-endian values, starting with the 1 of wire 0.
+    pub fn from_values(curve: Curve, values: &[[u8; 32]]) -> Result<Self> {
+        if u32::try_from(values.len()).is_err() {
+            return Err(Error::new(ErrorKind::Input, "a witness has fewer than 2^32 values"));
+        }
+        let scalars = values.par_iter().map(|value| PackedScalar::read(value)).collect();
+        let wtns = Wtns::from_scalars(Prime::scalars_of(curve.id()), Zeroizing::new(scalars));
+        Ok(Self::new(Self::UNNAMED, wtns.map_err(|error| Error::new(ErrorKind::Input, error))?))
+    }
+
+    fn parse(file: InputFile) -> Result<Self> {
+        Ok(Self::new(file.name(), Wtns::parse(file.clone())?))
+    }
+
+    /// How many values there are.
+    pub fn wires(&self) -> usize {
+        self.wtns.wires()
+    }
+
+    /// Writes the wtns file that snarkjs would.
+    pub fn write_to(&self, out: impl Write) -> io::Result<()> {
+        self.wtns.write(out)
+    }
+
+    /// Writes a wtns file, whole or not at all.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
+        let mut output = snarkjet_storage::Output::create(path.as_ref())?;
+        self.write_to(&mut output)?;
+        Ok(output.publish()?)
+    }
+}

@@ -1,0 +1,4 @@
+//! The library, as its users call it.
+
+#[cfg(feature = "prover")]
+mod proving;

@@ -1,0 +1,173 @@
+use snarkjet::*;
+use snarkjet_algebra::CurveId;
+use snarkjet_formats::InputFile;
+use snarkjet_formats::container::Container;
+use snarkjet_groth16::{Synthetic, SyntheticShape, dev_setup};
+
+/// The bytes of a zkey and of a wtns.
+fn files(curve: CurveId, shape: SyntheticShape, log_domain: u32) -> (Vec<u8>, Vec<u8>) {
+    let synthetic = Synthetic::new(curve, shape, log_domain);
+    let (mut zkey, mut wtns) = (Vec::new(), Vec::new());
+    let device = snarkjet_device::points::Reference;
+    pollster::block_on(dev_setup(&synthetic.circuit, &device, &mut zkey)).unwrap();
+    synthetic.witness.write(&mut wtns).unwrap();
+    (zkey, wtns)
+}
+
+fn small() -> (Vec<u8>, Vec<u8>) {
+    files(CurveId::Bn254, SyntheticShape::Dense, 4)
+}
+
+fn on_cpu() -> ProverOptions {
+    ProverOptions::new().backend(Backend::Cpu)
+}
+
+fn prover(zkey: &[u8]) -> Result<Prover> {
+    Prover::new(&ProvingKey::from_bytes(zkey)?, &on_cpu().one_shot(true))
+}
+
+fn section(zkey: &[u8], id: u32) -> std::ops::Range<usize> {
+    let container =
+        Container::parse(InputFile::new("", zkey.to_vec()), snarkjet_formats::Kind::Zkey);
+    let extent = container.unwrap().extent(id).unwrap();
+    extent.start..extent.start + extent.len
+}
+
+#[test]
+fn proofs_verify_through_json_and_never_repeat() {
+    for curve in CurveId::ALL {
+        for (shape, log_domain) in [(SyntheticShape::Dense, 6), (SyntheticShape::Bits, 8)] {
+            let (zkey, wtns) = files(curve, shape, log_domain);
+            let key = ProvingKey::from_bytes(zkey).unwrap();
+            assert_eq!(key.weakness(), Some(Weakness::Throwaway));
+            assert_eq!(key.domain_size(), 1 << log_domain);
+            let prover = Prover::new(&key, &on_cpu()).unwrap();
+            let witness = Witness::from_bytes(wtns).unwrap();
+            let (proof, signals) = prover.prove(&witness).unwrap();
+            let (again, _, timings) = prover.prove_profiled(&witness).unwrap();
+            assert_ne!(proof, again);
+            assert!(timings.stages().count() > 0);
+
+            let verifier = VerifyingKey::from_bytes(key.verifying_key().to_json()).unwrap();
+            let signals = PublicSignals::from_bytes(signals.to_json()).unwrap();
+            let proof = Proof::from_bytes(proof.to_json()).unwrap();
+            assert_eq!(verifier.verify(&signals, &proof), Ok(()));
+            let other = PublicSignals::from_decimals(["5"]).unwrap();
+            assert_eq!(
+                verifier.verify(&other, &proof).unwrap_err().kind(),
+                RejectionKind::Equation
+            );
+        }
+    }
+}
+
+#[test]
+fn a_witness_that_does_not_fit_gives_no_proof() {
+    let (zkey, wtns) = small();
+    let prover = prover(&zkey).unwrap();
+    let refusal = |wtns: Vec<u8>| prover.prove(&Witness::from_bytes(wtns)?).map(drop);
+    for (offset, kind) in [(76, ErrorKind::Mismatch), (76 + 32 * 5, ErrorKind::SelfCheck)] {
+        let mut wrong = wtns.clone();
+        wrong[offset] ^= 1;
+        let error = refusal(wrong).unwrap_err();
+        assert_eq!((error.kind(), error.is_gpu_fault()), (kind, false));
+    }
+    let longer = refusal(files(CurveId::Bn254, SyntheticShape::Dense, 5).1).unwrap_err();
+    assert!(longer.to_string().ends_with("16 wires expected, 32 given"), "{longer}");
+    let foreign = refusal(files(CurveId::Bls12_381, SyntheticShape::Dense, 4).1).unwrap_err();
+    assert!(foreign.to_string().ends_with("for BLS12-381, but the key is for BN254"));
+    let too_large = Witness::from_values(Curve::Bn254, &[[0; 32], [255; 32]]).unwrap_err();
+    assert!(too_large.to_string().contains("wire 1 is out of range"));
+}
+
+#[test]
+fn a_damaged_key_gives_an_error_or_a_right_proof() {
+    let (zkey, wtns) = small();
+    let witness = Witness::from_bytes(wtns).unwrap();
+    let verifier = ProvingKey::from_bytes(zkey.clone()).unwrap().verifying_key().clone();
+    let headers = (0..section(&zkey, 2).start + 84).chain(section(&zkey, 4).take(60));
+    for offset in headers.chain((0..zkey.len()).step_by(97)) {
+        let mut damaged = zkey.clone();
+        damaged[offset] ^= 1 << (offset % 8);
+        if let Ok((proof, signals)) = prover(&damaged).and_then(|prover| prover.prove(&witness)) {
+            assert_eq!(verifier.verify(&signals, &proof), Ok(()), "byte {offset}");
+        }
+    }
+    for len in (4..zkey.len()).step_by(13) {
+        assert!(prover(&zkey[..len]).unwrap_err().to_string().contains("truncated"));
+    }
+}
+
+#[test]
+fn coefficients_may_come_in_any_order() {
+    let (mut zkey, wtns) = small();
+    let entries = section(&zkey, 4);
+    zkey[entries][4..].as_chunks_mut::<44>().0.reverse();
+    prover(&zkey).unwrap().prove(&Witness::from_bytes(wtns).unwrap()).unwrap();
+}
+
+#[test]
+fn a_given_verifying_key_overrules_the_zkeys_own() {
+    let (zkey, wtns) = small();
+    let key = ProvingKey::from_bytes(zkey).unwrap();
+    let witness = Witness::from_bytes(wtns).unwrap();
+    let with = |edit: fn(&mut serde_json::Value)| {
+        let mut json = serde_json::from_str(&key.verifying_key().to_json()).unwrap();
+        edit(&mut json);
+        let given = VerifyingKey::from_bytes(json.to_string()).unwrap();
+        let proved = Prover::new(&key, &on_cpu().verifying_key(given))?.prove(&witness);
+        proved.map(drop)
+    };
+    with(|_| ()).unwrap();
+    let fewer = with(|json| {
+        json["IC"].as_array_mut().unwrap().pop();
+        json["nPublic"] = 0.into();
+    });
+    assert!(fewer.unwrap_err().to_string().ends_with("one has 0 public signals, the other 1"));
+    let stale = with(|json| json["vk_delta_2"] = json["vk_beta_2"].clone());
+    assert_eq!(stale.unwrap_err().kind(), ErrorKind::Mismatch);
+    let other_circuit = with(|json| json["IC"][0] = json["vk_alpha_1"].clone());
+    assert_eq!(other_circuit.unwrap_err().kind(), ErrorKind::SelfCheck);
+}
+
+#[test]
+fn batches_give_each_item_its_own_result() {
+    let (zkey, wtns) = small();
+    let prover = prover(&zkey).unwrap();
+    let mut witnesses = vec![Witness::from_bytes(wtns).unwrap(); 10];
+    witnesses[3] = Witness::from_values(Curve::Bn254, &[]).unwrap();
+    let mut results = prover.prove_batch(&witnesses);
+    assert_eq!(results.remove(3).unwrap_err().kind(), ErrorKind::Mismatch);
+    let mut claims: Vec<_> = results.into_iter().map(Result::unwrap).collect();
+    let verdicts = |claims: &[(Proof, PublicSignals)]| {
+        let all = prover.verifying_key().verify_batch(claims.iter().map(|(p, s)| (s, p)));
+        let refused = all.into_iter().enumerate().filter_map(|(i, v)| Some((i, v.err()?.kind())));
+        refused.collect::<Vec<_>>()
+    };
+    assert_eq!(verdicts(&claims), []);
+    assert_eq!(verdicts(&[]), []);
+
+    // Exchanging the C of two proofs leaves the unweighted product of their equations true.
+    let [mut one, mut other]: [serde_json::Value; 2] =
+        [1, 7].map(|index| serde_json::from_str(&claims[index].0.to_json()).unwrap());
+    std::mem::swap(&mut one["pi_c"], &mut other["pi_c"]);
+    claims[1].0 = Proof::from_bytes(one.to_string()).unwrap();
+    claims[7].0 = Proof::from_bytes(other.to_string()).unwrap();
+    claims[4].1 = PublicSignals::from_decimals(["1", "2"]).unwrap();
+    use RejectionKind::*;
+    assert_eq!(verdicts(&claims), [(1, Equation), (4, Signals), (7, Equation)]);
+}
+
+#[test]
+fn every_thread_of_a_pool_can_prove_at_once() {
+    use rayon::prelude::*;
+    let (zkey, wtns) = small();
+    let (prover, witness) = (prover(&zkey).unwrap(), Witness::from_bytes(wtns).unwrap());
+    for threads in [1, 3] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let batch = |_| prover.prove_batch(&[witness.clone(), witness.clone()]);
+        assert!(
+            pool.install(|| (0..6).into_par_iter().flat_map(batch).all(|result| result.is_ok()))
+        );
+    }
+}
