@@ -3,6 +3,8 @@
 //!
 //! Internal to snarkjet: nothing here is covered by its compatibility promise.
 
+#[cfg(feature = "curves")]
+pub mod bulk;
 pub mod conformance;
 mod error;
 #[cfg(feature = "curves")]

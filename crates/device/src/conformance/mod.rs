@@ -3,6 +3,8 @@
 //! `cargo test` and `snarkjet selftest` run the same checks on the same inputs.
 
 #[cfg(feature = "curves")]
+mod bulk;
+#[cfg(feature = "curves")]
 mod inputs;
 mod periodic;
 #[cfg(feature = "curves")]
@@ -18,6 +20,8 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use rustc_hash::FxBuildHasher;
 
+#[cfg(feature = "curves")]
+pub use bulk::bulk;
 pub use periodic::Periodic;
 #[cfg(feature = "curves")]
 pub use points::points;

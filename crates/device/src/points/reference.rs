@@ -98,7 +98,7 @@ fn packed_bytes<G: Group>(point: Projective<G>) -> Vec<u8> {
     as_bytes(&[PackedAffine::pack(&point.into_affine())]).to_vec()
 }
 
-fn double_and_add<G: Group>(terms: &[(Affine<G>, PackedScalar)]) -> Projective<G> {
+pub(crate) fn double_and_add<G: Group>(terms: &[(Affine<G>, PackedScalar)]) -> Projective<G> {
     let mut sum = Projective::zero();
     for bit in (0..256).rev() {
         sum.double_in_place();
