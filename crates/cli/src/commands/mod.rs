@@ -1,5 +1,7 @@
 //! The command table. Each command is declared beside the function that runs it.
 
+mod bench;
+mod dev_setup;
 mod lacking;
 
 pub use lacking::LACKING;
@@ -12,6 +14,7 @@ pub const ALL: &[Command] = &[
     // Witnesses and proofs
 
     // Keys
+    dev_setup::DEV_SETUP,
 
     // Powers of tau
 
@@ -20,4 +23,5 @@ pub const ALL: &[Command] = &[
     // Transforms
 
     // This machine
+    bench::BENCH,
 ];

@@ -12,9 +12,11 @@ use snarkjet_groth16::{self as groth16, ProofPlan, Watch};
 use snarkjet_layout::{PackedScalar, as_bytes};
 
 use super::device::Device;
-use super::timings::Stopwatch;
 use super::proof::{Proof, PublicSignals};
-use crate::{Backend, Error, ErrorKind, ProverOptions, ProvingKey, Result, Timings, VerifyingKey, Witness};
+use super::timings::Stopwatch;
+use crate::{
+    Backend, Error, ErrorKind, ProverOptions, ProvingKey, Result, Timings, VerifyingKey, Witness,
+};
 
 /// Enough proofs in flight to keep a GPU busy while the host blinds and checks others.
 const IN_FLIGHT_ON_GPU: usize = 4;

@@ -1,0 +1,69 @@
+//! The measurements. The library verifies every proof, and any failure ends the benchmark.
+
+use std::time::{Duration, Instant};
+
+use snarkjet::{Prover, Result, Timings, Witness};
+
+use super::memory;
+
+/// The times of proofs made one at a time.
+pub struct Latency {
+    /// The first proof, which is not among the others.
+    pub first: Duration,
+    /// Each warm proof's own account, and the time that its caller waited.
+    pub warm: Vec<(Timings, Duration)>,
+    /// One more proof, with its stages.
+    pub profile: Timings,
+}
+
+pub fn latency(prover: &Prover, witness: &Witness, reps: usize) -> Result<Latency> {
+    let timed = || {
+        let start = Instant::now();
+        let (_, _, timings) = prover.prove_timed(witness)?;
+        Ok((timings, start.elapsed()))
+    };
+    let (_, first) = timed()?;
+    let warm = (0..reps).map(|_| timed()).collect::<Result<_>>()?;
+    Ok(Latency { first, warm, profile: prover.prove_profiled(witness)?.2 })
+}
+
+/// Proofs a second, with `threads` threads that each make `reps`.
+pub fn throughput(prover: &Prover, witness: &Witness, threads: usize, reps: usize) -> Result<f64> {
+    let round = |proofs: usize| {
+        let work = || (0..proofs).try_for_each(|_| prover.prove(witness).map(drop));
+        std::thread::scope(|scope| {
+            let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+            workers
+                .into_iter()
+                .try_for_each(|worker| worker.join().expect("proving does not panic"))
+        })
+    };
+    // A backend allocates for each proof in flight when it first meets that many.
+    round(2)?;
+    let start = Instant::now();
+    round(reps)?;
+    Ok((threads * reps) as f64 / start.elapsed().as_secs_f64())
+}
+
+/// Many proofs in a row.
+pub struct Soak {
+    pub proofs: usize,
+    pub keys: usize,
+    pub time: Duration,
+    /// The bytes in use after each tenth of the proofs.
+    pub host_bytes: Vec<u64>,
+    pub gpu_bytes: Vec<u64>,
+}
+
+pub fn soak(jobs: &[(Prover, Witness)], proofs: usize) -> Result<Soak> {
+    let (mut host_bytes, mut gpu_bytes) = (Vec::new(), Vec::new());
+    let start = Instant::now();
+    for (done, (prover, witness)) in (1..=proofs).zip(jobs.iter().cycle()) {
+        prover.prove(witness)?;
+        if done.is_multiple_of(proofs.div_ceil(10)) || done == proofs {
+            host_bytes.extend(memory::resident());
+            gpu_bytes.push(jobs.iter().map(|(prover, _)| prover.gpu_memory()).sum());
+        }
+    }
+    Ok(Soak { proofs, keys: jobs.len(), time: start.elapsed(), host_bytes, gpu_bytes })
+}

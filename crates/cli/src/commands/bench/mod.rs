@@ -1,0 +1,131 @@
+//! `bench`: how fast a loaded key proves.
+
+mod measure;
+mod memory;
+mod report;
+
+use std::num::NonZeroUsize;
+use std::time::Instant;
+
+use snarkjet::{Prover, ProvingKey, Witness};
+use snarkjet_algebra::CurveId;
+use snarkjet_formats::curve_by_name;
+use snarkjet_groth16::{Synthetic, SyntheticShape};
+
+use super::dev_setup;
+use crate::args::Args;
+use crate::command::{Command, Group, Opt};
+use crate::failure::{Failure, Outcome};
+use crate::{hardware, options, output};
+use report::Report;
+
+const REPS: Opt = Opt::value("reps", "N", "How many proofs to time (default: 9)");
+const SYNTHETIC: Opt = Opt::value(
+    "synthetic",
+    "dense|bits",
+    "Make up a circuit like Poseidon or SHA-256, with no files",
+);
+const LOG_SIZE: Opt = Opt::value("log-size", "K", "Its domain has 2^K rows (default: 16)");
+const CURVE: Opt = Opt::value("curve", "NAME", "Its curve (default: bn128)");
+const IN_FLIGHT: Opt = Opt::value(
+    "in-flight",
+    "N",
+    "Also measure proofs a second, with N threads proving --reps each",
+);
+const SOAK: Opt = Opt::value(
+    "soak",
+    "N",
+    "Also make N proofs in a row, in turn with two small keys, and watch memory",
+);
+
+pub const BENCH: Command = Command {
+    name: "bench",
+    aliases: &[],
+    group: Group::Machine,
+    summary: "Time the loading of a key, warm proving and the self-check",
+    arguments: "[circuit.zkey] [witness.wtns]",
+    options: &[
+        REPS,
+        options::JSON,
+        SYNTHETIC,
+        LOG_SIZE,
+        CURVE,
+        IN_FLIGHT,
+        SOAK,
+        options::BACKEND,
+        options::DEVICE,
+        hardware::GPU_MEMORY,
+    ],
+    run,
+};
+
+/// The keys that take turns with the measured one in a soak.
+const SOAK_COMPANIONS: [(SyntheticShape, u32); 2] =
+    [(SyntheticShape::Dense, 10), (SyntheticShape::Bits, 11)];
+
+fn run(args: &Args) -> Outcome {
+    let count = |option| Ok::<_, Failure>(args.value::<NonZeroUsize>(option)?.map(usize::from));
+    let (reps, in_flight, soak) = (count(&REPS)?.unwrap_or(9), count(&IN_FLIGHT)?, count(&SOAK)?);
+    let options = hardware::prover_options(args)?;
+    let (name, key, witness) = subject(args)?;
+
+    let start = Instant::now();
+    let prover = Prover::new(&key, &options)?;
+    let mut report = Report::new(&name, &key, &prover, start.elapsed());
+    let curve = curve_by_name(&key.curve().to_string()).expect("the library's curves have names");
+    drop(key);
+    report.latency(&measure::latency(&prover, &witness, reps)?);
+    if let Some(threads) = in_flight {
+        report.throughput(threads, measure::throughput(&prover, &witness, threads, reps)?);
+    }
+    if let Some(proofs) = soak {
+        let mut jobs = vec![(prover.clone(), witness)];
+        for (shape, log_size) in SOAK_COMPANIONS {
+            let (key, witness) = synthetic(args, curve, shape, log_size)?;
+            jobs.push((Prover::new(&key, &options)?, witness));
+        }
+        report.soak(&measure::soak(&jobs, proofs)?);
+    }
+    report.memory(prover.gpu_memory());
+    output::line(if args.flag(&options::JSON) { report.to_json() } else { report.to_table() });
+    Ok(())
+}
+
+/// The name, the key and the witness to measure.
+fn subject(args: &Args) -> Result<(String, ProvingKey, Witness), Failure> {
+    let (log_size, curve) = (args.value::<u32>(&LOG_SIZE)?, args.value::<String>(&CURVE)?);
+    let Some(name) = args.value::<String>(&SYNTHETIC)? else {
+        if log_size.is_some() || curve.is_some() {
+            return Err(Failure::usage("--log-size and --curve go with --synthetic"));
+        }
+        let (key, witness) = (ProvingKey::open(args.path(0))?, Witness::open(args.path(1))?);
+        return Ok((args.path(0).display().to_string(), key, witness));
+    };
+    let shape = match name.as_str() {
+        _ if args.given(0).is_some() => return Err(Failure::usage("--synthetic takes no files")),
+        "dense" => SyntheticShape::Dense,
+        "bits" => SyntheticShape::Bits,
+        _ => return Err(Failure::usage("--synthetic is dense or bits")),
+    };
+    let (log_size, sizes) = (log_size.unwrap_or(16), Synthetic::LOG_DOMAINS);
+    if !sizes.contains(&log_size) {
+        return Err(Failure::usage(format!("--log-size is {} to {}", sizes.start(), sizes.end())));
+    }
+    let curve = curve_by_name(curve.as_deref().unwrap_or("bn128"))
+        .ok_or_else(|| Failure::usage("--curve is bn128 or bls12381"))?;
+    let (key, witness) = synthetic(args, curve, shape, log_size)?;
+    Ok((format!("synthetic {name} 2^{log_size}"), key, witness))
+}
+
+fn synthetic(
+    args: &Args,
+    curve: CurveId,
+    shape: SyntheticShape,
+    log_size: u32,
+) -> Result<(ProvingKey, Witness), Failure> {
+    let Synthetic { circuit, witness } = Synthetic::new(curve, shape, log_size);
+    let (mut zkey, mut wtns) = (Vec::new(), Vec::new());
+    dev_setup::write_key(args, &circuit, &mut zkey)?;
+    witness.write(&mut wtns)?;
+    Ok((ProvingKey::from_bytes(zkey)?, Witness::from_bytes(wtns)?))
+}

@@ -1,0 +1,102 @@
+//! From the options that choose hardware to a device.
+
+use std::str::FromStr;
+
+use snarkjet::{Backend, ProverOptions};
+use snarkjet_cpu::Cpu;
+use snarkjet_cuda::Cuda;
+use snarkjet_device::DeviceError;
+
+use crate::args::Args;
+use crate::command::Opt;
+use crate::failure::Failure;
+use crate::options::{BACKEND, DEVICE};
+use crate::output;
+
+pub const GPU_MEMORY: Opt = Opt::value(
+    "gpu-memory",
+    "SIZE",
+    "The most GPU memory to use, such as 2G (default: what is free)",
+);
+
+/// A number of bytes, written with K, M, G or T for powers of 1024.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size(pub u64);
+
+impl FromStr for Size {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = text.to_ascii_uppercase();
+        let number = text.trim_end_matches(char::is_alphabetic);
+        let unit = text[number.len()..].trim_end_matches("IB").trim_end_matches('B');
+        let power = ["", "K", "M", "G", "T"].iter().position(|known| *known == unit);
+        match (number.trim().parse::<f64>(), power) {
+            (Ok(number), Some(power)) if number > 0.0 => {
+                Ok(Self((number * 1024f64.powi(power as i32)) as u64))
+            }
+            _ => Err("give a size such as 512M or 1.5G"),
+        }
+    }
+}
+
+/// The library's options for `--backend`, `--device` and `--gpu-memory`.
+pub fn prover_options(args: &Args) -> Result<ProverOptions, Failure> {
+    let mut options = ProverOptions::new().backend(args.value(&BACKEND)?.unwrap_or_default());
+    if let Some(ordinal) = args.value(&DEVICE)? {
+        options = options.device(ordinal);
+    }
+    if let Some(Size(bytes)) = args.value(&GPU_MEMORY)? {
+        options = options.gpu_memory(bytes);
+    }
+    Ok(options)
+}
+
+/// A device for the commands that make keys.
+pub enum Hardware {
+    Cpu(Cpu),
+    Cuda(Cuda),
+}
+
+impl Hardware {
+    /// The device of `--backend` and `--device`, for work that takes one core `core_seconds`.
+    pub fn open(args: &Args, core_seconds: f64) -> Result<Self, Failure> {
+        /// About what opening a GPU and loading its kernels takes.
+        const GPU_START_SECONDS: f64 = 0.6;
+        let (backend, ordinal) = (args.value(&BACKEND)?.unwrap_or_default(), args.value(&DEVICE)?);
+        let cpu = Cpu::new(None)?;
+        match (backend, ordinal) {
+            (Backend::Cpu, _) => {}
+            (Backend::Auto, None) if core_seconds < GPU_START_SECONDS * cpu.threads() as f64 => {}
+            (Backend::Auto, None) => match Cuda::open(0) {
+                Ok(cuda) => return Ok(Self::Cuda(cuda)),
+                Err(DeviceError::Unavailable(cause)) => tracing::debug!("using the CPU: {cause}"),
+                Err(cause) => output::warn(format!("using the CPU: {cause}")),
+            },
+            _ => return Ok(Self::Cuda(Cuda::open(ordinal.unwrap_or(0))?)),
+        }
+        Ok(Self::Cpu(cpu))
+    }
+
+    pub fn points(&self) -> &dyn snarkjet_device::points::Points {
+        match self {
+            Self::Cpu(cpu) => cpu,
+            Self::Cuda(cuda) => cuda,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_read_in_their_usual_spellings() {
+        for text in ["1.5G", "1536m", "1536 MiB", "1.5GB", "1610612736"] {
+            assert_eq!(text.parse(), Ok(Size(3 << 29)), "{text}");
+        }
+        for text in ["", "G", "-1G", "0", "2X", "inf"] {
+            assert!(text.parse::<Size>().is_err(), "{text}");
+        }
+    }
+}
