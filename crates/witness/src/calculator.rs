@@ -1,39 +1,56 @@
-//! A loaded circuit, which turns inputs into witnesses.
+//! A loaded circuit, which turns inputs into witnesses on the fastest tier that takes them.
 
 use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use snarkjet_formats::wtns::Wtns;
-use snarkjet_formats::{InputFile, Kind};
+use snarkjet_formats::{InputFile, Kind, Prime};
 
-use crate::error::{Fault, Result, WitnessError};
+use crate::error::{Fault, Result};
 use crate::input::{Input, Symbols};
+use crate::native::{self, Program, Tape};
+use crate::notice::{self, Notice};
 use crate::plain::{self, Engine, Module};
 
-/// Something to show the user that is not an error.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Notice {
-    /// A line that the circuit printed with `log()`.
-    Log(String),
-    /// Something odd about the input.
-    Warning(String),
+/// Tracing takes about as long as this many runs of the interpreter, so it waits for as many.
+const RUNS_BEFORE_TRACING: usize = 4;
+
+/// A way to run a circuit, from the slowest up. All give the same witness.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    /// The module as it is. It takes any module, and words every failure.
+    Plain,
+    /// The module's templates, with native field arithmetic.
+    Interpreted,
+    /// A straight-line program, once the circuit has been traced.
+    Traced,
 }
 
 /// Calculates witnesses for one circuit, from any number of threads.
 pub struct Calculator {
     wasm: InputFile,
+    symbols: Option<Symbols>,
     engine: Arc<dyn Engine>,
     compiled: OnceLock<std::result::Result<Box<dyn Module>, String>>,
-    symbols: Option<Symbols>,
+    program: Option<Program>,
+    tape: OnceLock<Option<Tape>>,
+    runs: AtomicUsize,
 }
 
 impl Calculator {
-    /// The calculator for circom's module `wasm`.
+    /// The calculator for circom's module `wasm`. One that is not recognised is compiled now.
     pub fn new(wasm: InputFile, engine: Arc<dyn Engine>) -> Result<Self> {
         if Kind::by_magic(wasm.bytes()) != Some(Kind::Wasm) {
             return Err(wasm.wrong_kind(Kind::Wasm).into());
         }
-        Ok(Self { wasm, engine, compiled: OnceLock::new(), symbols: None })
+        let program = Program::recognise(wasm.bytes());
+        let (compiled, tape, runs) = Default::default();
+        let calculator = Self { wasm, symbols: None, engine, compiled, program, tape, runs };
+        if calculator.program.is_none() {
+            calculator.module().map_err(|cause| calculator.wasm.malformed(cause))?;
+        }
+        Ok(calculator)
     }
 
     /// Lets errors name a missing input, and warnings an array of the wrong shape.
@@ -41,33 +58,75 @@ impl Calculator {
         Self { symbols: Some(symbols), ..self }
     }
 
+    /// Traces the circuit now rather than after a few witnesses, and gives its fastest tier.
+    pub fn prepare(&self) -> Tier {
+        let Some(program) = &self.program else { return Tier::Plain };
+        let tape = self.tape.get().unwrap_or_else(|| {
+            // No lock is held meanwhile: the pool may run another witness on this very thread.
+            let tape = native::trace(program).map(|trace| Tape::compile(&trace, &program.field));
+            self.tape.get_or_init(|| tape.ok())
+        });
+        if tape.is_some() { Tier::Traced } else { Tier::Interpreted }
+    }
+
     /// The witness for the JSON in `input`. Notices come whether or not there is one.
     pub fn calculate(&self, input: &InputFile, notify: &mut dyn FnMut(Notice)) -> Result<Wtns> {
-        let text = input.text(Kind::Json)?;
-        let mut given = Input { text: &text, symbols: self.symbols.as_ref(), warnings: Vec::new() };
-        let mut lines = Vec::new();
-        let witness = self.run_plain(&mut given, &mut lines);
+        if self.runs.fetch_add(1, Ordering::Relaxed) == RUNS_BEFORE_TRACING {
+            self.prepare();
+        }
+        let (witness, tier) = self.calculate_up_to(Tier::Traced, input, notify)?;
+        tracing::debug!("the witness of {} came from the tier {tier:?}", self.wasm.name());
+        Ok(witness)
+    }
 
-        let file = input.name().to_owned();
-        given.warnings.iter().for_each(|text| notify(Notice::Warning(format!("{file}: {text}"))));
-        lines.into_iter().map(Notice::Log).for_each(notify);
-        witness.map_err(|fault| match fault {
-            Fault::Module(cause) => self.wasm.malformed(cause).into(),
-            Fault::Input(cause) => WitnessError::Input { file, cause },
-            Fault::Rejected(cause) => WitnessError::Rejected { file, cause },
+    /// The same on no tier above `fastest`, with the tier that gave the witness.
+    pub fn calculate_up_to(
+        &self,
+        fastest: Tier,
+        input: &InputFile,
+        notify: &mut dyn FnMut(Notice),
+    ) -> Result<(Wtns, Tier)> {
+        notice::reporting(&self.wasm, input, self.symbols.as_ref(), notify, |input, lines| {
+            if let Some(witness) = self.run_native(fastest, input, lines)? {
+                return Ok(witness);
+            }
+            let module = self.module().map_err(Fault::Module)?;
+            Ok((plain::calculate(module, input, lines)?, Tier::Plain))
         })
     }
 
-    fn run_plain(
+    /// The witness from the first native tier that does not decline.
+    fn run_native(
         &self,
+        fastest: Tier,
         input: &mut Input<'_>,
         lines: &mut Vec<String>,
-    ) -> std::result::Result<Wtns, Fault> {
+    ) -> std::result::Result<Option<(Wtns, Tier)>, Fault> {
+        let Some(program) = self.program.as_ref().filter(|_| fastest > Tier::Plain) else {
+            return Ok(None);
+        };
+        let entries = input.entries(program.field.prime(), &mut &*program)?;
+        let tape = self.tape.get().and_then(Option::as_ref).filter(|_| fastest == Tier::Traced);
+        for tape in tape.map(Some).into_iter().chain([None]) {
+            let mut log = program.empty_log();
+            let (wires, tier) = match tape {
+                Some(tape) => (tape.run(program, &entries, &mut log), Tier::Traced),
+                None => (native::interpret(program, &entries, &mut log), Tier::Interpreted),
+            };
+            if let Ok(wires) = wires {
+                *lines = log.take_lines();
+                return Ok(Some((
+                    wires.into_wtns(Prime::scalars_of(program.field.curve()))?,
+                    tier,
+                )));
+            }
+        }
+        Ok(None)
+    }
+
+    fn module(&self) -> std::result::Result<&dyn Module, String> {
         let compiled = self.compiled.get_or_init(|| self.engine.compile(self.wasm.bytes()));
-        let module = compiled.as_deref().map_err(|cause| {
-            Fault::Module(format!("the module is truncated or damaged: {cause}"))
-        })?;
-        plain::calculate(module, input, lines)
+        compiled.as_deref().map_err(String::clone)
     }
 }
 

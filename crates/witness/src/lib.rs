@@ -4,12 +4,19 @@
 
 mod calculator;
 mod error;
+#[cfg(not(target_family = "wasm"))]
+mod executable;
 mod input;
 mod log;
+mod native;
+mod notice;
 pub mod plain;
 mod wide;
 mod wires;
 
-pub use calculator::{Calculator, Notice};
+pub use calculator::{Calculator, Tier};
 pub use error::{Result, WitnessError};
+#[cfg(not(target_family = "wasm"))]
+pub use executable::Executable;
 pub use input::Symbols;
+pub use notice::Notice;

@@ -32,3 +32,82 @@ pub fn sub(a: &Wide, b: &Wide) -> (Wide, bool) {
     }
     (difference, borrow)
 }
+
+/// `a + b` modulo 2^256.
+#[inline(always)]
+pub fn add(a: &Wide, b: &Wide) -> Wide {
+    let (mut sum, mut carry) = (ZERO, false);
+    for i in 0..4 {
+        (sum[i], carry) = a[i].carrying_add(b[i], carry);
+    }
+    sum
+}
+
+#[inline(always)]
+pub fn is_less(a: &Wide, b: &Wide) -> bool {
+    sub(a, b).1
+}
+
+#[inline(always)]
+pub fn is_zero(a: &Wide) -> bool {
+    a[0] | a[1] | a[2] | a[3] == 0
+}
+
+/// How many bits the value takes.
+#[inline]
+pub fn bits(a: &Wide) -> u32 {
+    let top = a.iter().rposition(|&word| word != 0);
+    top.map_or(0, |top| 64 * (top as u32 + 1) - a[top].leading_zeros())
+}
+
+/// `a * b` modulo 2^256.
+#[inline]
+pub fn mul(a: &Wide, b: &Wide) -> Wide {
+    let mut product = ZERO;
+    for i in 0..4 {
+        let mut carry = 0;
+        for j in 0..4 - i {
+            (product[i + j], carry) = a[i].carrying_mul_add(b[j], product[i + j], carry);
+        }
+    }
+    product
+}
+
+/// `a * 2^count` modulo 2^256, for a count below 256.
+#[inline]
+pub fn shl(a: &Wide, count: u32) -> Wide {
+    let word = |i: usize| a.get(i.wrapping_sub(count as usize / 64)).map_or(0, |&w| u128::from(w));
+    std::array::from_fn(|i| {
+        ((word(i) << 64 | word(i.wrapping_sub(1))) << (count % 64) >> 64) as u64
+    })
+}
+
+/// `a / 2^count`, for a count below 256.
+#[inline]
+pub fn shr(a: &Wide, count: u32) -> Wide {
+    let word = |i: usize| a.get(i + count as usize / 64).map_or(0, |&w| u128::from(w));
+    std::array::from_fn(|i| ((word(i + 1) << 64 | word(i)) >> (count % 64)) as u64)
+}
+
+/// The quotient and the remainder, or `None` for a divisor of 0.
+///
+/// Each step takes off a multiple of `b`, estimated from below by the top words: about 62 bits.
+pub fn div_rem(a: &Wide, b: &Wide) -> Option<(Wide, Wide)> {
+    let b_bits = bits(b);
+    let b_dropped = b_bits.checked_sub(1)?.saturating_sub(63);
+    if b.iter().map(|word| word.count_ones()).sum::<u32>() == 1 {
+        let mask = sub(b, &ONE).0;
+        return Some((shr(a, b_bits - 1), std::array::from_fn(|i| a[i] & mask[i])));
+    }
+    let b_top = u128::from(shr(b, b_dropped)[0]) + u128::from(b_dropped > 0);
+    let (mut quotient, mut remainder) = (ZERO, *a);
+    while !is_less(&remainder, b) {
+        let dropped = bits(&remainder).saturating_sub(128).max(b_dropped);
+        let [low, high, ..] = shr(&remainder, dropped);
+        let estimate = ((u128::from(high) << 64 | u128::from(low)) / b_top).max(1);
+        let step = shl(&[estimate as u64, (estimate >> 64) as u64, 0, 0], dropped - b_dropped);
+        quotient = add(&quotient, &step);
+        remainder = sub(&remainder, &mul(&step, b)).0;
+    }
+    Some((quotient, remainder))
+}

@@ -18,6 +18,12 @@ impl<T: Copy + Default> Drop for Secret<T> {
     }
 }
 
+impl AsRef<[u8]> for Secret<u8> {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
 /// Clears `values` at the speed of `memset`, which a volatile write for each would not reach.
 pub fn wipe<T: Copy + Default>(values: &mut [T]) {
     values.fill(T::default());

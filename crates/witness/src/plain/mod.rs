@@ -5,6 +5,8 @@ mod host;
 #[cfg(not(target_family = "wasm"))]
 mod wasmtime;
 
+use std::sync::Arc;
+
 pub use engine::{Engine, Export, Guest, Instance, Module, Stop};
 pub use host::{Host, Import};
 use snarkjet_formats::Prime;
@@ -23,6 +25,26 @@ use crate::wires::Wires;
 const TOO_MANY_SIGNALS: u32 = 2;
 const SIGNAL_NOT_FOUND: u32 = 1;
 const INDEX_TOO_LARGE: u32 = 6;
+
+/// wasmtime with the user's cache.
+#[cfg(not(target_family = "wasm"))]
+pub fn default_engine() -> Arc<dyn Engine> {
+    Arc::new(Wasmtime::new(snarkjet_storage::Cache::of_user()))
+}
+
+/// No engine, which leaves only the native tiers.
+#[cfg(target_family = "wasm")]
+pub fn default_engine() -> Arc<dyn Engine> {
+    struct Absent;
+
+    impl Engine for Absent {
+        fn compile(&self, _: &[u8]) -> Result<Box<dyn Module>, String> {
+            Err("it fails on this input, or can run only on a WebAssembly engine".to_owned())
+        }
+    }
+
+    Arc::new(Absent)
+}
 
 /// Runs a fresh instance of `module`. Its `log()` lines are added to `lines`, even if it fails.
 pub(crate) fn calculate(

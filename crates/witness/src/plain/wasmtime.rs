@@ -44,7 +44,10 @@ impl Wasmtime {
 
 impl Engine for Wasmtime {
     fn compile(&self, wasm: &[u8]) -> Result<Box<dyn Module>, String> {
-        Ok(Box::new(self.load(wasm).map_err(|error| error.root_cause().to_string())?))
+        let damaged = |error: wasmtime::Error| {
+            format!("the module is truncated or damaged: {}", error.root_cause())
+        };
+        Ok(Box::new(self.load(wasm).map_err(damaged)?))
     }
 }
 

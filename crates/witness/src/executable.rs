@@ -1,0 +1,163 @@
+//! The program that `circom --c` builds, for circuits too large for a module's 4 GiB.
+//!
+//! It takes its input and gives its witness as files. Both lie in a folder that only the user can
+//! enter, and are overwritten before they are removed.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use snarkjet_algebra::CurveId;
+use snarkjet_formats::wtns::Wtns;
+use snarkjet_formats::{InputFile, Prime};
+use snarkjet_storage::Bytes;
+use tempfile::TempDir;
+use zeroize::Zeroizing;
+
+use crate::error::{Fault, Result};
+use crate::input::{Entry, Input, Signature};
+use crate::notice::{self, Notice};
+use crate::wide;
+use crate::wires::Secret;
+
+const INPUT: &str = "input.json";
+const WITNESS: &str = "witness.wtns";
+
+/// A witness generator that runs as a process of its own.
+#[derive(Debug)]
+pub struct Executable {
+    file: InputFile,
+    path: PathBuf,
+    prime: Prime,
+}
+
+impl Executable {
+    /// Whether a file starts as a program does: ELF, or Mach-O.
+    pub fn is_program(start: &[u8]) -> bool {
+        [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"]
+            .iter()
+            .any(|magic| start.starts_with(*magic))
+    }
+
+    /// The generator at `path`, which must have its `.dat` file beside it. Nothing is run yet.
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = InputFile::open(path)?;
+        let refuse =
+            |cause: &str| file.malformed(format!("not a program from `circom --c`: {cause}"));
+        if !Self::is_program(file.bytes()) {
+            return Err(refuse("it is no executable").into());
+        }
+        let path = fs::canonicalize(path).map_err(|error| file.malformed(error))?;
+        let data = path.with_added_extension("dat");
+        if !data.is_file() {
+            return Err(refuse(&format!("{} is missing", data.display())).into());
+        }
+        // The program cannot be asked for its prime, but holds it as a constant.
+        let holds = |prime: &Prime| {
+            let prime = prime.value().to_bytes_le();
+            file.bytes().windows(prime.len()).step_by(4).any(|at| at[0] == prime[0] && at == prime)
+        };
+        let prime = CurveId::ALL.map(Prime::scalars_of).into_iter().find(holds);
+        let prime = prime.ok_or_else(|| refuse("it is for neither BN254 nor BLS12-381"))?;
+        Ok(Self { file, path, prime })
+    }
+
+    /// The witness for the JSON in `input`. What the program prints comes as log lines.
+    pub fn calculate(&self, input: &InputFile, notify: &mut dyn FnMut(Notice)) -> Result<Wtns> {
+        notice::reporting(&self.file, input, None, notify, |input, lines| self.run(input, lines))
+    }
+
+    fn run(
+        &self,
+        input: &mut Input<'_>,
+        lines: &mut Vec<String>,
+    ) -> std::result::Result<Wtns, Fault> {
+        let prime = wide::from_bytes(&self.prime.value().to_bytes_le());
+        let entries = input.entries(&prime, &mut Unknown)?;
+        let cannot_run = |error: io::Error| Fault::Module(format!("cannot run it: {error}"));
+        let folder = PrivateFolder::new().map_err(cannot_run)?;
+        fs::write(folder.0.path().join(INPUT), &*to_json(&entries)).map_err(cannot_run)?;
+        let mut command = Command::new(&self.path);
+        command.args([INPUT, WITNESS]).current_dir(&folder.0).stdin(Stdio::null());
+        let output = command.output().map_err(cannot_run)?;
+        if !output.status.success() {
+            return Err(failure(&output));
+        }
+        lines.extend(String::from_utf8_lossy(&output.stdout).lines().map(String::from));
+
+        let witness = Secret(fs::read(folder.0.path().join(WITNESS)).map_err(cannot_run)?);
+        let witness = Wtns::parse(InputFile::new("its witness", Bytes::from_owner(witness)));
+        match witness.map_err(|error| Fault::Module(error.to_string()))? {
+            witness if *witness.prime() == self.prime => Ok(witness),
+            witness => Err(Fault::Module(format!("its witness is for {}", witness.prime()))),
+        }
+    }
+}
+
+/// The program checks names and lengths itself.
+struct Unknown;
+
+impl Signature for Unknown {
+    fn total(&mut self) -> Option<usize> {
+        None
+    }
+
+    fn size_of(&mut self, _: u64) -> Option<usize> {
+        None
+    }
+}
+
+/// The entries as quoted hexadecimal, since the program rounds numbers and refuses signs.
+fn to_json(entries: &[Entry]) -> Zeroizing<Vec<u8>> {
+    let most = |entry: &Entry| 6 * entry.name.len() + 8 + 70 * entry.values.0.len();
+    let mut json = Zeroizing::new(Vec::with_capacity(2 + entries.iter().map(most).sum::<usize>()));
+    json.push(b'{');
+    for entry in entries {
+        let _ = write!(json, "{}:[", serde_json::Value::from(entry.name.as_str()));
+        for [a, b, c, d] in &entry.values.0 {
+            let _ = write!(json, "\"0x{d:016x}{c:016x}{b:016x}{a:016x}\",");
+        }
+        json.pop();
+        json.extend(b"],");
+    }
+    json.pop_if(|last| *last == b',');
+    json.push(b'}');
+    json
+}
+
+/// The program tells of a failed assertion on stdout, among its log, and of all else on stderr.
+fn failure(output: &Output) -> Fault {
+    let [stdout, stderr] =
+        [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+    match stdout.rfind("Failed assert") {
+        Some(start) => Fault::Rejected(format!("Assert Failed. {}", stdout[start..].trim_end())),
+        None => {
+            Fault::Rejected(format!("the circuit stopped ({}): {}", output.status, stderr.trim()))
+        }
+    }
+}
+
+struct PrivateFolder(TempDir);
+
+impl PrivateFolder {
+    fn new() -> io::Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        builder.prefix("snarkjet-").tempdir().map(Self)
+    }
+}
+
+impl Drop for PrivateFolder {
+    fn drop(&mut self) {
+        for name in [INPUT, WITNESS] {
+            let _ = OpenOptions::new().write(true).open(self.0.path().join(name)).and_then(
+                |mut file| {
+                    io::copy(&mut io::repeat(0).take(file.metadata()?.len()), &mut file)?;
+                    file.sync_data()
+                },
+            );
+        }
+    }
+}

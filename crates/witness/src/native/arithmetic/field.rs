@@ -1,0 +1,169 @@
+//! A curve's scalar field, with elements in standard form.
+//!
+//! Witness code mixes products with bit operations and ends in standard form, so that staying in it
+//! is cheaper than converting back and forth: a product takes one factor in Montgomery form.
+
+use ark_ff::{BigInt, Field as _, PrimeField};
+use snarkjet_algebra::{Curve, CurveId, with_curve};
+
+use super::SMALL_LIMIT;
+use crate::wide::{self, Wide};
+
+/// The integers modulo a prime below 2^255.
+#[derive(Clone, Debug)]
+pub struct Field {
+    curve: CurveId,
+    prime: Wide,
+    half: Wide,
+    /// `-1 / prime` modulo 2^64.
+    minus_inverse: u64,
+    r_squared: Wide,
+}
+
+impl Field {
+    pub fn new(curve: CurveId) -> Self {
+        let field = curve.scalar_field();
+        let prime = wide::from_bytes(&field.modulus().to_bytes_le());
+        let r_squared = field.to_montgomery(&field.to_montgomery(&1u8.into()));
+        let newton = |x: u64, _| x.wrapping_mul(2u64.wrapping_sub(prime[0].wrapping_mul(x)));
+        Self {
+            curve,
+            prime,
+            half: wide::shr(&prime, 1),
+            minus_inverse: (0..6).fold(1, newton).wrapping_neg(),
+            r_squared: wide::from_bytes(&r_squared.to_bytes_le()),
+        }
+    }
+
+    pub fn curve(&self) -> CurveId {
+        self.curve
+    }
+
+    pub fn prime(&self) -> &Wide {
+        &self.prime
+    }
+
+    /// The length of the prime.
+    pub fn bits(&self) -> u32 {
+        256 - self.prime[3].leading_zeros()
+    }
+
+    /// The element for a signed word.
+    #[inline(always)]
+    pub fn widen(&self, small: i64) -> Wide {
+        let sign = (small >> 63) as u64;
+        wide::add(&[small as u64, sign, sign, sign], &self.prime.map(|word| word & sign))
+    }
+
+    /// The signed word for an element, if it is small.
+    #[inline(always)]
+    pub fn narrow(&self, a: &Wide) -> Option<i64> {
+        if a[3] == 0 {
+            (a[1] | a[2] == 0 && a[0] < SMALL_LIMIT as u64).then_some(a[0] as i64)
+        } else if a[3] == self.prime[3] {
+            let [low, rest @ ..] = wide::sub(&self.prime, a).0;
+            (rest == [0; 3] && low <= SMALL_LIMIT as u64).then_some(-(low as i64))
+        } else {
+            None
+        }
+    }
+
+    /// The low word of an element taken as signed, which is how a module makes an index.
+    #[inline(always)]
+    pub fn low_word(&self, a: &Wide) -> i64 {
+        a[0].wrapping_sub(if self.is_negative(a) { self.prime[0] } else { 0 }) as i64
+    }
+
+    #[inline(always)]
+    pub fn is_less(&self, a: &Wide, b: &Wide) -> bool {
+        let (a_is_negative, b_is_negative) = (self.is_negative(a), self.is_negative(b));
+        if a_is_negative == b_is_negative { wide::is_less(a, b) } else { a_is_negative }
+    }
+
+    /// Cuts an integer to the prime's length, then reduces it.
+    #[inline]
+    pub fn truncate(&self, mut a: Wide) -> Wide {
+        a[3] &= u64::MAX >> self.prime[3].leading_zeros();
+        self.reduce_once(a)
+    }
+
+    #[inline(always)]
+    pub fn add(&self, a: &Wide, b: &Wide) -> Wide {
+        self.reduce_once(wide::add(a, b))
+    }
+
+    #[inline(always)]
+    pub fn sub(&self, a: &Wide, b: &Wide) -> Wide {
+        let (difference, borrow) = wide::sub(a, b);
+        let mask = u64::from(borrow).wrapping_neg();
+        wide::add(&difference, &self.prime.map(|word| word & mask))
+    }
+
+    #[inline]
+    pub fn mul(&self, a: &Wide, b: &Wide) -> Wide {
+        if wide::bits(a) + wide::bits(b) < self.bits() {
+            wide::mul(a, b)
+        } else {
+            self.mul_montgomery(&self.to_montgomery(a), b)
+        }
+    }
+
+    /// `a * 2^256`.
+    #[inline(always)]
+    pub fn to_montgomery(&self, a: &Wide) -> Wide {
+        self.mul_montgomery(a, &self.r_squared)
+    }
+
+    /// `a * b / 2^256`. The prime's spare top bit keeps every partial sum within four words.
+    #[inline(always)]
+    pub fn mul_montgomery(&self, a: &Wide, b: &Wide) -> Wide {
+        let mut sum = wide::ZERO;
+        for &word in b {
+            let (low, mut product_carry) = a[0].carrying_mul(word, sum[0]);
+            let factor = low.wrapping_mul(self.minus_inverse);
+            let (_, mut carry) = factor.carrying_mul(self.prime[0], low);
+            for j in 1..4 {
+                let column;
+                (column, product_carry) = a[j].carrying_mul_add(word, sum[j], product_carry);
+                (sum[j - 1], carry) = factor.carrying_mul_add(self.prime[j], column, carry);
+            }
+            sum[3] = carry + product_carry;
+        }
+        self.reduce_once(sum)
+    }
+
+    pub fn pow(&self, base: &Wide, exponent: &Wide) -> Wide {
+        let base = self.to_montgomery(base);
+        let mut power = self.to_montgomery(&wide::ONE);
+        for bit in (0..wide::bits(exponent) as usize).rev() {
+            power = self.mul_montgomery(&power, &power);
+            if exponent[bit / 64] >> (bit % 64) & 1 == 1 {
+                power = self.mul_montgomery(&power, &base);
+            }
+        }
+        self.mul_montgomery(&power, &wide::ONE)
+    }
+
+    /// `1 / a`, or 0 for 0.
+    pub fn invert(&self, a: &Wide) -> Wide {
+        if matches!(self.narrow(a), Some(-1..=1)) {
+            return *a;
+        }
+        with_curve!(self.curve, C => {
+            let element = <C as Curve>::Fr::from_bigint(BigInt(*a));
+            element.and_then(|element| element.inverse()).unwrap_or_default().into_bigint().0
+        })
+    }
+
+    #[inline(always)]
+    fn is_negative(&self, a: &Wide) -> bool {
+        wide::is_less(&self.half, a)
+    }
+
+    /// Reduces a value below twice the prime, with no branch to mispredict.
+    #[inline(always)]
+    fn reduce_once(&self, a: Wide) -> Wide {
+        let (smaller, borrow) = wide::sub(&a, &self.prime);
+        std::array::from_fn(|i| std::hint::select_unpredictable(borrow, a[i], smaller[i]))
+    }
+}

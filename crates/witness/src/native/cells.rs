@@ -1,0 +1,307 @@
+//! The field elements of a module's memory: one word each, with a second array for wide values.
+//!
+//! Any access that is not to a whole signal, constant or stack slot is declined, since what the
+//! module would find there depends on how it encodes elements.
+
+use std::ops::Range;
+
+use super::Declined;
+use super::arithmetic::Field;
+use super::code::ELEMENT_BYTES;
+use super::program::Program;
+use crate::wide::{self, Wide};
+use crate::wires::wipe;
+
+/// How many elements the stack may hold.
+const STACK_CELLS: usize = 1 << 20;
+
+// An even tag is twice a small value, and an odd one above these names a node of a trace.
+const WIDE: i64 = 1;
+const UNSET: i64 = 3;
+
+/// What a cell holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value {
+    Small(i64),
+    /// An element that is not small.
+    Wide(Wide),
+    /// While tracing, the node for a value that depends on the inputs.
+    Unknown(u32),
+    /// What the module would hold here is not known.
+    Unset,
+}
+
+impl Value {
+    #[inline(always)]
+    pub fn of(field: &Field, element: Wide) -> Self {
+        field.narrow(&element).map_or(Self::Wide(element), Self::Small)
+    }
+
+    /// The element, if it is known.
+    #[inline(always)]
+    pub fn element(self, field: &Field) -> Option<Wide> {
+        match self {
+            Self::Small(small) => Some(field.widen(small)),
+            Self::Wide(element) => Some(element),
+            Self::Unknown(_) | Self::Unset => None,
+        }
+    }
+}
+
+/// The cells that a stretch of code has written, each with what it held before.
+pub type Journal = Vec<(usize, Value)>;
+
+/// Signals, constants and the stack, in the order of their addresses. Wiped when dropped.
+pub struct Cells {
+    /// Reaches as far as the stack has been used.
+    tags: Vec<i64>,
+    wide: Vec<Wide>,
+    /// The addresses that cell 0 would have, below `boundary` and from it on.
+    origins: [u32; 2],
+    boundary: u32,
+    /// The tag of a stack slot that has not been written.
+    fresh: i64,
+    read_only: Range<usize>,
+    /// The start and length of the cells whose writes need a closer look.
+    fence: (usize, usize),
+    journal: Option<Journal>,
+    /// The addresses of a lone call's result, which goes to the first cells.
+    result: Range<u32>,
+    first_stack_cell: usize,
+    most_cells_used: usize,
+}
+
+impl Cells {
+    /// The memory of a whole run. A trace takes no stack slot as known until it is written.
+    pub fn for_run(program: &Program, is_trace: bool) -> Self {
+        let layout = program.layout;
+        let first_constant = ((layout.constants - layout.signals) / ELEMENT_BYTES) as usize + 1;
+        let mut cells = Self::new(program, program.signal_count()..first_constant);
+        cells.origins[0] = layout.signals;
+        cells.fresh = if is_trace { UNSET } else { 0 };
+        cells.set(0, Value::Small(1));
+        cells
+    }
+
+    /// The memory for lone calls of functions, with no signals, and results up to this size.
+    pub fn for_calls(program: &Program, largest_result: usize) -> Self {
+        Self::new(program, 0..largest_result)
+    }
+
+    fn new(program: &Program, gap: Range<usize>) -> Self {
+        let boundary = program.layout.constants;
+        let origin = boundary.wrapping_sub((gap.end as u32).wrapping_mul(ELEMENT_BYTES));
+        let first_stack_cell = gap.end + program.constants.len();
+        let addressable = ((u32::MAX - program.layout.stack) / ELEMENT_BYTES) as usize;
+        // Nothing is moved later, which would leave a copy. Untouched memory costs nothing.
+        let capacity = first_stack_cell + STACK_CELLS.min(addressable);
+        let mut cells = Self {
+            tags: Vec::with_capacity(capacity),
+            wide: vec![wide::ZERO; capacity],
+            origins: [origin; 2],
+            boundary,
+            fresh: UNSET,
+            read_only: gap.start..first_stack_cell,
+            fence: (gap.start, first_stack_cell - gap.start),
+            journal: None,
+            result: 0..0,
+            first_stack_cell,
+            most_cells_used: 0,
+        };
+        cells.tags.resize(first_stack_cell, 0);
+        cells.tags[gap.clone()].fill(UNSET);
+        (gap.end..).zip(&program.constants).for_each(|(cell, &value)| cells.set(cell, value));
+        cells
+    }
+
+    /// Starts a lone call with its frame at `frame`, and gives that cell. All below is unset.
+    pub fn start_call(
+        &mut self,
+        frame: u32,
+        arguments: usize,
+        result: Range<u32>,
+    ) -> Result<usize, Declined> {
+        self.forget_from(self.first_stack_cell);
+        let cell = self.cell_at(frame);
+        self.reach(cell + arguments)?;
+        self.tags[..result.len() / ELEMENT_BYTES as usize].fill(UNSET);
+        (self.read_only, self.fence, self.result) = (0..cell, (0, cell), result);
+        Ok(cell)
+    }
+
+    /// Makes the stack fresh again from `cell` on.
+    pub fn forget_from(&mut self, cell: usize) {
+        self.most_cells_used = self.most_cells_used.max(self.tags.len());
+        self.tags.truncate(cell.max(self.first_stack_cell));
+    }
+
+    /// One more than the highest cell in use.
+    pub fn end(&self) -> usize {
+        self.tags.len()
+    }
+
+    /// Starts or ends the recording of writes, and gives the journal that was being kept.
+    pub fn swap_journal(&mut self, journal: Option<Journal>) -> Option<Journal> {
+        let usual = (self.read_only.start, self.read_only.len());
+        self.fence = if journal.is_some() { (0, usize::MAX) } else { usual };
+        std::mem::replace(&mut self.journal, journal)
+    }
+
+    /// Divides by 40 so that a remainder gives a number beyond every cell.
+    #[inline(always)]
+    fn cell_at(&self, address: u32) -> usize {
+        const ONE_FIFTH: u32 = 0xcccc_cccd;
+        let origin = self.origins[usize::from(address >= self.boundary)];
+        address.wrapping_sub(origin).wrapping_mul(ONE_FIFTH).rotate_right(3) as usize
+    }
+
+    /// The cell at `address`.
+    #[inline(always)]
+    pub fn readable(&mut self, address: u32) -> Result<usize, Declined> {
+        let cell = self.cell_at(address);
+        if cell >= self.tags.len() {
+            self.reach(cell)?;
+        }
+        Ok(cell)
+    }
+
+    /// The cell at `address`, which is about to be written.
+    #[inline(always)]
+    pub fn writable(&mut self, address: u32) -> Result<usize, Declined> {
+        let cell = self.cell_at(address);
+        if cell < self.tags.len() && cell.wrapping_sub(self.fence.0) >= self.fence.1 {
+            Ok(cell)
+        } else {
+            self.writable_with_care(address)
+        }
+    }
+
+    #[cold]
+    fn writable_with_care(&mut self, address: u32) -> Result<usize, Declined> {
+        if self.result.contains(&address) {
+            return Ok(((address - self.result.start) / ELEMENT_BYTES) as usize);
+        }
+        let cell = self.cell_at(address);
+        self.prepare_write(cell).map(|()| cell)
+    }
+
+    /// Checks that `cell` may be written, and records what it holds if a journal is kept.
+    pub fn prepare_write(&mut self, cell: usize) -> Result<(), Declined> {
+        if self.read_only.contains(&cell) {
+            return Err(Declined);
+        }
+        if cell >= self.tags.len() {
+            self.reach(cell)?;
+        }
+        let before = self.get(cell);
+        self.journal.iter_mut().for_each(|journal| journal.push((cell, before)));
+        Ok(())
+    }
+
+    #[cold]
+    fn reach(&mut self, cell: usize) -> Result<(), Declined> {
+        if cell >= self.wide.len() {
+            return Err(Declined);
+        }
+        self.tags.resize(cell + 1, self.fresh);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn small(&self, cell: usize) -> Option<i64> {
+        let tag = self.tags[cell];
+        (tag & 1 == 0).then_some(tag >> 1)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, cell: usize) -> Value {
+        match self.tags[cell] {
+            tag if tag & 1 == 0 => Value::Small(tag >> 1),
+            WIDE => Value::Wide(self.wide[cell]),
+            UNSET => Value::Unset,
+            tag => Value::Unknown((tag >> 2) as u32),
+        }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, cell: usize, value: Value) {
+        self.tags[cell] = match value {
+            Value::Small(small) => small << 1,
+            Value::Wide(element) => {
+                self.wide[cell] = element;
+                WIDE
+            }
+            Value::Unset => UNSET,
+            Value::Unknown(node) => 1 << 34 | i64::from(node) << 2 | 1,
+        };
+    }
+
+    #[inline(always)]
+    pub fn copy(&mut self, to: usize, from: usize) {
+        let tag = self.tags[from];
+        self.tags[to] = tag;
+        if tag == WIDE {
+            self.wide[to] = self.wide[from];
+        }
+    }
+
+    /// Copies `count` elements one by one, from addresses that are `stride` apart: 0 or 40.
+    pub fn copy_many(
+        &mut self,
+        to: u32,
+        from: u32,
+        count: u32,
+        stride: u32,
+    ) -> Result<(), Declined> {
+        if let Some(to) = self.run_at(to, count).filter(|run| self.is_unfenced(run))
+            && let Some(from) = self.run_at(from, if stride == 0 { 1 } else { count })
+            && (from.end <= to.start || to.end <= from.start)
+        {
+            if stride == 0 {
+                let tag = self.tags[from.start];
+                self.tags[to.clone()].fill(tag);
+                if tag == WIDE {
+                    let element = self.wide[from.start];
+                    self.wide[to].fill(element);
+                }
+            } else {
+                self.tags.copy_within(from.clone(), to.start);
+                // Arrays are often much longer than their wide part.
+                let last = self.tags[from.clone()].iter().rposition(|&tag| tag == WIDE);
+                self.wide.copy_within(from.start..from.start + last.map_or(0, |i| i + 1), to.start);
+            }
+            return Ok(());
+        }
+        (0..count).try_for_each(|i| {
+            let from = self.readable(from.wrapping_add(i.wrapping_mul(stride)))?;
+            let to = self.writable(to.wrapping_add(i.wrapping_mul(ELEMENT_BYTES)))?;
+            self.copy(to, from);
+            Ok(())
+        })
+    }
+
+    /// The cells of `count` elements in a row, if they lie in one region.
+    #[inline]
+    fn run_at(&mut self, address: u32, count: u32) -> Option<Range<usize>> {
+        let last_address =
+            address.checked_add(count.checked_sub(1)?.checked_mul(ELEMENT_BYTES)?)?;
+        let (first, last) = (self.cell_at(address), self.readable(last_address).ok()?);
+        (last.checked_sub(first)? + 1 == count as usize).then_some(first..last + 1)
+    }
+
+    fn is_unfenced(&self, run: &Range<usize>) -> bool {
+        run.end <= self.fence.0 || run.start >= self.fence.0 + self.fence.1
+    }
+}
+
+impl Drop for Cells {
+    fn drop(&mut self) {
+        // Most signals of most circuits are never wide, and their pages are best left untouched.
+        let signals = self.tags[..self.read_only.start].chunks(128).zip(self.wide.chunks_mut(128));
+        signals.filter(|(tags, _)| tags.contains(&WIDE)).for_each(|(_, wide)| wipe(wide));
+        let used = self.most_cells_used.max(self.tags.len());
+        wipe(&mut self.wide[self.read_only.start..used]);
+        self.tags.resize(used, 0);
+        wipe(&mut self.tags);
+    }
+}

@@ -1,0 +1,174 @@
+//! The instructions that a module's functions are translated to.
+//!
+//! Field operations take addresses, as the library's functions do. Addresses, counters and error
+//! codes are 32-bit words in registers, of which number 0 is always 0.
+
+use super::arithmetic::Operator;
+
+/// The size of a field element in a module's memory.
+pub const ELEMENT_BYTES: u32 = 40;
+
+pub type Register = u8;
+pub type Registers = [u32; 256];
+
+/// The word `base + scale * index + offset`, which is most often an address.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    pub base: Register,
+    pub index: Register,
+    pub scale: u16,
+    pub offset: u32,
+}
+
+impl Place {
+    pub fn constant(offset: u32) -> Self {
+        Self { offset, ..Self::default() }
+    }
+
+    pub fn register(base: Register) -> Self {
+        Self { base, ..Self::default() }
+    }
+
+    pub fn plus(self, offset: u32) -> Self {
+        Self { offset: self.offset.wrapping_add(offset), ..self }
+    }
+
+    pub fn as_constant(self) -> Option<u32> {
+        (self.base == 0 && self.index == 0).then_some(self.offset)
+    }
+
+    pub fn uses(self, register: Register) -> bool {
+        self.base == register || self.index == register
+    }
+
+    #[inline(always)]
+    pub fn at(self, registers: &Registers) -> u32 {
+        let scaled = registers[usize::from(self.index)].wrapping_mul(self.scale.into());
+        registers[usize::from(self.base)].wrapping_add(scaled).wrapping_add(self.offset)
+    }
+}
+
+/// An operation on unsigned words, beyond those that a [`Place`] expresses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WordOperator {
+    Sub,
+    Mul,
+    Shl,
+    Shr,
+    Equal,
+    NotEqual,
+    Less,
+    LessEqual,
+}
+
+impl WordOperator {
+    #[inline(always)]
+    pub fn on(self, a: u32, b: u32) -> u32 {
+        match self {
+            Self::Sub => a.wrapping_sub(b),
+            Self::Mul => a.wrapping_mul(b),
+            Self::Shl => a.wrapping_shl(b),
+            Self::Shr => a.wrapping_shr(b),
+            Self::Equal => (a == b).into(),
+            Self::NotEqual => (a != b).into(),
+            Self::Less => (a < b).into(),
+            Self::LessEqual => (a <= b).into(),
+        }
+    }
+}
+
+/// A jump that depends on a field element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Branch {
+    pub condition: Place,
+    /// Whether the jump is taken for a condition that is true, or for one that is false.
+    pub when: bool,
+    pub target: u32,
+    /// Where the two ways meet again.
+    pub join: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Instruction {
+    Operate {
+        operator: Operator,
+        to: Place,
+        a: Place,
+        b: Place,
+    },
+    /// The same, then a copy of the result: an assignment.
+    OperateAndCopy {
+        operator: Operator,
+        to: Place,
+        a: Place,
+        b: Place,
+        copy: Place,
+    },
+    Copy {
+        to: Place,
+        from: Place,
+    },
+    /// Copies `count` elements one by one, from addresses that are `stride` apart.
+    CopyMany {
+        to: Place,
+        from: Place,
+        count: Place,
+        stride: u32,
+    },
+    ToIndex {
+        to: Register,
+        from: Place,
+    },
+    Branch(Branch),
+    Set {
+        to: Register,
+        value: Place,
+    },
+    Word {
+        operator: WordOperator,
+        to: Register,
+        a: Place,
+        b: Place,
+    },
+    Load {
+        to: Register,
+        from: Place,
+    },
+    Store {
+        to: Place,
+        value: Place,
+    },
+    Jump {
+        target: u32,
+    },
+    JumpIf {
+        condition: Place,
+        when: bool,
+        target: u32,
+    },
+    Call {
+        to: Register,
+        function: u32,
+        arguments: [Place; 2],
+    },
+    CallIndirect {
+        to: Register,
+        slot: Place,
+        argument: Place,
+    },
+    Return {
+        value: Place,
+    },
+    LogValue {
+        from: Place,
+    },
+    LogText {
+        address: u32,
+    },
+    LogEnd,
+    /// The module is about to report an error, which only the plain module words.
+    Fail,
+}
+
+/// One function. Its parameters arrive in registers 1 and 2.
+pub type Code = Box<[Instruction]>;

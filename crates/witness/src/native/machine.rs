@@ -1,0 +1,321 @@
+//! The interpreter of translated functions.
+
+use super::Declined;
+use super::arithmetic::Operator;
+use super::cells::{Cells, Value};
+use super::code::{Branch, Code, Instruction, Place, Registers};
+use super::program::Program;
+use crate::log::Log;
+
+/// Deeper recursion is left to the plain module, so that a thread's stack is never at risk.
+const DEEPEST: usize = 128;
+
+/// One part of a `log()` line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Logged<V> {
+    Value(V),
+    /// The message at this address.
+    Text(u32),
+    End,
+}
+
+impl<V> Logged<V> {
+    pub fn try_map<W>(self, convert: impl FnOnce(V) -> Option<W>) -> Option<Logged<W>> {
+        match self {
+            Self::Value(value) => convert(value).map(Logged::Value),
+            Self::Text(address) => Some(Logged::Text(address)),
+            Self::End => Some(Logged::End),
+        }
+    }
+}
+
+impl Logged<Value> {
+    pub fn write(self, program: &Program, log: &mut Log) -> Result<(), Declined> {
+        match self {
+            Self::Value(value) => log.number(&value.element(&program.field).ok_or(Declined)?),
+            Self::Text(address) => log.message(program.text(address).ok_or(Declined)?),
+            Self::End => log.message(b"\n"),
+        }
+        Ok(())
+    }
+}
+
+/// Why code stopped before its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The module would report an error.
+    Failed,
+    /// The machine cannot tell what the module would do.
+    Declined,
+}
+
+impl From<Declined> for Stop {
+    fn from(_: Declined) -> Self {
+        Self::Declined
+    }
+}
+
+impl From<Stop> for Declined {
+    fn from(_: Stop) -> Self {
+        Self
+    }
+}
+
+/// A function that is running.
+pub struct Frame<'a> {
+    pub code: &'a Code,
+    pub registers: Registers,
+}
+
+/// What a machine does beyond computing with known values. By default it declines.
+pub trait Mode: Sized {
+    /// Whether [`Machine::run`] is ever asked to pause.
+    const PAUSES: bool = false;
+
+    /// Applies an operator to operands of which at least one is not known.
+    fn operate(&mut self, operator: Operator, a: Value, b: Value) -> Result<Value, Stop> {
+        let _ = (a, b);
+        let can_fail = matches!(operator, Operator::Quotient | Operator::Remainder);
+        if can_fail { Err(Stop::Declined) } else { Ok(Value::Unset) }
+    }
+
+    /// Follows a branch on a node from `position`, and gives the position to go on from.
+    fn branch(
+        machine: &mut Machine<'_, Self>,
+        frame: &mut Frame<'_>,
+        (position, branch): (usize, Branch),
+        condition: u32,
+    ) -> Result<usize, Stop> {
+        let _ = (machine, frame, position, branch, condition);
+        Err(Stop::Declined)
+    }
+
+    fn call(
+        machine: &mut Machine<'_, Self>,
+        function: u32,
+        arguments: [u32; 2],
+    ) -> Result<u32, Stop> {
+        machine.call(function, arguments)
+    }
+
+    /// Whether the word at `address` may be written now.
+    fn may_store(&self, address: u32) -> bool {
+        let _ = address;
+        true
+    }
+
+    fn log(&mut self, item: Logged<Value>) -> Result<(), Stop>;
+}
+
+/// A module's state.
+pub struct Machine<'a, M> {
+    pub program: &'a Program,
+    pub cells: Cells,
+    /// The memory below the constants, for all that is not an element. Word 0 is the stack's top.
+    pub words: Vec<u32>,
+    /// How many more jumps may be taken.
+    pub fuel: u64,
+    pub mode: M,
+    depth: usize,
+}
+
+impl<'a, M: Mode> Machine<'a, M> {
+    /// A machine whose only word is the stack's top, which is enough for circom's functions.
+    pub fn new(program: &'a Program, cells: Cells, mode: M) -> Self {
+        Self { program, cells, words: vec![program.layout.stack], fuel: u64::MAX, mode, depth: 0 }
+    }
+
+    /// Runs the whole circuit. Its inputs must be in their cells.
+    pub fn run_circuit(&mut self) -> Result<(), Declined> {
+        let program = self.program;
+        self.words = vec![0; program.layout.constants as usize / 4 + 1];
+        let memory: &mut [u8] = bytemuck::cast_slice_mut(&mut self.words);
+        for (address, bytes) in &program.data {
+            memory[*address as usize..][..bytes.len()].copy_from_slice(bytes);
+        }
+        self.call(program.init, [0; 2])?;
+        // A circuit without inputs has run already.
+        let (run, main) = program.main;
+        match program.input_count == 0 || M::call(self, run, [main, 0])? == 0 {
+            true => Ok(()),
+            false => Err(Declined),
+        }
+    }
+
+    pub fn call(&mut self, function: u32, [first, second]: [u32; 2]) -> Result<u32, Stop> {
+        let code = self.program.code(function).filter(|_| self.depth < DEEPEST).ok_or(Declined)?;
+        let mut frame = Frame { code, registers: [0; 256] };
+        frame.registers[1..3].copy_from_slice(&[first, second]);
+        self.run(&mut frame, 0, usize::MAX)?.ok_or(Stop::Declined)
+    }
+
+    /// Runs from `start` to a return, and gives its value; or else until it reaches `pause`.
+    pub fn run(
+        &mut self,
+        frame: &mut Frame<'_>,
+        start: usize,
+        pause: usize,
+    ) -> Result<Option<u32>, Stop> {
+        self.depth += 1;
+        let outcome = self.execute(frame, start, pause);
+        self.depth -= 1;
+        outcome
+    }
+
+    /// Whether there is room for another nested [`Self::run`].
+    pub fn can_nest(&self) -> bool {
+        self.depth < DEEPEST
+    }
+
+    fn execute(
+        &mut self,
+        frame: &mut Frame<'_>,
+        mut position: usize,
+        pause: usize,
+    ) -> Result<Option<u32>, Stop> {
+        let code = &**frame.code;
+        loop {
+            if M::PAUSES && position == pause {
+                return Ok(None);
+            }
+            let registers = &mut frame.registers;
+            let instruction = code.get(position).ok_or(Declined)?;
+            position += 1;
+            match *instruction {
+                Instruction::Operate { operator, to, a, b } => {
+                    self.operate(operator, [to, a, b].map(|place| place.at(registers)))?;
+                }
+                Instruction::OperateAndCopy { operator, to, a, b, copy } => {
+                    let from =
+                        self.operate(operator, [to, a, b].map(|place| place.at(registers)))?;
+                    let to = self.cells.writable(copy.at(registers))?;
+                    self.cells.copy(to, from);
+                }
+                Instruction::Copy { to, from } => {
+                    let from = self.cells.readable(from.at(registers))?;
+                    let to = self.cells.writable(to.at(registers))?;
+                    self.cells.copy(to, from);
+                }
+                Instruction::CopyMany { to, from, count, stride } => {
+                    let [to, from, count] = [to, from, count].map(|place| place.at(registers));
+                    self.cells.copy_many(to, from, count, stride)?;
+                }
+                Instruction::ToIndex { to, from } => {
+                    registers[usize::from(to)] = match self.value(from, registers)? {
+                        Value::Small(small) => small as u32,
+                        Value::Wide(element) => self.program.field.low_word(&element) as u32,
+                        Value::Unknown(_) | Value::Unset => return Err(Stop::Declined),
+                    };
+                }
+                Instruction::Branch(branch) => {
+                    let is_true = match self.value(branch.condition, registers)? {
+                        Value::Small(small) => small != 0,
+                        Value::Wide(_) => true,
+                        Value::Unknown(node) => {
+                            position = M::branch(self, frame, (position, branch), node)?;
+                            continue;
+                        }
+                        Value::Unset => return Err(Stop::Declined),
+                    };
+                    if is_true == branch.when {
+                        position = taken(branch.target);
+                    }
+                }
+                Instruction::Set { to, value } => registers[usize::from(to)] = value.at(registers),
+                Instruction::Word { operator, to, a, b } => {
+                    registers[usize::from(to)] = operator.on(a.at(registers), b.at(registers));
+                }
+                Instruction::Load { to, from } => {
+                    registers[usize::from(to)] = *self.word(from.at(registers))?;
+                }
+                Instruction::Store { to, value } => {
+                    let address = Some(to.at(registers)).filter(|&to| self.mode.may_store(to));
+                    *self.word(address.ok_or(Declined)?)? = value.at(registers);
+                }
+                Instruction::Jump { target } => {
+                    self.fuel = self.fuel.checked_sub(1).ok_or(Declined)?;
+                    position = target as usize;
+                }
+                Instruction::JumpIf { condition, when, target } => {
+                    if (condition.at(registers) != 0) == when {
+                        position = taken(target);
+                    }
+                }
+                Instruction::Call { to, function, arguments } => {
+                    let arguments = arguments.map(|place| place.at(registers));
+                    registers[usize::from(to)] = M::call(self, function, arguments)?;
+                }
+                Instruction::CallIndirect { to, slot, argument } => {
+                    let function = self.program.table.get(slot.at(registers) as usize);
+                    let arguments = [argument.at(registers), 0];
+                    registers[usize::from(to)] =
+                        M::call(self, *function.ok_or(Declined)?, arguments)?;
+                }
+                Instruction::Return { value } => return Ok(Some(value.at(registers))),
+                Instruction::LogValue { from } => {
+                    let value = self.value(from, registers)?;
+                    self.mode.log(Logged::Value(value))?;
+                }
+                Instruction::LogText { address } => self.mode.log(Logged::Text(address))?,
+                Instruction::LogEnd => self.mode.log(Logged::End)?,
+                Instruction::Fail => return Err(Stop::Failed),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn value(&mut self, place: Place, registers: &Registers) -> Result<Value, Declined> {
+        let cell = self.cells.readable(place.at(registers))?;
+        Ok(self.cells.get(cell))
+    }
+
+    #[inline(always)]
+    fn word(&mut self, address: u32) -> Result<&mut u32, Declined> {
+        self.words.get_mut(address.rotate_right(2) as usize).ok_or(Declined)
+    }
+
+    /// Applies an operator, and gives the result's cell.
+    #[inline(always)]
+    fn operate(&mut self, operator: Operator, [to, a, b]: [u32; 3]) -> Result<usize, Stop> {
+        let (a, b) = (self.cells.readable(a)?, self.cells.readable(b)?);
+        let to = self.cells.writable(to)?;
+        // The library gets a power wrong whose base is its own exponent. It alone can say how.
+        if operator == Operator::Pow && a == b {
+            return Err(Stop::Declined);
+        }
+        if let (Some(a), Some(b)) = (self.cells.small(a), self.cells.small(b))
+            && let Some(result) = operator.on_small(a, b)
+        {
+            self.cells.set(to, Value::Small(result));
+        } else {
+            self.operate_slowly(operator, to, a, b)?;
+        }
+        Ok(to)
+    }
+
+    #[inline(never)]
+    fn operate_slowly(
+        &mut self,
+        operator: Operator,
+        to: usize,
+        a: usize,
+        b: usize,
+    ) -> Result<(), Stop> {
+        let (field, a, b) = (&self.program.field, self.cells.get(a), self.cells.get(b));
+        let result = match (a.element(field), b.element(field)) {
+            (Some(a), Some(b)) => {
+                Value::of(field, operator.on_wide(field, &a, &b).ok_or(Stop::Failed)?)
+            }
+            _ => self.mode.operate(operator, a, b)?,
+        };
+        self.cells.set(to, result);
+        Ok(())
+    }
+}
+
+/// Keeps a jump a real branch. As a conditional move, it would make every later instruction wait.
+#[inline(always)]
+fn taken(target: u32) -> usize {
+    std::hint::black_box(());
+    target as usize
+}

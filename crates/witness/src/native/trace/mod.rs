@@ -1,0 +1,235 @@
+//! Running a circuit with its inputs unknown, to record what it does with any of them.
+//!
+//! Loops and indices that the circuit fixes disappear. An assertion becomes a guard. A template's
+//! branch on an input becomes a choice between the results of both ways, and a function with such a
+//! branch, loop or index stays a call. No input's value is ever seen.
+
+mod branch;
+mod graph;
+mod range;
+
+pub use graph::{Graph, Id, Node};
+pub use range::Range;
+use rustc_hash::FxHashSet;
+
+use super::Declined;
+use super::arithmetic::{Field, Operator};
+use super::cells::{Cells, Value};
+use super::code::{Branch, ELEMENT_BYTES};
+use super::machine::{Frame, Logged, Machine, Mode, Stop};
+use super::program::{Callee, Program};
+
+/// Nodes take 32 bytes each while a trace is made.
+const MOST_NODES: usize = 1 << 27;
+
+/// What a circuit does.
+pub struct Trace {
+    pub graph: Graph,
+    pub wires: Vec<Id>,
+    pub guards: Vec<Id>,
+    pub calls: Vec<Call>,
+    /// Each part of the log, with the bit that says whether it is printed.
+    pub log: Vec<(Id, Logged<Id>)>,
+    /// Where components start and end: the next node, and the depth of nesting outside.
+    pub boundaries: Vec<(Id, u32)>,
+}
+
+/// A function that is left to the interpreter.
+pub struct Call {
+    pub site: CallSite,
+    /// The bit that says whether the call is made.
+    pub condition: Id,
+    /// The start of its frame, less what is unset.
+    pub arguments: Vec<Option<Id>>,
+}
+
+/// The words that a call starts from.
+#[derive(Clone, Copy, Debug)]
+pub struct CallSite {
+    pub function: u32,
+    pub frame: u32,
+    pub result: u32,
+    pub result_len: u32,
+}
+
+/// Traces a circuit, unless a template's own loop or index depends on an input.
+pub fn trace(program: &Program) -> Result<Trace, Declined> {
+    let mut graph = Graph::new();
+    let mut cells = Cells::for_run(program, true);
+    for signal in program.all_input_signals().ok_or(Declined)? {
+        cells.set(signal, Value::Unknown(graph.push(Node::Input(signal as u32), Range::ANY)));
+    }
+    let (wires, guards, calls, log, boundaries) = Default::default();
+    let tracer = Tracer {
+        field: &program.field,
+        trace: Trace { graph, wires, guards, calls, log, boundaries },
+        condition: graph::ONE,
+        open_arms: 0,
+        component_depth: 0,
+        is_in_function: false,
+        calls_seen: 0,
+        untraceable: FxHashSet::default(),
+    };
+    let mut machine = Machine::new(program, cells, tracer);
+    machine.run_circuit()?;
+
+    let mut trace = machine.mode.trace;
+    let wires = program.wire_signals().iter().map(|signal| {
+        let signal =
+            Some(u32::from_le_bytes(*signal) as usize).filter(|&s| s < program.signal_count());
+        trace.graph.id(machine.cells.get(signal?))
+    });
+    trace.wires = wires.collect::<Option<_>>().ok_or(Declined)?;
+    Ok(trace)
+}
+
+struct Tracer<'a> {
+    field: &'a Field,
+    trace: Trace,
+    /// The bit that says whether the code being traced is reached.
+    condition: Id,
+    open_arms: usize,
+    component_depth: u32,
+    is_in_function: bool,
+    calls_seen: u64,
+    /// The functions that have had to stay calls.
+    untraceable: FxHashSet<u32>,
+}
+
+impl Tracer<'_> {
+    /// Requires `holds` to be true wherever the current code is reached.
+    fn guard(&mut self, holds: Id) {
+        let graph = &mut self.trace.graph;
+        let holds = graph.truth(holds);
+        let holds = graph.select(self.condition, holds, graph::ONE);
+        if holds != graph::ONE {
+            self.trace.guards.push(graph.push(Node::Guard([holds]), Range::ANY));
+        }
+    }
+
+    fn mark_boundary(&mut self) {
+        let (next, depth) = (self.trace.graph.nodes.len() as Id, self.component_depth);
+        match self.trace.boundaries.last_mut() {
+            Some((last, last_depth)) if *last == next => *last_depth = depth.min(*last_depth),
+            _ => self.trace.boundaries.push((next, depth)),
+        }
+    }
+}
+
+impl Mode for Tracer<'_> {
+    const PAUSES: bool = true;
+
+    fn operate(&mut self, mut operator: Operator, a: Value, mut b: Value) -> Result<Value, Stop> {
+        if let (Operator::Div, Some(divisor)) = (operator, b.element(self.field)) {
+            (operator, b) = (Operator::Mul, Value::of(self.field, self.field.invert(&divisor)));
+        }
+        let b = self.trace.graph.id(b);
+        if matches!(operator, Operator::Quotient | Operator::Remainder) {
+            self.guard(b.ok_or(Declined)?);
+        }
+        let graph = &mut self.trace.graph;
+        let (Some(a), Some(b)) = (graph.id(a), b) else { return Ok(Value::Unset) };
+        let result = graph.apply(operator, a, b);
+        if graph.nodes.len() > MOST_NODES { Err(Stop::Declined) } else { Ok(graph.value(result)) }
+    }
+
+    fn branch(
+        machine: &mut Machine<'_, Self>,
+        frame: &mut Frame<'_>,
+        (position, branch): (usize, Branch),
+        condition: Id,
+    ) -> Result<usize, Stop> {
+        branch::follow(machine, frame, position, branch, condition)
+    }
+
+    fn call(
+        machine: &mut Machine<'_, Self>,
+        function: u32,
+        arguments: [u32; 2],
+    ) -> Result<u32, Stop> {
+        machine.mode.calls_seen += 1;
+        if machine.mode.is_in_function {
+            return machine.call(function, arguments);
+        }
+        let calls_before = machine.mode.calls_seen;
+        let callee = machine.program.callees.get(function as usize);
+        let result = match callee {
+            // Only circom's functions take two words: their result's address and length.
+            Some(Callee::Defined(callee)) if callee.arity.parameters == 2 => {
+                call_function(machine, function, arguments)
+            }
+            _ => call_component(machine, function, arguments),
+        };
+        // A callee with a frame has called to reserve it. What is left there serves no later call.
+        if machine.mode.calls_seen > calls_before {
+            let top = machine.cells.readable(machine.words[0])?;
+            machine.cells.forget_from(top);
+        }
+        result
+    }
+
+    /// Where only one way of a branch would store a word, there is no choosing between the two.
+    fn may_store(&self, address: u32) -> bool {
+        address == 0 || self.open_arms == 0
+    }
+
+    fn log(&mut self, item: Logged<Value>) -> Result<(), Stop> {
+        let item = item.try_map(|value| self.trace.graph.id(value)).ok_or(Declined)?;
+        self.trace.log.push((self.condition, item));
+        Ok(())
+    }
+}
+
+type Tracing<'a, 'b> = Machine<'a, Tracer<'b>>;
+
+fn call_component(
+    machine: &mut Tracing<'_, '_>,
+    function: u32,
+    arguments: [u32; 2],
+) -> Result<u32, Stop> {
+    machine.mode.mark_boundary();
+    machine.mode.component_depth += 1;
+    let result = machine.call(function, arguments);
+    machine.mode.component_depth -= 1;
+    machine.mode.mark_boundary();
+    result
+}
+
+/// Traces a function that a template calls, or else takes back the attempt and records the call.
+fn call_function(
+    machine: &mut Tracing<'_, '_>,
+    function: u32,
+    [result, result_len]: [u32; 2],
+) -> Result<u32, Stop> {
+    let frame = machine.words[0];
+    let cells = machine.cells.readable(frame)?..machine.cells.end();
+    let arguments: Vec<Value> = cells.map(|cell| machine.cells.get(cell)).collect();
+    let depends_on_inputs = arguments.iter().any(|value| matches!(value, Value::Unknown(_)));
+    if !(depends_on_inputs && machine.mode.untraceable.contains(&function)) {
+        let (guards, log) = (machine.mode.trace.guards.len(), machine.mode.trace.log.len());
+        machine.mode.is_in_function = true;
+        let outcome = machine.call(function, [result, result_len]);
+        machine.mode.is_in_function = false;
+        if outcome != Err(Stop::Declined) || !depends_on_inputs {
+            return outcome;
+        }
+        machine.mode.trace.guards.truncate(guards);
+        machine.mode.trace.log.truncate(log);
+        machine.mode.untraceable.insert(function);
+        machine.words[0] = frame;
+    }
+
+    let Tracer { trace, condition, calls_seen, .. } = &mut machine.mode;
+    *calls_seen += 1;
+    let arguments = arguments.into_iter().map(|value| trace.graph.id(value)).collect();
+    let call = trace.graph.push(Node::Call(trace.calls.len() as u32), Range::ANY);
+    let site = CallSite { function, frame, result, result_len };
+    trace.calls.push(Call { site, condition: *condition, arguments });
+    for element in 0..result_len {
+        let address = element.checked_mul(ELEMENT_BYTES).and_then(|at| at.checked_add(result));
+        let cell = machine.cells.writable(address.ok_or(Declined)?)?;
+        let id = trace.graph.push(Node::Result { call: [call], element }, Range::ANY);
+        machine.cells.set(cell, Value::Unknown(id));
+    }
+    Ok(0)
+}

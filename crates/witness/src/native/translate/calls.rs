@@ -1,0 +1,134 @@
+//! Calls: into the field library, to the host, and to other templates and functions.
+
+use wasmparser::Operator as Wasm;
+
+use super::Translator;
+use crate::native::code::{ELEMENT_BYTES, Instruction, Place, Register};
+use crate::native::library::Intrinsic;
+use crate::native::program::Callee;
+use crate::native::sections::Arity;
+use crate::plain::Import;
+
+impl Translator<'_> {
+    pub(super) fn call(&mut self, function: u32) -> Option<()> {
+        let program = self.program;
+        let arity = match program.callees.get(function as usize)? {
+            Callee::Library(intrinsic) => return self.intrinsic((*intrinsic)?),
+            Callee::Import(import) => return self.import(*import),
+            Callee::Defined(callee) => callee.arity,
+        };
+        let mut arguments = [Place::default(); 2];
+        for argument in arguments.get_mut(..arity.parameters)?.iter_mut().rev() {
+            *argument = self.stack.pop()?;
+        }
+
+        // A call with no result that an import follows at once only fills the import's buffer.
+        let import_of = |operator: &Wasm<'_>| match operator {
+            Wasm::Call { function_index } => match program.callees.get(*function_index as usize)? {
+                Callee::Import(import) if !arity.has_result => Some(*import),
+                _ => None,
+            },
+            _ => None,
+        };
+        let instruction =
+            match self.next_if(|next| import_of(next).is_some()).as_ref().and_then(import_of) {
+                None => {
+                    return self.invoke(arity, |to| Instruction::Call { to, function, arguments });
+                }
+                Some(Import::ErrorMessage) => Instruction::Fail,
+                Some(Import::LogValue) => Instruction::LogValue { from: arguments[0] },
+                Some(Import::LogMessage) => {
+                    Instruction::LogText { address: arguments[0].as_constant()? }
+                }
+                Some(_) => return None,
+            };
+        self.code.push(instruction);
+        Some(())
+    }
+
+    pub(super) fn call_indirect(&mut self, ty: u32) -> Option<()> {
+        let arity = *self.program.types.get(ty as usize).filter(|arity| arity.parameters == 1)?;
+        let [argument, slot] = self.pop()?;
+        self.invoke(arity, |to| Instruction::CallIndirect { to, slot, argument })
+    }
+
+    fn invoke(&mut self, arity: Arity, call: impl FnOnce(Register) -> Instruction) -> Option<()> {
+        self.produce(call)?;
+        self.stack.truncate(self.stack.len() - usize::from(!arity.has_result));
+        Some(())
+    }
+
+    fn import(&mut self, import: Import) -> Option<()> {
+        let newline = Place::constant(b'\n'.into());
+        match (import, &self.code[self.last_label..]) {
+            (Import::Exception, _) => {
+                self.stack.pop()?;
+                self.code.push(Instruction::Fail);
+            }
+            (
+                Import::LogMessage,
+                [.., Instruction::Store { value, .. }, Instruction::Store { .. }],
+            ) if *value == newline => {
+                self.code.truncate(self.code.len() - 2);
+                self.code.push(Instruction::LogEnd);
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    #[inline]
+    fn intrinsic(&mut self, intrinsic: Intrinsic) -> Option<()> {
+        let instruction = match intrinsic {
+            Intrinsic::IsTrue => return self.is_true(),
+            Intrinsic::ToIndex => {
+                let from = self.stack.pop()?;
+                return self.produce(|to| Instruction::ToIndex { to, from });
+            }
+            Intrinsic::Copy => {
+                let [to, from] = self.pop()?;
+                if let Some(last) = self.fusable()
+                    && let Some(fused) = fuse_copy(*last, to, from)
+                {
+                    *last = fused;
+                    return Some(());
+                }
+                Instruction::Copy { to, from }
+            }
+            Intrinsic::CopyMany => {
+                let [to, from, count] = self.pop()?;
+                Instruction::CopyMany { to, from, count, stride: ELEMENT_BYTES }
+            }
+            Intrinsic::Operate(operator) if operator.is_unary() => {
+                let [to, a] = self.pop()?;
+                Instruction::Operate { operator, to, a, b: a }
+            }
+            Intrinsic::Operate(operator) => {
+                let [to, a, b] = self.pop()?;
+                Instruction::Operate { operator, to, a, b }
+            }
+        };
+        self.code.push(instruction);
+        Some(())
+    }
+}
+
+/// One instruction for `last` and a copy: an assignment, or a further element of an array.
+#[inline]
+fn fuse_copy(last: Instruction, next_to: Place, next_from: Place) -> Option<Instruction> {
+    let (to, from, count, stride) = match last {
+        Instruction::Operate { operator, to, a, b } if to == next_from => {
+            return Some(Instruction::OperateAndCopy { operator, to, a, b, copy: next_to });
+        }
+        Instruction::Copy { to, from } => (to, from, 1, next_from.offset.wrapping_sub(from.offset)),
+        Instruction::CopyMany { to, from, count, stride } => {
+            (to, from, count.as_constant()?, stride)
+        }
+        _ => return None,
+    };
+    let continues = [0, ELEMENT_BYTES].contains(&stride)
+        && next_to == to.plus(count.wrapping_mul(ELEMENT_BYTES))
+        && next_from == from.plus(count.wrapping_mul(stride));
+    let count = Place::constant(count.checked_add(1)?);
+    continues.then_some(Instruction::CopyMany { to, from, count, stride })
+}
