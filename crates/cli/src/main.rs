@@ -7,6 +7,7 @@ mod command;
 mod commands;
 #[allow(dead_code)]
 mod failure;
+mod files;
 mod hardware;
 mod help;
 #[allow(dead_code)]

@@ -5,7 +5,9 @@
 use std::env;
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
+use snarkjet::Weakness;
 use tracing::field::Field;
 use tracing::{Event, Level, Metadata, span};
 
@@ -40,6 +42,13 @@ pub fn note(text: impl Display) {
 /// `warning: text` on stderr.
 pub fn warn(text: impl Display) {
     note(format_args!("{} {text}", paint(&io::stderr(), YELLOW, "warning:")));
+}
+
+/// Warns of what is known to be unsafe about the key at `path`.
+pub fn weakness(path: &Path, weakness: Option<Weakness>) {
+    if let Some(weakness) = weakness {
+        warn(format_args!("{}: {weakness}", path.display()));
+    }
 }
 
 /// `error: text` on stderr.

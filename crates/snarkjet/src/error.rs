@@ -24,6 +24,8 @@ pub enum ErrorKind {
     Format,
     /// An argument or a circuit's input is not acceptable.
     Input,
+    /// The circuit stopped on this input: an assertion failed, or it divided by zero.
+    Assertion,
     /// Two sound files do not belong together, such as a witness and another circuit's key.
     Mismatch,
     /// The proof did not verify and was withheld: the witness is wrong, the key is stale or

@@ -3,6 +3,9 @@
 mod bench;
 mod dev_setup;
 mod lacking;
+mod prove;
+mod verify;
+mod witness;
 
 pub use lacking::LACKING;
 
@@ -12,8 +15,13 @@ use crate::command::Command;
 #[rustfmt::skip]
 pub const ALL: &[Command] = &[
     // Witnesses and proofs
+    prove::FULLPROVE,
+    witness::CALCULATE,
+    prove::PROVE,
+    verify::VERIFY,
 
     // Keys
+    verify::EXPORT_KEY,
     dev_setup::DEV_SETUP,
 
     // Powers of tau

@@ -1,5 +1,6 @@
 //! Groth16: keys, witnesses, proofs, and what makes and checks them.
 
+mod circuit;
 mod curve;
 mod device;
 mod key;
@@ -10,6 +11,7 @@ mod timings;
 mod verify;
 mod witness;
 
+pub use circuit::{Circuit, Input, Notice};
 pub use curve::Curve;
 pub use key::{ProvingKey, Weakness};
 pub use options::ProverOptions;

@@ -1,0 +1,158 @@
+//! Circuits and their inputs.
+
+use std::fmt;
+#[cfg(not(target_family = "wasm"))]
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use snarkjet_formats::InputFile;
+use snarkjet_storage::Bytes;
+use snarkjet_witness::{self as witness, Calculator, WitnessError, plain};
+use zeroize::Zeroizing;
+
+use crate::{Error, ErrorKind, Result, Witness};
+
+/// The values of a circuit's inputs, as in input.json. They are wiped with the last clone.
+#[derive(Clone)]
+pub struct Input(InputFile);
+
+impl Input {
+    /// Reads an input.json. Its content is checked when a circuit is given it.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let name = path.as_ref().display().to_string();
+        let json = std::fs::read(path).map_err(|error| {
+            Error::new(ErrorKind::Io, format!("{name}: cannot read the file: {error}"))
+        })?;
+        Ok(Self::named(&name, json))
+    }
+
+    /// The input with this JSON text. A `Vec` or `String` is not copied.
+    pub fn from_json(json: impl Into<Vec<u8>>) -> Self {
+        Self::named("the input", json.into())
+    }
+
+    fn named(name: &str, json: Vec<u8>) -> Self {
+        Self(InputFile::new(name, Bytes::from_owner(Zeroizing::new(json))))
+    }
+}
+
+/// Shows no value.
+impl fmt::Debug for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Input").field(&self.0.name()).finish()
+    }
+}
+
+/// Something that a calculation has to say besides its result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Notice {
+    /// A line that the circuit printed with `log()`. It may show private values.
+    Log(String),
+    /// Something odd about the input, such as a value above the prime. It shows no value.
+    Warning(String),
+}
+
+/// A circuit's witness generator. Any number of threads may use it at once, and cloning copies
+/// nothing.
+///
+/// Keep it for as long as there are inputs: after a few witnesses it gets several times faster.
+#[derive(Clone, Debug)]
+pub struct Circuit(Arc<Generator>);
+
+#[derive(Debug)]
+enum Generator {
+    Module(Box<Calculator>),
+    #[cfg(not(target_family = "wasm"))]
+    Executable(witness::Executable),
+}
+
+impl Circuit {
+    /// Reads the circuit.wasm that `circom --wasm` writes.
+    ///
+    /// If circom's sym file is beside it or its `_js` folder, errors can name a missing input.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let calculator = Calculator::new(InputFile::open(path.as_ref())?, plain::default_engine())?;
+        let mut sym_paths = sym_paths(path.as_ref()).filter(|path| path.is_file());
+        Ok(Self::of(match sym_paths.find_map(|path| InputFile::open(&path).ok()) {
+            Some(sym) => calculator.with_symbols(witness::Symbols::read(&sym)),
+            None => calculator,
+        }))
+    }
+
+    /// Reads the content of a circuit.wasm. A `Vec` is not copied.
+    pub fn from_bytes(wasm: impl Into<Vec<u8>>) -> Result<Self> {
+        Self::on_engine(wasm.into(), plain::default_engine())
+    }
+
+    /// The same with another WebAssembly engine, for snarkjet's own bindings.
+    #[doc(hidden)]
+    pub fn on_engine(wasm: Vec<u8>, engine: Arc<dyn plain::Engine>) -> Result<Self> {
+        Ok(Self::of(Calculator::new(InputFile::new("the circuit", wasm), engine)?))
+    }
+
+    /// Uses the program built from `circom --c`, which needs its `.dat` file beside it.
+    ///
+    /// Each witness runs it with all your rights, where a circuit.wasm can touch nothing.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn open_executable(path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self(Arc::new(Generator::Executable(witness::Executable::open(path.as_ref())?))))
+    }
+
+    fn of(calculator: Calculator) -> Self {
+        Self(Arc::new(Generator::Module(Box::new(calculator))))
+    }
+
+    /// Does now the work that makes later witnesses faster, so that none of them waits for it.
+    pub fn prepare(&self) {
+        match &*self.0 {
+            Generator::Module(calculator) => drop(calculator.prepare()),
+            #[cfg(not(target_family = "wasm"))]
+            Generator::Executable(_) => {}
+        }
+    }
+
+    /// Calculates a witness. Warnings go to `tracing`, and the circuit's `log()` lines nowhere.
+    pub fn witness(&self, input: &Input) -> Result<Witness> {
+        self.witness_with(input, |notice| {
+            if let Notice::Warning(text) = notice {
+                tracing::warn!("{text}");
+            }
+        })
+    }
+
+    /// Calculates a witness, and passes each notice to `notify`, even if it then fails.
+    pub fn witness_with(&self, input: &Input, mut notify: impl FnMut(Notice)) -> Result<Witness> {
+        let notify = &mut |notice| match notice {
+            witness::Notice::Log(line) => notify(Notice::Log(line)),
+            witness::Notice::Warning(text) => notify(Notice::Warning(text)),
+        };
+        let wtns = match &*self.0 {
+            Generator::Module(calculator) => calculator.calculate(&input.0, notify),
+            #[cfg(not(target_family = "wasm"))]
+            Generator::Executable(program) => program.calculate(&input.0, notify),
+        };
+        Ok(Witness::new(&format!("the witness for {}", input.0.name()), wtns?))
+    }
+}
+
+/// circom writes `c.sym` and `c_js/c.wasm`.
+#[cfg(not(target_family = "wasm"))]
+fn sym_paths(wasm: &Path) -> impl Iterator<Item = PathBuf> {
+    let folder = wasm.parent().and_then(Path::to_str).and_then(|folder| folder.strip_suffix("_js"));
+    std::iter::once(wasm.with_extension("sym"))
+        .chain(folder.map(|name| format!("{name}.sym").into()))
+}
+
+#[doc(hidden)]
+impl From<WitnessError> for Error {
+    fn from(error: WitnessError) -> Self {
+        match error {
+            WitnessError::File(error) => error.into(),
+            WitnessError::Input { .. } => Self::new(ErrorKind::Input, error),
+            WitnessError::Rejected { .. } => Self::new(ErrorKind::Assertion, error),
+        }
+    }
+}
