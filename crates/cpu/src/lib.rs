@@ -12,6 +12,7 @@ mod memory;
 mod points;
 mod simd;
 mod transform;
+mod vectors;
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;

@@ -37,6 +37,11 @@ pub(crate) trait Ifma: Target {
     fn less(self, a: Self::Vector, b: Self::Vector) -> u32;
     /// `a` in the lanes of `mask`, and `b` in the others.
     fn select(self, mask: u32, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// `a + b` where `sign` is negative, and `a` elsewhere.
+    #[inline(always)]
+    fn add_if_negative(self, sign: Self::Vector, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        self.select(self.less(sign, self.splat(0)), self.add(a, b), a)
+    }
     /// As [`Lanes::zip`].
     fn zip(self, a: Self::Vector, b: Self::Vector) -> [Self::Vector; 2];
     /// As [`Lanes::unzip`].
@@ -152,8 +157,7 @@ impl<S: Ifma, const N: usize, const L: usize> Radix52<S, N, L> {
         for i in 1..L {
             top = s.add(a[i], s.carry(top));
         }
-        let negative = s.less(top, s.splat(0));
-        self.normalize(limbs!(s, i => s.select(negative, s.add(a[i], self.prime(i)), a[i])))
+        self.normalize(limbs!(s, i => s.add_if_negative(top, a[i], self.prime(i))))
     }
 
     /// Takes a total below `2p`, in limbs of any size, to its residue.
@@ -185,23 +189,19 @@ impl<S: Ifma, const N: usize, const L: usize> Radix52<S, N, L> {
         let zero = s.splat(0);
         let mut sum = [zero; L];
         for i in 0..L {
-            // The high halves go to their own sums, which halves the chains of dependent steps.
-            let mut high = [zero; L];
             for k in 0..K {
-                for j in 0..L {
-                    sum[j] = s.add_low(sum[j], a[k][j], b[k][i]);
-                    high[j] = s.add_high(high[j], a[k][j], b[k][i]);
-                }
+                sum = limbs!(s, j => s.add_low(sum[j], a[k][j], b[k][i]));
             }
             let multiple = s.add_low(zero, sum[0], s.splat(self.modulus.minus_inverse));
-            // The multiple rounds the lowest limb up to the next carry.
-            high[0] = s.add(high[0], s.carry(s.add(sum[0], s.splat(MASK))));
+            // That multiple of the prime rounds the lowest limb up to its next carry.
+            sum[1] = s.add(sum[1], s.carry(s.add(sum[0], s.splat(MASK))));
             sum = limbs!(s, j => {
-                let above = s.add_high(high[j], multiple, self.prime(j));
-                match j + 1 < L {
-                    true => s.add(above, s.add_low(sum[j + 1], multiple, self.prime(j + 1))),
-                    false => above,
+                let mut limb = if j + 1 < L { sum[j + 1] } else { zero };
+                for k in 0..K {
+                    limb = s.add_high(limb, a[k][j], b[k][i]);
                 }
+                limb = s.add_high(limb, multiple, self.prime(j));
+                if j + 1 < L { s.add_low(limb, multiple, self.prime(j + 1)) } else { limb }
             });
         }
         sum

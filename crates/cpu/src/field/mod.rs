@@ -12,11 +12,13 @@ mod ifma;
 mod inverse;
 mod modulus;
 mod scalar;
+mod word;
 
 #[cfg(any(target_arch = "x86_64", test))]
 pub(crate) use ifma::{Ifma, Radix52};
 pub(crate) use modulus::Modulus;
-pub(crate) use scalar::{Multiplier, Radix64};
+pub(crate) use scalar::{Multiword, Radix64};
+pub(crate) use word::{Word, Words};
 
 /// Arithmetic modulo one prime, on a pack of `WIDTH` elements.
 pub(crate) trait Lanes: Copy + Send + Sync + 'static {

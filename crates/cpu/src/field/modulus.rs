@@ -3,6 +3,7 @@
 use num_bigint::BigUint;
 
 /// An odd prime below `R / 2`, where `R = 2^(64 N)`.
+#[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Modulus<const N: usize> {
     /// The prime.

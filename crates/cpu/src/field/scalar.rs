@@ -5,42 +5,76 @@ use std::hint::select_unpredictable;
 use super::{Butterflies, Lanes, Modulus};
 use crate::simd::{Portable, Target};
 
-/// The one step of a long multiplication that instructions can speed up.
-pub(crate) trait Multiplier: Target {
-    /// Adds `a * b` to the `N + 1` words of `sum` and `top`, which must hold the result.
-    fn add_row<const N: usize>(self, sum: &mut [u64; N], top: &mut u64, a: &[u64; N], b: u64);
-}
-
-impl Multiplier for Portable {
+/// Integers of `N` words. The provided methods are the portable ones.
+pub(crate) trait Multiword: Target {
+    /// `a + b`, wrapping.
     #[inline(always)]
-    fn add_row<const N: usize>(self, sum: &mut [u64; N], top: &mut u64, a: &[u64; N], b: u64) {
-        let mut carry = 0;
+    fn add<const N: usize>(self, mut a: [u64; N], b: [u64; N]) -> [u64; N] {
+        let mut carry = false;
         for i in 0..N {
-            (sum[i], carry) = a[i].carrying_mul_add(b, carry, sum[i]);
+            (a[i], carry) = a[i].carrying_add(b[i], carry);
         }
-        *top = top.wrapping_add(carry);
+        a
+    }
+
+    /// `a - b`, wrapping.
+    #[inline(always)]
+    fn sub<const N: usize>(self, a: [u64; N], b: [u64; N]) -> [u64; N] {
+        borrowing_sub(a, b).0
+    }
+
+    /// `a - b`, plus `p` if `a < b`.
+    #[inline]
+    fn sub_modulo<const N: usize>(self, a: [u64; N], b: [u64; N], p: &[u64; N]) -> [u64; N] {
+        let (difference, borrowed) = borrowing_sub(a, b);
+        self.add(difference, choose(borrowed, *p, [0; N]))
+    }
+
+    /// `a - p`, unless `a < p`.
+    #[inline]
+    fn reduce<const N: usize>(self, a: [u64; N], p: &[u64; N]) -> [u64; N] {
+        let (difference, borrowed) = borrowing_sub(a, *p);
+        choose(borrowed, a, difference)
+    }
+
+    /// `sum of a[k] * b[k] / R`, plus less than `p`. The `a` and `p` must sum to less than `R`.
+    #[inline]
+    fn montgomery<const N: usize, const K: usize>(
+        self,
+        a: [[u64; N]; K],
+        b: [[u64; N]; K],
+        modulus: &Modulus<N>,
+    ) -> [u64; N] {
+        let mut sum = [0; N];
+        for i in 0..N {
+            let mut top = 0u64;
+            for k in 0..K {
+                let mut carry = 0;
+                for j in 0..N {
+                    (sum[j], carry) = a[k][j].carrying_mul_add(b[k][i], carry, sum[j]);
+                }
+                top = top.wrapping_add(carry);
+            }
+            let multiple = sum[0].wrapping_mul(modulus.minus_inverse);
+            let mut carry = modulus.words[0].carrying_mul(multiple, sum[0]).1;
+            for j in 1..N {
+                (sum[j - 1], carry) = modulus.words[j].carrying_mul_add(multiple, carry, sum[j]);
+            }
+            sum[N - 1] = top.wrapping_add(carry);
+        }
+        sum
     }
 }
 
-/// `a + b`, or with `SUBTRACT` `a - b`, and whether it wrapped.
+impl Multiword for Portable {}
+
 #[inline(always)]
-fn chain<const N: usize, const SUBTRACT: bool>(a: [u64; N], b: [u64; N]) -> ([u64; N], bool) {
-    let (mut result, mut carry) = ([0; N], false);
+fn borrowing_sub<const N: usize>(mut a: [u64; N], b: [u64; N]) -> ([u64; N], bool) {
+    let mut borrow = false;
     for i in 0..N {
-        // The compiler keeps the carry in its flag only when given the intrinsics.
-        #[cfg(target_arch = "x86_64")]
-        {
-            use std::arch::x86_64::{_addcarry_u64, _subborrow_u64};
-            let step = if SUBTRACT { _subborrow_u64 } else { _addcarry_u64 };
-            carry = step(carry.into(), a[i], b[i], &mut result[i]) != 0;
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        {
-            let step = if SUBTRACT { u64::borrowing_sub } else { u64::carrying_add };
-            (result[i], carry) = step(a[i], b[i], carry);
-        }
+        (a[i], borrow) = a[i].borrowing_sub(b[i], borrow);
     }
-    (result, carry)
+    (a, borrow)
 }
 
 #[inline(always)]
@@ -54,50 +88,36 @@ fn choose<const N: usize>(condition: bool, mut a: [u64; N], b: [u64; N]) -> [u64
 /// Montgomery arithmetic on `N` words.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Radix64<M, const N: usize> {
-    multiplier: M,
+    words: M,
     modulus: Modulus<N>,
 }
 
-impl<M: Multiplier, const N: usize> Radix64<M, N> {
-    pub fn new(multiplier: M, modulus: Modulus<N>) -> Self {
-        Self { multiplier, modulus }
+impl<M: Multiword, const N: usize> Radix64<M, N> {
+    pub fn new(words: M, modulus: Modulus<N>) -> Self {
+        Self { words, modulus }
     }
 
     /// Takes a value below `2p` to one below `p`.
     #[inline(always)]
     fn reduce(&self, a: [u64; N]) -> [u64; N] {
-        let (less, borrowed) = chain::<N, true>(a, self.modulus.words);
-        choose(borrowed, a, less)
+        self.words.reduce(a, &self.modulus.words)
     }
 
-    /// `sum of a[k] * b[k] / R`, plus less than `p`. The `a` and `p` must sum to less than `R`.
+    /// `a - b + p`.
     #[inline(always)]
-    fn montgomery<const K: usize>(&self, a: [[u64; N]; K], b: [[u64; N]; K]) -> [u64; N] {
-        let mut sum = [0; N];
-        for i in 0..N {
-            let mut top = 0;
-            for k in 0..K {
-                self.multiplier.add_row(&mut sum, &mut top, &a[k], b[k][i]);
-            }
-            let multiple = sum[0].wrapping_mul(self.modulus.minus_inverse);
-            self.multiplier.add_row(&mut sum, &mut top, &self.modulus.words, multiple);
-            for j in 1..N {
-                sum[j - 1] = sum[j];
-            }
-            sum[N - 1] = top;
-        }
-        sum
+    fn difference(&self, a: [u64; N], b: [u64; N]) -> [u64; N] {
+        self.words.add(self.words.sub(a, b), self.modulus.words)
     }
 }
 
-impl<M: Multiplier, const N: usize> Lanes for Radix64<M, N> {
+impl<M: Multiword, const N: usize> Lanes for Radix64<M, N> {
     const WIDTH: usize = 1;
     const BYTES: usize = 8 * N;
     type Pack = [u64; N];
 
     #[inline(always)]
     fn enter<R>(&self, work: impl FnOnce() -> R) -> R {
-        self.multiplier.enter(work)
+        self.words.enter(work)
     }
 
     #[inline(always)]
@@ -127,22 +147,21 @@ impl<M: Multiplier, const N: usize> Lanes for Radix64<M, N> {
 
     #[inline(always)]
     fn add(&self, a: [u64; N], b: [u64; N]) -> [u64; N] {
-        self.reduce(chain::<N, false>(a, b).0)
+        self.reduce(self.words.add(a, b))
     }
 
     #[inline(always)]
     fn sub(&self, a: [u64; N], b: [u64; N]) -> [u64; N] {
-        let (difference, borrowed) = chain::<N, true>(a, b);
-        chain::<N, false>(difference, choose(borrowed, self.modulus.words, [0; N])).0
+        self.words.sub_modulo(a, b, &self.modulus.words)
     }
 
     #[inline(always)]
     fn mul(&self, a: [u64; N], b: [u64; N]) -> [u64; N] {
-        self.reduce(self.montgomery([a], [b]))
+        self.reduce(self.words.montgomery([a], [b], &self.modulus))
     }
 }
 
-impl<M: Multiplier, const N: usize> Butterflies for Radix64<M, N> {
+impl<M: Multiword, const N: usize> Butterflies for Radix64<M, N> {
     const PLANES: usize = 1;
     const WIDE: bool = true;
     type Twiddle = [u64; N];
@@ -164,13 +183,12 @@ impl<M: Multiplier, const N: usize> Butterflies for Radix64<M, N> {
 
     #[inline(always)]
     fn merge(&self, x: [u64; N], y: [u64; N], w: [u64; N]) -> [[u64; N]; 2] {
-        let loose = chain::<N, false>(chain::<N, true>(x, y).0, self.modulus.words).0;
-        [self.add(x, y), self.twist(loose, w)]
+        [self.add(x, y), self.twist(self.difference(x, y), w)]
     }
 }
 
 #[cfg(feature = "curves")]
-impl<M: Multiplier, const N: usize> super::Coordinates for Radix64<M, N> {
+impl<M: Multiword, const N: usize> super::Coordinates for Radix64<M, N> {
     #[inline(always)]
     fn gather<'a>(&self, source: impl Fn(usize) -> &'a [u8]) -> [u64; N] {
         self.load(source(0))
@@ -198,22 +216,22 @@ impl<M: Multiplier, const N: usize> super::Coordinates for Radix64<M, N> {
 
     #[inline(always)]
     fn complement(&self, a: [u64; N]) -> [u64; N] {
-        chain::<N, true>(self.modulus.words, a).0
+        self.words.sub(self.modulus.words, a)
     }
 
     #[inline(always)]
     fn sub_loose(&self, a: [u64; N], b: [u64; N]) -> [u64; N] {
-        chain::<N, false>(a, self.complement(b)).0
+        self.difference(a, b)
     }
 
     #[inline(always)]
     fn mul_loose(&self, a: [u64; N], b: [u64; N]) -> [u64; N] {
-        self.montgomery([a], [b])
+        self.words.montgomery([a], [b], &self.modulus)
     }
 
     #[inline(always)]
     fn dot(&self, a: [[u64; N]; 2], b: [[u64; N]; 2]) -> [u64; N] {
-        self.reduce(self.montgomery(a, b))
+        self.reduce(self.words.montgomery(a, b, &self.modulus))
     }
 
     fn invert_first(&self, a: [u64; N]) -> [u64; N] {

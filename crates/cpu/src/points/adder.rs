@@ -20,6 +20,20 @@ pub(super) struct Addition {
     pub negate: bool,
 }
 
+impl Addition {
+    /// `points[target] += ±bases[source]`.
+    #[inline]
+    pub fn of_base(target: u32, source: u32, negate: bool) -> Self {
+        Self { target, source, own: false, negate }
+    }
+
+    /// `points[target] += ±points[source]`.
+    #[inline]
+    pub fn of_point(target: u32, source: u32, negate: bool) -> Self {
+        Self { target, source, own: true, negate }
+    }
+}
+
 /// Adds packed affine points of one group: any points, equal, opposite or infinite.
 pub(super) trait Adder: Send + Sync {
     /// How many additions make the inversion cheap, while their state still fits a cache.

@@ -27,6 +27,13 @@ impl Window {
         [first, first + 1]
     }
 
+    /// As [`digit`](Self::digit), from all words of a magnitude.
+    #[inline]
+    pub fn digit_of(self, words: &[u64]) -> (u32, bool) {
+        let [low, high] = self.words().map(|index| words.get(index).copied().unwrap_or(0));
+        self.digit(low, high)
+    }
+
     /// The digit's size, and whether it is negative.
     ///
     /// By Booth's rule a window's top bit counts as negative and is added to the next window, so

@@ -42,10 +42,8 @@ pub(super) fn generator_multiples(
             for (window, table) in windows.iter().zip(&tables) {
                 additions.clear();
                 additions.extend(scalars.iter().zip(0..).filter_map(|(scalar, target)| {
-                    let words = scalar.words();
-                    let [low, high] = window.words().map(|i| words.get(i).copied().unwrap_or(0));
-                    let (digit, negate) = window.digit(low, high);
-                    Some(Addition { target, source: digit.checked_sub(1)?, own: false, negate })
+                    let (digit, negate) = window.digit_of(&scalar.words());
+                    Some(Addition::of_base(target, digit.checked_sub(1)?, negate))
                 }));
                 adder.add(products, table, &additions);
                 wipe(&mut additions, Addition::default());
@@ -77,7 +75,7 @@ fn multiples(adder: &mut dyn Adder, point: &[u8], count: u32) -> Buffer {
     table[..size].copy_from_slice(point);
     for done in (0..count.ilog2()).map(|doubling| 1 << doubling) {
         table.copy_within(..done as usize * size, done as usize * size);
-        let step = |target| Addition { target, source: done - 1, own: true, negate: false };
+        let step = |target| Addition::of_point(target, done - 1, false);
         let additions: Vec<_> = (done..2 * done).map(step).collect();
         for batch in additions.chunks(adder.batch()) {
             adder.add(&mut table, &[], batch);

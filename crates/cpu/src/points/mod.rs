@@ -2,6 +2,7 @@
 
 mod adder;
 mod buckets;
+mod bulk;
 mod digits;
 mod fixed_base;
 mod msm;
@@ -39,7 +40,7 @@ impl Points for Cpu {
 #[cfg(test)]
 mod tests {
     use snarkjet_algebra::CurveId;
-    use snarkjet_device::conformance::{Effort, assert_all, points};
+    use snarkjet_device::conformance::{Effort, assert_all, bulk, points};
 
     use super::*;
     use crate::Instructions;
@@ -56,6 +57,7 @@ mod tests {
             for curve in CurveId::ALL {
                 println!("{curve} with {instructions}");
                 assert_all(points(&cpu, curve, Effort::Quick));
+                assert_all(bulk(&cpu, curve, Effort::Quick));
             }
         }
     }

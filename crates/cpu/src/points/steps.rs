@@ -88,6 +88,7 @@ impl Steps {
                         split: Some(&tables.interpolate),
                         factors: Some(Factors::Each(&tables.factors)),
                         merge: Some(&tables.evaluate),
+                        parallel: true,
                     };
                     let rows = vectors.par_iter_mut().enumerate();
                     rows.filter(|(i, _)| indices.contains(i)).for_each(|(_, row)| walk.run(row));

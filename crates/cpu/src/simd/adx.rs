@@ -1,51 +1,183 @@
-//! Rows of a long multiplication on two carry chains, with MULX, ADCX and ADOX.
+//! Arithmetic on four and six words, with the two carry chains of MULX, ADCX and ADOX.
+//!
+//! Additions are written out too: the compiler loses their carries, or branches on them.
 
 use std::arch::asm;
 
-use super::{Portable, target};
-use crate::field::Multiplier;
+use super::target;
+use crate::field::{Modulus, Multiword};
 
 target!(
     /// The proof of ADX and BMI2.
     Adx, is_x86_feature_detected, "adx", "bmi2"
 );
 
-/// Adds the low halves of the products on the overflow flag, and the high ones on the carry flag.
+/// Joins the pieces of one instruction. A name stands for the operand of that name.
+macro_rules! instruction {
+    (@piece $name:ident) => { concat!("{", stringify!($name), "}") };
+    (@piece $text:tt) => { $text };
+    ($($piece:tt)+) => { concat!($(instruction!(@piece $piece),)+ "\n") };
+}
+
+/// Adds `rdx` times the words at `$address` to the registers, least first. Low halves go on the
+/// overflow flag, and high halves on the carry flag.
 macro_rules! row {
-    ($a:ident, $b:ident, $top:ident, $($offset:literal: $word:ident $next:ident),+) => {
+    ($address:expr; $top:ident) => {
+        concat!("mov {low:e}, 0\n", instruction!("adox " $top ", {low}"))
+    };
+    ($address:expr; $word:ident $next:ident $($rest:ident)*) => {
+        concat!(
+            "mulx {high}, {low}, [", $address, "]\n",
+            instruction!("adox " $word ", {low}"),
+            instruction!("adcx " $next ", {high}"),
+            row!(concat!($address, " + 8"); $next $($rest)*),
+        )
+    };
+}
+
+/// Adds the rows for the word of `b` at `$offset`, then the multiple of the prime that clears the
+/// least register. That one becomes the top of the next round.
+macro_rules! round {
+    ($offset:literal; $least:ident $($rest:ident)+) => {
+        concat!(
+            "mov rdx, [{b} + ", $offset, "]\n",
+            "xor {low:e}, {low:e}\n",
+            row!("{a}"; $least $($rest)+),
+            ".if {products} - 1\n",
+            "mov rdx, [{b} + {size} + ", $offset, "]\n",
+            "xor {low:e}, {low:e}\n",
+            row!("{a} + {size}"; $least $($rest)+),
+            ".endif\n",
+            "mov rdx, [{modulus} + {size}]\n",
+            instruction!("imul rdx, " $least),
+            "xor {low:e}, {low:e}\n",
+            row!("{modulus}"; $least $($rest)+),
+        )
+    };
+}
+
+/// Runs the rounds, and leaves the words of the result in `$sum`.
+macro_rules! montgomery {
+    ($a:ident, $b:ident, $modulus:ident, $sum:ident, $($rounds:expr),+; $spare:ident $($index:literal $word:ident)+) => {
         asm!(
-            "xor {low:e}, {low:e}",
-            $(
-                concat!("mulx {high}, {low}, [{a} + ", $offset, "]"),
-                concat!("adox {", stringify!($word), "}, {low}"),
-                concat!("adcx {", stringify!($next), "}, {high}"),
-            )+
-            "mov {low:e}, 0",
-            "adox {top}, {low}",
-            $($word = inout(reg) *$word,)+
-            top = inout(reg) *$top,
+            $($rounds,)+
+            $($word = inout(reg) $sum[$index],)+
+            $spare = inout(reg) 0u64 => _,
             a = in(reg) $a.as_ptr(),
-            in("rdx") $b,
+            b = in(reg) $b.as_ptr(),
+            modulus = in(reg) std::ptr::from_ref($modulus),
             low = out(reg) _,
             high = out(reg) _,
+            out("rdx") _,
+            size = const 8 * N,
+            products = const K,
             options(pure, readonly, nostack),
         )
     };
 }
 
-impl Multiplier for Adx {
-    #[inline(always)]
-    fn add_row<const N: usize>(self, sum: &mut [u64; N], top: &mut u64, a: &[u64; N], b: u64) {
-        match sum.as_mut_slice() {
-            // SAFETY: `self` proves the instructions, and `a` has the four words that are read.
-            [t0, t1, t2, t3] => unsafe {
-                row!(a, b, top, 0: t0 t1, 8: t1 t2, 16: t2 t3, 24: t3 top)
-            },
-            // SAFETY: the same, with six words.
-            [t0, t1, t2, t3, t4, t5] => unsafe {
-                row!(a, b, top, 0: t0 t1, 8: t1 t2, 16: t2 t3, 24: t3 t4, 32: t4 t5, 40: t5 top)
-            },
-            _ => Portable.add_row(sum, top, a, b),
+/// Runs each group of instructions on every word in turn. A group is what comes first, for the
+/// least word, and what comes for each of the others. `a` and `b` are that word of either operand.
+macro_rules! chains {
+    (@word $a:ident $b:ident $offset:literal [$operation:literal a b]) => { instruction!($operation " " $a ", " $b) };
+    (@word $a:ident $b:ident $offset:literal [$operation:literal b 0]) => { instruction!($operation " " $b ", 0") };
+    (@word $a:ident $b:ident $offset:literal [$operation:literal b p]) => {
+        instruction!($operation " " $b ", [{p} + 8 * " $offset "]")
+    };
+    (@group ($first:tt $other:tt) [$a0:ident $b0:ident $zero:literal $($a:ident $b:ident $i:literal)+]) => {
+        concat!(chains!(@word $a0 $b0 $zero $first), $(chains!(@word $a $b $i $other)),+)
+    };
+    (@text $words:tt $($group:tt)+) => { concat!($(chains!(@group $group $words)),+) };
+    (@asm [$x:ident $y:ident $($p:ident)?] [$($a:ident $b:ident $i:literal)+] $($group:tt)+) => {
+        asm!(
+            chains!(@text [$($a $b $i)+] $($group)+),
+            $($a = inout(reg) $x[$i], $b = inout(reg) $y[$i] => _,)+
+            $(p = in(reg) $p.as_ptr(),)?
+            options(pure, readonly, nostack),
+        )
+    };
+    ($operands:tt $($group:tt)+) => {
+        // SAFETY: these are instructions of every x86-64, and they read only the `N` words of `p`.
+        unsafe {
+            if const { is_four(N) } {
+                chains!(@asm $operands [a0 b0 0 a1 b1 1 a2 b2 2 a3 b3 3] $($group)+);
+            } else {
+                chains!(@asm $operands [a0 b0 0 a1 b1 1 a2 b2 2 a3 b3 3 a4 b4 4 a5 b5 5] $($group)+);
+            }
         }
+    };
+}
+
+const fn is_four(words: usize) -> bool {
+    assert!(words == 4 || words == 6);
+    words == 4
+}
+
+// The words past the fourth are indexed only where there are six.
+#[allow(unconditional_panic)]
+impl Multiword for Adx {
+    #[inline(always)]
+    fn add<const N: usize>(self, mut a: [u64; N], b: [u64; N]) -> [u64; N] {
+        chains!([a b] (["add" a b] ["adc" a b]));
+        a
+    }
+
+    #[inline(always)]
+    fn sub<const N: usize>(self, mut a: [u64; N], b: [u64; N]) -> [u64; N] {
+        chains!([a b] (["sub" a b] ["sbb" a b]));
+        a
+    }
+
+    #[inline(always)]
+    fn sub_modulo<const N: usize>(self, mut a: [u64; N], b: [u64; N], p: &[u64; N]) -> [u64; N] {
+        chains!(
+            [a b p] (["sub" a b] ["sbb" a b]) (["mov" b 0] ["mov" b 0])
+            (["cmovc" b p] ["cmovc" b p]) (["add" a b] ["adc" a b])
+        );
+        a
+    }
+
+    #[inline(always)]
+    fn reduce<const N: usize>(self, mut a: [u64; N], p: &[u64; N]) -> [u64; N] {
+        let b = a;
+        chains!([a b p] (["sub" b p] ["sbb" b p]) (["cmovnc" a b] ["cmovnc" a b]));
+        a
+    }
+
+    #[inline(always)]
+    fn montgomery<const N: usize, const K: usize>(
+        self,
+        a: [[u64; N]; K],
+        b: [[u64; N]; K],
+        modulus: &Modulus<N>,
+    ) -> [u64; N] {
+        const { assert!(K <= 2 && std::mem::offset_of!(Modulus<N>, minus_inverse) == 8 * N) };
+        let mut sum = [0; N];
+        // SAFETY: `self` proves the instructions. They read `K * N` words of `a` and of `b`, and
+        // the first `N + 1` of `modulus`.
+        unsafe {
+            if const { is_four(N) } {
+                montgomery!(
+                    a, b, modulus, sum,
+                    round!(0; t0 t1 t2 t3 t4),
+                    round!(8; t1 t2 t3 t4 t0),
+                    round!(16; t2 t3 t4 t0 t1),
+                    round!(24; t3 t4 t0 t1 t2);
+                    t3 0 t4 1 t0 2 t1 3 t2
+                );
+            } else {
+                montgomery!(
+                    a, b, modulus, sum,
+                    round!(0; t0 t1 t2 t3 t4 t5 t6),
+                    round!(8; t1 t2 t3 t4 t5 t6 t0),
+                    round!(16; t2 t3 t4 t5 t6 t0 t1),
+                    round!(24; t3 t4 t5 t6 t0 t1 t2),
+                    round!(32; t4 t5 t6 t0 t1 t2 t3),
+                    round!(40; t5 t6 t0 t1 t2 t3 t4);
+                    t5 0 t6 1 t0 2 t1 3 t2 4 t3 5 t4
+                );
+            }
+        }
+        sum
     }
 }

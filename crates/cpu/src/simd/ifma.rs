@@ -7,7 +7,7 @@ use crate::field::Ifma;
 
 target!(
     /// The proof of AVX-512 with IFMA.
-    Avx512Ifma, is_x86_feature_detected, "avx512f", "avx512dq", "avx512vl", "avx512ifma", "bmi2"
+    Avx512Ifma, is_x86_feature_detected, "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512ifma", "bmi2"
 );
 
 impl Avx512Ifma {

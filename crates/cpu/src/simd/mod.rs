@@ -17,22 +17,14 @@ pub(crate) mod ifma;
 pub(crate) mod model;
 #[cfg(target_arch = "aarch64")]
 pub(crate) mod neon;
+mod portable;
+
+pub(crate) use portable::Portable;
 
 /// A proof that some instructions exist.
 pub(crate) trait Target: Copy + Send + Sync + 'static {
     /// Runs `work`, compiled for these instructions.
     fn enter<R>(self, work: impl FnOnce() -> R) -> R;
-}
-
-/// The instructions that every processor has.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Portable;
-
-impl Target for Portable {
-    #[inline(always)]
-    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
-        work()
-    }
 }
 
 /// Defines the proof of some target features.

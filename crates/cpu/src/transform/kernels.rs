@@ -48,6 +48,9 @@ pub(crate) trait Kernels: Send + Sync {
     /// All levels of a block of `2 * 4^k` packs.
     fn subtree(&self, flow: Flow, node: Node, block: &mut [u8]);
 
+    /// Bit-reverses a square tile, or trades two whose runs alternate: see [`super::reversal`].
+    fn trade(&self, runs: &mut [&mut [u8]]);
+
     /// Turns factors in Montgomery form, in the first plane, into twiddles.
     fn encode(&self, first: &mut [u8], second: &mut [u8]);
     /// Multiplies whole packs by twiddles: one each, or one for all.
@@ -267,6 +270,13 @@ impl<B: Butterflies> Kernels for Loops<B> {
 
     fn subtree(&self, flow: Flow, node: Node, block: &mut [u8]) {
         by_flow!(self.0, flow, MERGE => Self(self.0).all_levels::<MERGE>(node, block));
+    }
+
+    fn trade(&self, runs: &mut [&mut [u8]]) {
+        self.0.enter(
+            #[inline(always)]
+            || super::reversal::trade(&self.0, runs),
+        );
     }
 
     fn encode(&self, first: &mut [u8], second: &mut [u8]) {

@@ -4,7 +4,9 @@
 //! residues modulo `x^n - w` and `x^n + w`. A node has one twiddle, and the leaves come out in
 //! bit-reversed order. The tree is walked depth first, so all but the top levels run in cache.
 
+mod choice;
 mod kernels;
+mod reversal;
 mod table;
 
 use num_bigint::BigUint;
@@ -12,11 +14,10 @@ use rayon::prelude::*;
 use snarkjet_algebra::Field;
 
 pub(crate) use kernels::{Flow, Kernels};
-use kernels::{Loops, Node, quarters};
+use kernels::{Node, quarters};
 pub(crate) use table::Table;
 
 use crate::Instructions;
-use crate::field::with_wide_lanes;
 
 /// A block up to this size runs level by level, within the first cache.
 const LEAF_BYTES: usize = 16 << 10;
@@ -32,8 +33,7 @@ pub(crate) struct Arithmetic {
 impl Arithmetic {
     /// The fastest kernels whose vectors fit rows of `2^log_size` elements, at least two.
     pub fn new(instructions: Instructions, field: &Field, log_size: u32) -> Self {
-        let kernels: Box<dyn Kernels> =
-            with_wide_lanes!(instructions, field.modulus(), 4, 5, lanes => Box::new(Loops(lanes)));
+        let kernels = choice::kernels(instructions, field);
         if kernels.least_bytes() > field.width().bytes() << log_size.max(1) {
             return Self::new(instructions.narrower(), field, log_size);
         }
@@ -54,7 +54,6 @@ impl Arithmetic {
 #[derive(Clone, Copy)]
 pub(crate) enum Factors<'a> {
     /// A table of one factor.
-    #[expect(dead_code)]
     Constant(&'a Table),
     /// A table with a factor for each position.
     Each(&'a Table),
@@ -69,10 +68,12 @@ pub(crate) struct Walk<'a> {
     pub factors: Option<Factors<'a>>,
     /// Twiddles for the way up, from bit-reversed order to natural.
     pub merge: Option<&'a Table>,
+    /// Whether to use all threads of the current pool.
+    pub parallel: bool,
 }
 
 impl Walk<'_> {
-    /// Walks one row, on all threads of the current pool.
+    /// Walks one row.
     pub fn run(&self, row: &mut [u8]) {
         self.visit(row, 0, 0);
     }
@@ -90,6 +91,7 @@ impl Walk<'_> {
             len if len <= 2 * LEAF_BYTES && odd => 1,
             _ => 2,
         };
+        let serial = !self.parallel || block.len() <= TASK_BYTES;
         let butterflies = |flow: Flow, node: Option<Node>, block: &mut [u8]| match (node, levels) {
             (None, _) => {}
             (Some(node), 0) => kernels.subtree(flow, node, block),
@@ -97,7 +99,7 @@ impl Walk<'_> {
                 let (low, high) = block.split_at_mut(block.len() / 2);
                 kernels.halves(flow, node, [low, high]);
             }
-            (Some(node), _) if block.len() <= TASK_BYTES => {
+            (Some(node), _) if serial => {
                 kernels.quarters(flow, node, quarters(block));
             }
             (Some(node), _) => {
@@ -112,7 +114,7 @@ impl Walk<'_> {
         let child_bytes = block.len() >> levels;
         if levels == 0 {
             self.multiply(block, position);
-        } else if block.len() <= TASK_BYTES {
+        } else if serial {
             block.chunks_mut(child_bytes).enumerate().for_each(child);
         } else {
             block.par_chunks_mut(child_bytes).enumerate().for_each(child);

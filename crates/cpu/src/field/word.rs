@@ -1,0 +1,198 @@
+//! Elements of one word, modulo a prime that may fill it.
+
+use super::modulus::word_inverse;
+use super::{Butterflies, Lanes};
+use crate::simd::Target;
+
+/// The instructions that this arithmetic is made of, on unsigned lanes of `BYTES` bytes.
+pub(crate) trait Words<const BYTES: usize>: Target {
+    /// The lanes in a vector.
+    const WIDTH: usize;
+    type Vector: Copy + Send + Sync;
+
+    /// As [`Lanes::repeat`], which for a whole vector is a load.
+    fn repeat(self, bytes: &[u8]) -> Self::Vector;
+    /// Overwrites `bytes`, which is as long as a vector.
+    fn store(self, a: Self::Vector, bytes: &mut [u8]);
+    /// As [`Lanes::zip`].
+    fn zip(self, a: Self::Vector, b: Self::Vector) -> [Self::Vector; 2];
+    /// As [`Lanes::unzip`].
+    fn unzip(self, a: Self::Vector, b: Self::Vector) -> [Self::Vector; 2];
+
+    /// `a + b`, wrapping.
+    fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// `a - b`, wrapping.
+    fn sub(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn min(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// `a - b`, plus `p` where `a < b`.
+    fn sub_modulo(self, a: Self::Vector, b: Self::Vector, p: Self::Vector) -> Self::Vector;
+    /// The low word of `a * b`.
+    fn mul_low(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// The high word of `a * b`.
+    fn mul_high(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+
+    /// Shoup's product: `a * w` modulo `p`, below `2p`, given `quotient = w * R / p` rounded down.
+    #[inline(always)]
+    fn shoup(self, a: Self::Vector, w: [Self::Vector; 2], p: Self::Vector) -> Self::Vector {
+        let [w, quotient] = w;
+        self.sub(self.mul_low(a, w), self.mul_low(self.mul_high(a, quotient), p))
+    }
+}
+
+/// Arithmetic modulo a prime that leaves the top `SPARE` bits of its word clear.
+///
+/// With none, twiddles multiply by Montgomery's method, and with one by Shoup's, which is cheaper.
+/// With two, butterflies also leave their results below `4p` (split) or `2p` (merge), after Harvey.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Word<S, const BYTES: usize, const SPARE: u32> {
+    simd: S,
+    prime: u64,
+    /// `1 / p` modulo `R`.
+    inverse: u64,
+}
+
+impl<S: Words<BYTES>, const BYTES: usize, const SPARE: u32> Word<S, BYTES, SPARE> {
+    pub fn new(simd: S, prime: u64) -> Self {
+        assert!(prime.ilog2() + SPARE < 8 * BYTES as u32);
+        Self { simd, prime, inverse: word_inverse(prime) }
+    }
+
+    #[inline(always)]
+    fn splat(&self, word: u64) -> S::Vector {
+        self.simd.repeat(&word.to_le_bytes()[..BYTES])
+    }
+
+    /// Subtracts `times` the prime, unless that borrows.
+    #[inline(always)]
+    fn fold(&self, a: S::Vector, times: u64) -> S::Vector {
+        self.simd.min(a, self.simd.sub(a, self.splat(times * self.prime)))
+    }
+
+    /// `a - b`, plus `times` the prime.
+    #[inline(always)]
+    fn difference(&self, a: S::Vector, b: S::Vector, times: u64) -> S::Vector {
+        self.simd.sub(self.simd.add(a, self.splat(times * self.prime)), b)
+    }
+
+    /// `a * b / R`, given `b / p` modulo `R`. The low words of the two products cancel.
+    #[inline(always)]
+    fn montgomery(&self, a: S::Vector, [b, quotient]: [S::Vector; 2]) -> S::Vector {
+        let (s, p) = (self.simd, self.splat(self.prime));
+        self.sub(s.mul_high(a, b), s.mul_high(s.mul_low(a, quotient), p))
+    }
+}
+
+impl<S: Words<BYTES>, const BYTES: usize, const SPARE: u32> Lanes for Word<S, BYTES, SPARE> {
+    const WIDTH: usize = S::WIDTH;
+    const BYTES: usize = BYTES;
+    type Pack = S::Vector;
+
+    #[inline(always)]
+    fn enter<R>(&self, work: impl FnOnce() -> R) -> R {
+        self.simd.enter(work)
+    }
+
+    #[inline(always)]
+    fn load(&self, bytes: &[u8]) -> S::Vector {
+        self.simd.repeat(&bytes[..BYTES * S::WIDTH])
+    }
+
+    #[inline(always)]
+    fn store(&self, pack: S::Vector, bytes: &mut [u8]) {
+        self.simd.store(pack, &mut bytes[..BYTES * S::WIDTH]);
+    }
+
+    #[inline(always)]
+    fn repeat(&self, bytes: &[u8]) -> S::Vector {
+        self.simd.repeat(bytes)
+    }
+
+    #[inline(always)]
+    fn zip(&self, a: S::Vector, b: S::Vector) -> [S::Vector; 2] {
+        self.simd.zip(a, b)
+    }
+
+    #[inline(always)]
+    fn unzip(&self, a: S::Vector, b: S::Vector) -> [S::Vector; 2] {
+        self.simd.unzip(a, b)
+    }
+
+    #[inline(always)]
+    fn add(&self, a: S::Vector, b: S::Vector) -> S::Vector {
+        match SPARE {
+            0 => self.sub(a, self.simd.sub(self.splat(self.prime), b)),
+            _ => self.fold(self.simd.add(a, b), 1),
+        }
+    }
+
+    #[inline(always)]
+    fn sub(&self, a: S::Vector, b: S::Vector) -> S::Vector {
+        let (s, p) = (self.simd, self.splat(self.prime));
+        match SPARE {
+            0 => s.sub_modulo(a, b, p),
+            _ => s.min(s.sub(a, b), s.add(s.sub(a, b), p)),
+        }
+    }
+
+    #[inline(always)]
+    fn mul(&self, a: S::Vector, b: S::Vector) -> S::Vector {
+        self.montgomery(a, [b, self.simd.mul_low(b, self.splat(self.inverse))])
+    }
+}
+
+impl<S: Words<BYTES>, const BYTES: usize, const SPARE: u32> Butterflies for Word<S, BYTES, SPARE> {
+    const PLANES: usize = 2;
+    const WIDE: bool = false;
+    type Twiddle = [S::Vector; 2];
+
+    #[inline(always)]
+    fn encode(&self, factors: S::Vector) -> [S::Vector; 2] {
+        let s = self.simd;
+        if SPARE == 0 {
+            return [factors, s.mul_low(factors, self.splat(self.inverse))];
+        }
+        // From `w * R = quotient * p + factor`, where the factor is not 0, modulo `R` and over `R`.
+        let quotient = s.mul_low(factors, self.splat(self.inverse.wrapping_neg()));
+        [s.add(s.mul_high(quotient, self.splat(self.prime)), self.splat(1)), quotient]
+    }
+
+    #[inline(always)]
+    fn twiddle(&self, planes: [&[u8]; 2]) -> [S::Vector; 2] {
+        [self.simd.repeat(planes[0]), self.simd.repeat(planes[1])]
+    }
+
+    #[inline(always)]
+    fn twist(&self, a: S::Vector, w: [S::Vector; 2]) -> S::Vector {
+        match SPARE {
+            0 => self.montgomery(a, w),
+            _ => self.fold(self.simd.shoup(a, w, self.splat(self.prime)), 1),
+        }
+    }
+
+    #[inline(always)]
+    fn split(&self, x: S::Vector, y: S::Vector, w: [S::Vector; 2]) -> [S::Vector; 2] {
+        if SPARE < 2 {
+            let product = self.twist(y, w);
+            return [self.add(x, product), self.sub(x, product)];
+        }
+        let (x, product) = (self.fold(x, 2), self.simd.shoup(y, w, self.splat(self.prime)));
+        [self.simd.add(x, product), self.difference(x, product, 2)]
+    }
+
+    #[inline(always)]
+    fn merge(&self, x: S::Vector, y: S::Vector, w: [S::Vector; 2]) -> [S::Vector; 2] {
+        match SPARE {
+            0 => [self.add(x, y), self.twist(self.sub(x, y), w)],
+            1 => [self.add(x, y), self.twist(self.difference(x, y, 1), w)],
+            _ => [
+                self.fold(self.simd.add(x, y), 2),
+                self.simd.shoup(self.difference(x, y, 2), w, self.splat(self.prime)),
+            ],
+        }
+    }
+
+    #[inline(always)]
+    fn settle(&self, a: S::Vector) -> S::Vector {
+        if SPARE < 2 { a } else { self.fold(self.fold(a, 2), 1) }
+    }
+}

@@ -1,0 +1,53 @@
+//! Which kernels serve a field.
+
+use snarkjet_algebra::{Field, Width};
+
+use super::kernels::{Kernels, Loops};
+use crate::Instructions;
+use crate::field::{Word, Words, with_wide_lanes};
+use crate::instructions::Set;
+use crate::simd::Portable;
+
+/// The fastest kernels for `field`.
+pub(super) fn kernels(instructions: Instructions, field: &Field) -> Box<dyn Kernels> {
+    let prime = field.modulus().iter_u64_digits().next().expect("a prime is not 0");
+    match (field.width(), instructions.0) {
+        (Width::U256, _) => {
+            with_wide_lanes!(instructions, field.modulus(), 4, 5, lanes => Box::new(Loops(lanes)))
+        }
+        #[cfg(target_arch = "x86_64")]
+        (Width::U64, Set::Ifma(.., ifma)) if prime < 1 << 50 => word::<_, 8, 2>(ifma, prime),
+        #[cfg(target_arch = "x86_64")]
+        (width, Set::Avx512(_, _, simd) | Set::Ifma(_, _, simd, _)) => {
+            words(simd, simd, width, prime)
+        }
+        #[cfg(target_arch = "x86_64")]
+        (width, Set::Avx2(_, simd)) => words(simd, simd, width, prime),
+        #[cfg(target_arch = "aarch64")]
+        (width, Set::Neon(simd)) => words(simd, Portable, width, prime),
+        (width, _) => words(Portable, Portable, width, prime),
+    }
+}
+
+/// Each word size has one kind of kernel for any prime, and at most one more for the usual primes.
+fn words(
+    short: impl Words<2> + Words<4>,
+    long: impl Words<8>,
+    width: Width,
+    prime: u64,
+) -> Box<dyn Kernels> {
+    match width {
+        Width::U16 => word::<_, 2, 0>(short, prime),
+        Width::U32 if prime < 1 << 31 => word::<_, 4, 1>(short, prime),
+        Width::U32 => word::<_, 4, 0>(short, prime),
+        _ if prime < 1 << 62 => word::<_, 8, 2>(long, prime),
+        _ => word::<_, 8, 0>(long, prime),
+    }
+}
+
+fn word<S: Words<BYTES>, const BYTES: usize, const SPARE: u32>(
+    simd: S,
+    prime: u64,
+) -> Box<dyn Kernels> {
+    Box::new(Loops(Word::<S, BYTES, SPARE>::new(simd, prime)))
+}

@@ -1,0 +1,193 @@
+//! The [`Vectors`](snarkjet_device::vectors::Vectors) half of the seam.
+
+use std::sync::OnceLock;
+
+use num_bigint::BigUint;
+use rayon::prelude::*;
+use snarkjet_device::Result;
+use snarkjet_device::vectors::{
+    Coset, Direction, HostKernels, HostVectors, Mode, Operation, Order, Transform,
+};
+
+use crate::Cpu;
+use crate::transform::{Arithmetic, Factors, TASK_BYTES, Table, Walk};
+
+impl HostVectors for Cpu {
+    fn kernels(&self, transform: &Transform) -> Result<Box<dyn HostKernels>> {
+        let rows = transform.cosets().iter().map(|coset| Row::new(self, coset)).collect();
+        Ok(Box::new(Batch { cpu: self.clone(), row_bytes: transform.row_bytes(), rows }))
+    }
+}
+
+/// A transform of any number of rows.
+struct Batch {
+    cpu: Cpu,
+    row_bytes: usize,
+    /// Row `r` is of kind `r % rows.len()`.
+    rows: Vec<Row>,
+}
+
+/// What the rows on one coset share.
+struct Row {
+    coset: Coset,
+    arithmetic: Arithmetic,
+    /// Takes a Montgomery product to a standard one.
+    r_squared: Vec<u8>,
+    /// By direction, then by whether the coefficients are in bit-reversed order.
+    tables: [[OnceLock<Tables>; 2]; 2],
+}
+
+struct Tables {
+    twiddles: Table,
+    /// One factor, or one for each coefficient.
+    factors: Option<(Table, bool)>,
+}
+
+/// Whether the tree is walked with bit-reversed coefficients. Otherwise the values are reversed,
+/// and one side may need a permutation.
+fn reverses_coefficients(mode: Mode) -> bool {
+    let sides = match mode.direction {
+        Direction::Forward => (mode.input, mode.output),
+        Direction::Inverse => (mode.output, mode.input),
+    };
+    sides == (Order::BitReversed, Order::Natural)
+}
+
+impl Row {
+    fn new(cpu: &Cpu, coset: &Coset) -> Self {
+        let arithmetic = Arithmetic::new(cpu.instructions, coset.field(), coset.log_size());
+        let r_squared = arithmetic.montgomery(&coset.field().to_montgomery(&1u8.into()));
+        Self { coset: coset.clone(), arithmetic, r_squared, tables: Default::default() }
+    }
+
+    fn slot(&self, mode: Mode) -> &OnceLock<Tables> {
+        let inverse = mode.direction == Direction::Inverse;
+        &self.tables[usize::from(inverse)][usize::from(reverses_coefficients(mode))]
+    }
+
+    /// Twiddles can hold the shift only if the coefficients are in natural order.
+    fn make_tables(&self, mode: Mode) -> Tables {
+        let (coset, field, one) = (&self.coset, self.coset.field(), BigUint::from(1u8));
+        let (root, shift, scale) = match mode.direction {
+            Direction::Forward => (coset.root().clone(), coset.shift().clone(), one.clone()),
+            Direction::Inverse => {
+                (field.inverse(coset.root()), field.inverse(coset.shift()), coset.size_inverse())
+            }
+        };
+        let each = reverses_coefficients(mode) && !coset.is_cyclic();
+        let (held, log_factors) = if each { (&one, coset.log_size()) } else { (&shift, 0) };
+        let factors = || (Table::powers(&self.arithmetic, log_factors, &scale, &shift), each);
+        Tables {
+            twiddles: Table::twiddles(&self.arithmetic, coset.log_size(), &root, held),
+            factors: (each || scale != one).then(factors),
+        }
+    }
+
+    fn transform(&self, mode: Mode, row: &mut [u8], parallel: bool) {
+        let Tables { twiddles, factors } = self.slot(mode).get().expect("the tables were made");
+        let splits = (mode.direction == Direction::Forward) != reverses_coefficients(mode);
+        let walk = Walk {
+            arithmetic: &self.arithmetic,
+            split: splits.then_some(twiddles),
+            factors: factors.as_ref().map(|(table, each)| match each {
+                true => Factors::Each(table),
+                false => Factors::Constant(table),
+            }),
+            merge: (!splits).then_some(twiddles),
+            parallel,
+        };
+        let wanted = if splits { Order::Natural } else { Order::BitReversed };
+        if mode.input != wanted {
+            self.arithmetic.reverse(row, parallel);
+        }
+        walk.run(row);
+        if mode.output == wanted {
+            self.arithmetic.reverse(row, parallel);
+        }
+    }
+}
+
+impl Batch {
+    /// Calls `work` on the parts of `bytes`, with their offsets and whether to use more threads.
+    ///
+    /// Small jobs stay on the calling thread: waking another would take longer.
+    fn in_parts(
+        &self,
+        bytes: &mut [u8],
+        part: usize,
+        work: impl Fn(usize, &mut [u8], bool) + Sync,
+    ) {
+        let threads = self.cpu.threads();
+        let each = |first: usize, bytes: &mut [u8], parallel| {
+            for (index, bytes) in bytes.chunks_mut(part).enumerate() {
+                work(first + index * part, bytes, parallel);
+            }
+        };
+        if threads == 1 || bytes.len() <= 2 * TASK_BYTES {
+            return each(0, bytes, false);
+        }
+        let task = part.max(TASK_BYTES);
+        let parallel = bytes.len() / task < 8 * threads && part > TASK_BYTES;
+        self.cpu.install(|| {
+            let tasks = bytes.par_chunks_mut(task).enumerate();
+            tasks.for_each(|(index, bytes)| each(index * task, bytes, parallel));
+        });
+    }
+
+    fn row_at(&self, offset: usize) -> &Row {
+        &self.rows[offset / self.row_bytes % self.rows.len()]
+    }
+}
+
+impl HostKernels for Batch {
+    fn transform(&self, mode: Mode, rows: &mut [u8]) {
+        // Racing callers may both make the tables. A lock could deadlock under work stealing.
+        for row in self.rows.iter().filter(|row| row.slot(mode).get().is_none()) {
+            let _ = row.slot(mode).set(self.cpu.install(|| row.make_tables(mode)));
+        }
+        self.in_parts(rows, self.row_bytes, |offset, row, parallel| {
+            self.row_at(offset).transform(mode, row, parallel);
+        });
+    }
+
+    fn pointwise(&self, operation: Operation, left: &mut [u8], right: &[u8]) {
+        assert_eq!(left.len(), right.len());
+        let uniform = if self.rows.len() == 1 { usize::MAX } else { self.row_bytes };
+        self.in_parts(left, uniform.min(TASK_BYTES / 4), |offset, left, _| {
+            let Row { arithmetic, r_squared, .. } = self.row_at(offset);
+            arithmetic.kernels.pointwise(operation, left, &right[offset..][..left.len()]);
+            if operation == Operation::Multiply {
+                arithmetic.kernels.pointwise(operation, left, r_squared);
+            }
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use snarkjet_device::conformance::{Effort, assert_all, vectors};
+
+    use super::*;
+    use crate::Instructions;
+
+    #[test]
+    fn every_set_of_instructions_conforms() {
+        for instructions in Instructions::available() {
+            println!("{instructions}");
+            let cpu = Cpu::new(None).unwrap().with_instructions(instructions);
+            // The CPU has no passes, so it ignores splits.
+            let checks = vectors(&cpu, Effort::Quick).into_iter();
+            assert_all(checks.filter(|check| !check.name().ends_with("split")));
+        }
+    }
+
+    #[test]
+    fn large_transforms_conform_on_one_thread_and_on_several() {
+        for (threads, field) in [(1, "goldilocks"), (3, "koalabear")] {
+            let cpu = Cpu::new(threads.try_into().ok()).unwrap();
+            let checks = vectors(&cpu, Effort::Thorough).into_iter();
+            let wanted = format!("{field}: large");
+            assert_all(checks.filter(|check| check.name().to_lowercase().starts_with(&wanted)));
+        }
+    }
+}
