@@ -13,7 +13,7 @@ constexpr int BLOCKS = Fq::LIMBS > 8 ? 2 : LANES == 1 ? 4 : 3;
 // `shortest` entries, and writes its head and the bucket that it is for.
 extern "C" __global__ void __launch_bounds__(128, BLOCKS)
     accumulate(Point::Stored *buckets, Point::Stored *heads, unsigned *head_buckets,
-               const Affine::Stored *__restrict__ table, const Entry *__restrict__ entries,
+               const Affine::Stored *table, const Entry *__restrict__ entries,
                const unsigned *entry_count, unsigned shortest, unsigned fresh) {
     const unsigned count = *entry_count, slices = gridDim.x * (blockDim.x / LANES);
     const unsigned slice = point_in_grid(), length = max(shortest, (count + slices - 1) / slices);

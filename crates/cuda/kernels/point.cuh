@@ -104,6 +104,7 @@ __device__ __forceinline__ bool add_affine(Point &total, const Affine::Stored *f
                                            bool wanted) {
     const Collision collision = total.add(from->load(negated));
     if (in_any_lane(wanted && collision.equal)) {
+        __syncwarp(); // or the compiler would keep the first reading after all
         const Point doubled = Point::of_finite(from->load(negated)).doubled();
         if (collision.equal)
             total = doubled;
