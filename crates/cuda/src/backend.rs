@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+use rayon::prelude::*;
 use snarkjet_device::Result;
 
 use crate::driver::{Gpu, Module};
@@ -51,6 +52,12 @@ impl Cuda {
             Some(module) => Ok(module.clone()),
             empty => Ok(empty.insert(self.0.loader.load(self.gpu(), source)?).clone()),
         }
+    }
+
+    /// Loads every module, compiling those that need it on all cores.
+    pub fn load_all_modules(&self) -> Result<()> {
+        let sources = crate::modules::all();
+        sources.par_iter().with_max_len(1).try_for_each(|source| self.module(source).map(drop))
     }
 
     /// Does `work` while other threads load `sources`, which may mean compiling them.

@@ -2,8 +2,11 @@
 
 mod bench;
 mod dev_setup;
+mod devices;
+mod kernels;
 mod lacking;
 mod prove;
+mod selftest;
 mod verify;
 mod witness;
 
@@ -32,4 +35,7 @@ pub const ALL: &[Command] = &[
 
     // This machine
     bench::BENCH,
+    devices::DEVICES,
+    selftest::SELFTEST,
+    kernels::KERNELS,
 ];

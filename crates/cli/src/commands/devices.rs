@@ -1,0 +1,72 @@
+//! `devices`: what this machine can compute on.
+
+use serde_json::{Value, json};
+use snarkjet_cpu::Instructions;
+use snarkjet_cuda::driver::{Architecture, Card};
+
+use crate::args::Args;
+use crate::command::{Command, Group};
+use crate::failure::Outcome;
+use crate::{options, output};
+
+pub const DEVICES: Command = Command {
+    name: "devices",
+    aliases: &[],
+    group: Group::Machine,
+    summary: "List the CPU and the GPUs, and say why a backend is absent",
+    arguments: "",
+    options: &[options::JSON],
+    run,
+};
+
+/// One device, or the reason for a backend's absence, for a reader and for a program.
+struct Row {
+    text: String,
+    json: Value,
+}
+
+fn run(args: &Args) -> Outcome {
+    let mut rows = vec![cpu()];
+    match Card::all() {
+        Ok(cards) => rows.extend(cards.iter().map(card)),
+        Err(why) => rows.push(Row {
+            text: format!("cuda    {why}"),
+            json: json!({"backend": "cuda", "usable": false, "reason": why.to_string()}),
+        }),
+    }
+    if args.flag(&options::JSON) {
+        output::line(format_args!("{:#}", Value::from_iter(rows.into_iter().map(|row| row.json))));
+    } else {
+        rows.iter().for_each(|row| output::line(&row.text));
+    }
+    Ok(())
+}
+
+fn cpu() -> Row {
+    let (threads, instructions) = (rayon::current_num_threads(), Instructions::best().to_string());
+    Row {
+        text: format!("cpu     {threads} threads, {instructions}"),
+        json: json!({
+            "backend": "cpu",
+            "usable": true,
+            "threads": threads,
+            "instructions": instructions,
+        }),
+    }
+}
+
+fn card(Card { ordinal, name, architecture, memory, .. }: &Card) -> Row {
+    let usable = *architecture >= Architecture::OLDEST;
+    let remark = if usable { String::new() } else { format!(" (needs {})", Architecture::OLDEST) };
+    Row {
+        text: format!("cuda {ordinal:<2} {name}, {architecture}, {} MiB{remark}", memory >> 20),
+        json: json!({
+            "backend": "cuda",
+            "usable": usable,
+            "device": ordinal,
+            "name": name,
+            "architecture": architecture.to_string(),
+            "memory_bytes": memory,
+        }),
+    }
+}

@@ -1,0 +1,110 @@
+//! `selftest`: the conformance suite, on this machine's hardware.
+
+use std::time::Instant;
+
+use snarkjet::Backend;
+use snarkjet_algebra::CurveId;
+use snarkjet_cpu::{Cpu, Instructions};
+use snarkjet_cuda::Cuda;
+use snarkjet_cuda::driver::{Priority, Stream};
+use snarkjet_cuda::ntt::CudaVectors;
+use snarkjet_device::DeviceError;
+use snarkjet_device::conformance::{self, Check, Effort};
+use snarkjet_device::points::Points;
+
+use crate::args::Args;
+use crate::command::{Command, Group, Opt};
+use crate::failure::{Failure, Outcome};
+use crate::{options, output};
+
+const BACKEND: Opt =
+    Opt { help: "What to test (default: all that is present)", ..options::BACKEND };
+const QUICK: Opt = Opt::flag("quick", "Use small inputs only");
+const ONLY: Opt = Opt::value("only", "TEXT", "Run the checks whose name contains this");
+
+pub const SELFTEST: Command = Command {
+    name: "selftest",
+    aliases: &[],
+    group: Group::Machine,
+    summary: "Compare a backend's arithmetic with a naive reference",
+    arguments: "",
+    options: &[BACKEND, options::DEVICE, QUICK, ONLY],
+    run,
+};
+
+fn run(args: &Args) -> Outcome {
+    let backend = args.value(&BACKEND)?.unwrap_or_default();
+    let device = args.value(&options::DEVICE)?;
+    let mut suite = Suite {
+        effort: if args.flag(&QUICK) { Effort::Quick } else { Effort::Thorough },
+        only: args.value(&ONLY)?.unwrap_or_default(),
+        passed: 0,
+        failed: 0,
+    };
+    if matches!(backend, Backend::Auto | Backend::Cuda) {
+        match snarkjet_cuda::Cuda::open(device.unwrap_or(0)) {
+            Err(DeviceError::Unavailable(why)) if backend == Backend::Auto && device.is_none() => {
+                output::line(format_args!("Not tested: {why}"));
+            }
+            cuda => suite.cuda(&cuda?)?,
+        }
+    }
+    if matches!(backend, Backend::Auto | Backend::Cpu) {
+        suite.cpu()?;
+    }
+
+    let Suite { passed, failed, only, .. } = suite;
+    if passed + failed == 0 {
+        return Err(Failure::error(format_args!("no check has `{only}` in its name")));
+    }
+    output::line(format_args!("{passed} checks passed and {failed} failed"));
+    if failed == 0 { Ok(()) } else { Err(Failure::Rejected) }
+}
+
+struct Suite {
+    effort: Effort,
+    only: String,
+    passed: usize,
+    failed: usize,
+}
+
+impl Suite {
+    fn cuda(&mut self, cuda: &Cuda) -> Outcome {
+        output::line(format_args!("CUDA, {}", cuda.gpu().card().name));
+        cuda.load_all_modules()?;
+        self.points(cuda);
+        let vectors = CudaVectors::new(cuda, Stream::new(cuda.gpu(), Priority::default())?);
+        self.run(conformance::vectors(&vectors, self.effort));
+        Ok(())
+    }
+
+    fn cpu(&mut self) -> Outcome {
+        for instructions in Instructions::available() {
+            output::line(format_args!("CPU, {instructions}"));
+            self.points(&Cpu::new(None)?.with_instructions(instructions));
+        }
+        Ok(())
+    }
+
+    fn points(&mut self, device: &dyn Points) {
+        for curve in CurveId::ALL {
+            self.run(conformance::points(device, curve, self.effort));
+        }
+    }
+
+    fn run(&mut self, checks: Vec<Check>) {
+        for check in checks.iter().filter(|check| check.name().contains(&self.only)) {
+            let (name, start) = (check.name(), Instant::now());
+            match check.run() {
+                Ok(()) => {
+                    self.passed += 1;
+                    output::line(format_args!("  ok      {name} ({:.0?})", start.elapsed()));
+                }
+                Err(mismatch) => {
+                    self.failed += 1;
+                    output::line(format_args!("  FAILED  {name}: {mismatch}"));
+                }
+            }
+        }
+    }
+}
