@@ -3,6 +3,8 @@
 mod compiling;
 mod emulated;
 #[cfg(feature = "curves")]
+mod fields;
+#[cfg(feature = "curves")]
 mod points;
 mod transfers;
 mod transforms;
