@@ -101,8 +101,6 @@ impl<C: Curve> Prover<C> {
         let c0 = check_point(run.sum(self.sums.c).await?);
         let c0 = Zeroizing::new(c0.map_err(|_| Error::BadSum)?);
         let c = (*c0 + *s_a0).into_affine();
-        let verifier = Arc::clone(&self.verifier);
-        let c_loop = Aside::start(move || verifier.c_loop(c));
         if let Some(stages) = watch.stages() {
             *stages = run.stages()?;
         }
@@ -114,7 +112,8 @@ impl<C: Curve> Prover<C> {
             return Err(Error::BadSum);
         }
         let on_curves = a.is_on_curve() && b.is_on_curve() && c.is_on_curve();
-        let holds = self.verifier.accepts(a_b_loop * signals_loop.finish() * c_loop.finish());
+        let holds =
+            self.verifier.accepts(a_b_loop * signals_loop.finish() * self.verifier.c_loop(c));
         watch.ended(Phase::SelfCheck);
         if on_curves && holds { Ok(Proof { a, b, c }) } else { Err(Error::SelfCheck) }
     }
