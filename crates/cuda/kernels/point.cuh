@@ -113,7 +113,8 @@ __device__ __forceinline__ bool add_affine(Point &total, const Affine::Stored *f
 }
 
 // *to += *from, for any two points. Lanes that are not `active` touch no memory.
-__device__ __forceinline__ void add_stored(Point::Stored *to, const Point::Stored *from, bool active) {
+template <class Stored>
+__device__ __forceinline__ void add_stored(Stored *to, const Stored *from, bool active) {
     Point total = {}, other = {};
     if (active)
         total = to->load(), other = from->load();

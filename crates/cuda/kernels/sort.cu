@@ -1,77 +1,86 @@
 // Cuts scalars into signed digits, and gathers the digits of each bucket.
 //
-// It is a counting sort in two levels, so that every counter is in shared memory and every write
-// lands near an earlier one. The first level splits entries into parts by the bucket's low bits,
-// which spreads small digits; the second orders one part in each block. Bucket 0 takes every scalar
-// that is 1 or -1, so it has a part of its own, which needs no second level.
+// Scattered writes are what a sort on a GPU pays for, so both levels of this one scatter in shared
+// memory and write in order. A block first sorts one tile of scalars into parts, by the buckets' low
+// bits, which spreads small digits. A block then collects one part from every tile and sorts it by
+// the remaining bits. Bucket 0 takes every scalar that is 1 or -1, so it skips the second level.
 #include "entry.cuh"
 #include "snarkjet/montgomery.cuh"
 
 using Scalar = snarkjet::Montgomery<FrConstants>;
 static_assert(sizeof(Scalar) == sizeof(PackedScalar));
 
-// The scalars of one batch of bases, and how they are cut.
-struct Digits {
+// The scalars of one batch of bases.
+struct Input {
     const Scalar *scalars;     // in standard form
     const unsigned *positions; // where each base's scalar is, or null for its own position
     const uint4 *bases;        // to be checked for infinity, or null if all are finite
-    unsigned base_quads, count;
-    unsigned bits, windows, sets; // window w goes to set w % sets and uses row w / sets of the table
-    unsigned part_bits;
 
-    __device__ unsigned parts() const { return 1 + (1u << part_bits); }
-
-    __device__ unsigned part_of(unsigned bucket) const {
-        return bucket == 0 ? 0 : 1 + (bucket & ((1u << part_bits) - 1));
-    }
-
-    // Calls `take` with each entry of this block's share of the scalars.
-    template <class Take> __device__ __forceinline__ void for_each(Take take) const {
-        for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
-            const Scalar scalar = scalars[positions ? positions[i] : i];
-            if (!scalar.is_zero() && is_finite(i))
-                cut(scalar, i, take);
-        }
-    }
-
-  private:
-    __device__ bool is_finite(unsigned base) const {
-        for (unsigned k = 0; bases && k < base_quads; k++) {
-            const uint4 quad = bases[size_t(base) * base_quads + k];
+    __device__ bool is_finite(unsigned base, unsigned quads) const {
+        for (unsigned k = 0; bases && k < quads; k++) {
+            const uint4 quad = bases[size_t(base) * quads + k];
             if (quad.x | quad.y | quad.z | quad.w)
                 return true;
         }
         return !bases;
     }
+};
 
-    // Taking the smaller of k and r - k saves a bit, so the last digit never carries.
-    template <class Take> __device__ __forceinline__ void cut(Scalar rest, unsigned point, Take take) const {
-        snarkjet::detail::CarryChain compare;
-#pragma unroll
-        for (int i = 0; i < Scalar::LIMBS; i++)
-            compare.subtract(FrConstants::half(i), rest.limbs[i]);
-        const bool negative = compare.borrow() != 0;
-        rest = Scalar::select(negative, -rest, rest);
+struct Arrays {
+    unsigned *tiles;        // each has room for every digit of its scalars
+    unsigned short *starts; // for each tile, where each part starts and the last one ends
+    Entry *sorted;
+    unsigned *sorted_count; // starts as zero
+};
 
-        const unsigned range = 1u << bits;
-        bool carry = false;
-        for (unsigned window = 0, set = 0; window < windows && (carry || !rest.is_zero()); window++) {
-            const unsigned digit = (rest.limbs[0] & (range - 1)) + carry;
-            rest = Scalar::from_limbs([&](int i) {
-                return __funnelshift_r(rest.limbs[i], i + 1 < Scalar::LIMBS ? rest.limbs[i + 1] : 0, bits);
-            });
-            carry = digit > range / 2;
-            const unsigned size = carry ? range - digit : digit;
-            if (size != 0)
-                take(Entry{set * (range / 2) + size - 1, point | (negative != carry ? Entry::NEGATED : 0)});
-            if (++set == sets)
-                set = 0, point += count;
-        }
+struct Sizes {
+    unsigned bases, base_quads;
+    unsigned bits, windows, sets; // window w goes to set w % sets and uses row w / sets of the table
+    unsigned tile_bits, part_bits;
+
+    __device__ unsigned parts() const { return 1u << part_bits; }
+    __device__ unsigned tile_room() const { return windows << tile_bits; }
+
+    // A tile's entry is one word: from the top, the sign, the bucket's high bits, and in 16 bits
+    // the row and the place in the tile.
+    __device__ static unsigned high_bits(unsigned word) { return (word & ~Entry::NEGATED) >> 16; }
+
+    __device__ unsigned point_of(unsigned word, unsigned tile) const {
+        const unsigned row = (word & 0xffff) >> tile_bits, place = word & ((1u << tile_bits) - 1);
+        return (word & Entry::NEGATED) + row * bases + (tile << tile_bits) + place;
     }
 };
 
-// Replaces each of the block's counters by `first` plus the sum of those before it.
-__device__ void scan(unsigned *counters, unsigned count, unsigned first) {
+// Calls take(bucket, word) for each digit that is not zero. Taking the smaller of k and r - k saves
+// a bit, so the last digit never carries.
+template <class Take>
+__device__ __forceinline__ void cut(Scalar rest, unsigned place, const Sizes &sizes, Take take) {
+    snarkjet::detail::CarryChain compare;
+#pragma unroll
+    for (int i = 0; i < Scalar::LIMBS; i++)
+        compare.subtract(FrConstants::half(i), rest.limbs[i]);
+    const bool negative = compare.borrow() != 0;
+    rest = Scalar::select(negative, -rest, rest);
+
+    const unsigned range = 1u << sizes.bits;
+    bool carry = false;
+    for (unsigned window = 0, set = 0; window < sizes.windows && (carry || !rest.is_zero()); window++) {
+        const unsigned digit = (rest.limbs[0] & (range - 1)) + carry;
+        rest = Scalar::from_limbs([&](int i) {
+            const unsigned above = i + 1 < Scalar::LIMBS ? rest.limbs[i + 1] : 0;
+            return __funnelshift_r(rest.limbs[i], above, sizes.bits);
+        });
+        carry = digit > range / 2;
+        const unsigned size = carry ? range - digit : digit, bucket = set * (range / 2) + size - 1;
+        if (size != 0)
+            take(bucket, (negative != carry ? Entry::NEGATED : 0) | bucket >> sizes.part_bits << 16 | place);
+        if (++set == sizes.sets)
+            set = 0, place += 1u << sizes.tile_bits;
+    }
+}
+
+// Replaces each of the block's counters by the sum of those before it.
+__device__ void scan(unsigned *counters, unsigned count) {
     __shared__ unsigned of_warp[32];
     const unsigned share = (count + blockDim.x - 1) / blockDim.x, lane = threadIdx.x % 32;
     const unsigned begin = min(threadIdx.x * share, count), end = min(begin + share, count);
@@ -87,7 +96,7 @@ __device__ void scan(unsigned *counters, unsigned count, unsigned first) {
     if (lane == 31)
         of_warp[threadIdx.x / 32] = through;
     __syncthreads();
-    unsigned total = first + through - own;
+    unsigned total = through - own;
     for (unsigned warp = 0; warp < threadIdx.x / 32; warp++)
         total += of_warp[warp];
     for (unsigned i = begin; i < end; i++) {
@@ -104,72 +113,92 @@ __device__ void clear(unsigned *counters, unsigned count) {
     __syncthreads();
 }
 
-// Adds up the size of each part in `sizes`, which starts as zeros, and notes where in each part
-// this block's entries will go.
-extern "C" __global__ void __launch_bounds__(1024)
-    count_parts(Digits digits, unsigned *sizes, unsigned *block_offsets) {
+// Claims room for the block's `count` entries, at the end of those so far. It is a barrier too.
+__device__ Entry *claim(const Arrays &arrays, unsigned count) {
+    __shared__ unsigned first;
+    if (threadIdx.x == 0)
+        first = count ? atomicAdd(arrays.sorted_count, count) : 0;
+    __syncthreads();
+    return arrays.sorted + first;
+}
+
+// A block to a tile. Its shared memory holds parts + 2 counters, and then the tile.
+extern "C" __global__ void __launch_bounds__(1024) sort_tiles(Input input, Arrays arrays, Sizes sizes) {
     extern __shared__ unsigned counters[];
-    clear(counters, digits.parts());
-    digits.for_each([&](Entry entry) { atomicAdd(&counters[digits.part_of(entry.bucket)], 1u); });
-    __syncthreads();
-    for (unsigned part = threadIdx.x; part < digits.parts(); part += blockDim.x)
-        block_offsets[blockIdx.x * digits.parts() + part] = atomicAdd(&sizes[part], counters[part]);
-}
+    const unsigned tile = blockIdx.x, first = tile << sizes.tile_bits, parts = sizes.parts();
+    const unsigned length = min(sizes.bases - first, 1u << sizes.tile_bits);
+    unsigned *const words = counters + parts + 2;
+    const auto for_each_digit = [&](auto take) {
+        for (unsigned place = threadIdx.x; place < length; place += blockDim.x) {
+            const unsigned base = first + place;
+            const Scalar scalar = input.scalars[input.positions ? input.positions[base] : base];
+            if (!scalar.is_zero() && input.is_finite(base, sizes.base_quads))
+                cut(scalar, place, sizes, [&](unsigned bucket, unsigned word) {
+                    take(&counters[bucket == 0 ? 0 : 1 + (bucket & (parts - 1))], word);
+                });
+        }
+    };
 
-// On the same grid, writes the entries to their parts, and where each part starts and the last ends.
-extern "C" __global__ void __launch_bounds__(1024)
-    fill_parts(Digits digits, const unsigned *sizes, const unsigned *block_offsets, unsigned *starts,
-               Entry *parted, Entry *sorted) {
-    extern __shared__ unsigned cursors[];
-    const unsigned parts = digits.parts();
+    clear(counters, parts + 2);
+    for_each_digit([](unsigned *counter, unsigned) { atomicAdd(counter, 1u); });
+    scan(counters, parts + 2);
+    const unsigned units = counters[1], total = counters[parts + 1];
     for (unsigned part = threadIdx.x; part <= parts; part += blockDim.x)
-        cursors[part] = part < parts ? sizes[part] : 0;
-    scan(cursors, parts + 1, 0);
-    for (unsigned part = threadIdx.x; part <= parts; part += blockDim.x) {
-        if (blockIdx.x == 0)
-            starts[part] = cursors[part];
-        if (part < parts)
-            cursors[part] += block_offsets[blockIdx.x * parts + part];
-    }
+        arrays.starts[tile * (parts + 1) + part] = (unsigned short)counters[1 + part];
+    Entry *const out = claim(arrays, units);
+
+    for_each_digit([&](unsigned *counter, unsigned word) { words[atomicAdd(counter, 1u)] = word; });
     __syncthreads();
-    digits.for_each([&](Entry entry) {
-        const unsigned part = digits.part_of(entry.bucket);
-        (part == 0 ? sorted : parted)[atomicAdd(&cursors[part], 1u)] = entry;
-    });
-}
-
-// Calls `take` with each entry from `begin` to `end`, with several loads in flight.
-template <class Take>
-__device__ __forceinline__ void read_entries(const Entry *entries, unsigned begin, unsigned end, Take take) {
-    constexpr unsigned AHEAD = 4;
-    for (unsigned at = begin + threadIdx.x; at < end; at += AHEAD * blockDim.x) {
-        Entry loaded[AHEAD];
-#pragma unroll
-        for (unsigned k = 0; k < AHEAD; k++)
-            loaded[k] = entries[min(at + k * blockDim.x, end - 1)];
-#pragma unroll
-        for (unsigned k = 0; k < AHEAD; k++)
-            if (at + k * blockDim.x < end)
-                take(loaded[k]);
+    for (unsigned at = threadIdx.x; at < total; at += blockDim.x) {
+        if (at < units)
+            out[at] = {0, sizes.point_of(words[at], tile)};
+        else
+            arrays.tiles[tile * sizes.tile_room() + at] = words[at];
     }
 }
 
-// Orders one part in each block, and leaves `sizes` as zeros and the number of entries in `total`.
+// A block to a part, which has up to `buckets` of them. Its shared memory holds buckets + 1 counters,
+// and then six bytes for each of `room` entries. Any more are written straight out.
 extern "C" __global__ void __launch_bounds__(1024)
-    sort_parts(const Entry *parted, Entry *sorted, const unsigned *starts, unsigned *sizes,
-               unsigned *total, unsigned part_bits, unsigned buckets_in_part) {
-    extern __shared__ unsigned cursors[];
-    const unsigned part = 1 + blockIdx.x, begin = starts[part], end = starts[part + 1];
-    if (threadIdx.x == 0) {
-        sizes[part] = 0;
-        if (part == gridDim.x)
-            sizes[0] = 0, *total = end;
-    }
-    if (begin == end)
-        return;
-    clear(cursors, buckets_in_part);
-    read_entries(parted, begin, end, [&](Entry entry) { atomicAdd(&cursors[entry.bucket >> part_bits], 1u); });
-    scan(cursors, buckets_in_part, begin);
-    read_entries(parted, begin, end,
-                 [&](Entry entry) { sorted[atomicAdd(&cursors[entry.bucket >> part_bits], 1u)] = entry; });
+    sort_parts(Arrays arrays, Sizes sizes, unsigned tiles, unsigned buckets, unsigned room) {
+    constexpr unsigned READERS = 4, AHEAD = 4;
+    extern __shared__ unsigned counters[];
+    unsigned *const points = counters + buckets + 1;
+    unsigned short *const high_bits = reinterpret_cast<unsigned short *>(points + room);
+    const unsigned part = blockIdx.x;
+    // A few threads share each tile's short run, and each has several loads in flight.
+    const auto for_each_word = [&](auto take) {
+        for (unsigned tile = threadIdx.x / READERS; tile < tiles; tile += blockDim.x / READERS) {
+            const unsigned short *const starts = arrays.starts + tile * (sizes.parts() + 1) + part;
+            const unsigned *const words = arrays.tiles + tile * sizes.tile_room();
+            const unsigned end = starts[1];
+            for (unsigned at = starts[0] + threadIdx.x % READERS; at < end; at += AHEAD * READERS) {
+                unsigned loaded[AHEAD];
+#pragma unroll
+                for (unsigned k = 0; k < AHEAD; k++)
+                    loaded[k] = at + k * READERS < end ? words[at + k * READERS] : 0;
+#pragma unroll
+                for (unsigned k = 0; k < AHEAD; k++)
+                    if (at + k * READERS < end)
+                        take(loaded[k], tile);
+            }
+        }
+    };
+
+    clear(counters, buckets + 1);
+    for_each_word([&](unsigned word, unsigned) { atomicAdd(&counters[Sizes::high_bits(word)], 1u); });
+    scan(counters, buckets + 1);
+    const unsigned total = counters[buckets];
+    Entry *const out = claim(arrays, total);
+
+    for_each_word([&](unsigned word, unsigned tile) {
+        const unsigned high = Sizes::high_bits(word), at = atomicAdd(&counters[high], 1u);
+        if (at < room)
+            points[at] = sizes.point_of(word, tile), high_bits[at] = (unsigned short)high;
+        else
+            out[at] = {high << sizes.part_bits | part, sizes.point_of(word, tile)};
+    });
+    __syncthreads();
+    for (unsigned at = threadIdx.x; at < min(total, room); at += blockDim.x)
+        out[at] = {unsigned(high_bits[at]) << sizes.part_bits | part, points[at]};
 }

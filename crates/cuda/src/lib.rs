@@ -12,4 +12,4 @@ mod points;
 mod transfer;
 
 pub use backend::Cuda;
-pub use transfer::Staging;
+pub use transfer::{Channel, Staging};

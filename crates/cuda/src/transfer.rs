@@ -1,94 +1,183 @@
-//! Moves ordinary host memory at the bus's speed, through a ring of pinned buffers.
+//! Moves ordinary host memory at the bus's speed, through two pinned buffers that take turns.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rayon::prelude::*;
 use snarkjet_device::Result;
 
 use crate::driver::{Address, Event, Gpu, Pinned, Stream};
 
-/// What one thread copies at a time: large enough to hide a driver call, and small enough that the
-/// bus starts early.
-const PIECE: usize = 1 << 20;
-const SLOTS: usize = 32;
+/// The size of a pinned buffer, and its size while no transfer has needed more.
+const SLOT: usize = 16 << 20;
+const SMALL_SLOT: usize = 2 << 20;
+/// What one thread copies at a time.
+const PIECE: usize = 256 << 10;
+/// The least that is worth a call to the driver, or another thread.
+const SHIPMENT: usize = 1 << 20;
 
-/// The pinned buffers of one card. Any number of threads may use them at once.
+/// The pinned buffers of one card that are not in use. Any number of threads may transfer at once.
 pub struct Staging {
     gpu: Gpu,
-    /// Pinning is slow, so a slot is allocated when first needed.
-    slots: [Mutex<Option<Slot>>; SLOTS],
+    spare: Mutex<Vec<Slots>>,
 }
+
+/// The one that was used longer ago comes first.
+type Slots = [Option<Slot>; 2];
 
 struct Slot {
     memory: Pinned,
     /// Passes when the device is done with `memory`.
     idle: Event,
-    /// How many bytes have been written since the last wipe.
-    dirty: usize,
+    /// How many bytes are to be wiped.
+    secret: usize,
 }
 
 impl Staging {
     pub(crate) fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), slots: Default::default() }
+        Self { gpu: gpu.clone(), spare: Mutex::default() }
     }
 
     /// Enqueues a copy of `bytes` to the device. It does not need them once it has returned.
     pub fn upload(&self, stream: &Stream, to: Address, bytes: &[u8]) -> Result<()> {
-        bytes.par_chunks(PIECE).enumerate().try_for_each(|(index, piece)| {
-            self.with_slot(index, piece.len(), |slot| {
-                slot.memory.bytes_mut()[..piece.len()].copy_from_slice(piece);
-                stream.copy(to.offset(index * PIECE), slot.memory.address(), piece.len())?;
-                stream.record(&slot.idle)
-            })
-        })
+        self.channel(false).upload(stream, to, bytes)
     }
 
     /// Fills `bytes` from the device after the stream's work so far, and waits.
     pub fn download(&self, stream: &Stream, bytes: &mut [u8], from: Address) -> Result<()> {
-        stream.synchronize()?;
-        bytes.par_chunks_mut(PIECE).enumerate().try_for_each(|(index, piece)| {
-            self.with_slot(index, piece.len(), |slot| {
-                stream.copy(slot.memory.address(), from.offset(index * PIECE), piece.len())?;
-                stream.record(&slot.idle)?;
-                slot.idle.synchronize()?;
-                piece.copy_from_slice(&slot.memory.bytes()[..piece.len()]);
-                Ok(())
-            })
+        self.channel(false).download(stream, bytes, from)
+    }
+
+    /// Buffers for transfers that leave no trace: dropping the channel erases them.
+    pub fn secret(&self) -> Channel<'_> {
+        self.channel(true)
+    }
+
+    fn channel(&self, secret: bool) -> Channel<'_> {
+        // A thread of the pool takes up other jobs while it waits for helpers. One of those could be
+        // a proof that waits for the memory of this one.
+        let helped = !secret || rayon::current_thread_index().is_none();
+        Channel {
+            staging: self,
+            slots: lock(&self.spare).pop().unwrap_or_default(),
+            secret,
+            helped,
+        }
+    }
+}
+
+/// A pair of pinned buffers, on loan.
+pub struct Channel<'a> {
+    staging: &'a Staging,
+    slots: Slots,
+    secret: bool,
+    helped: bool,
+}
+
+impl Channel<'_> {
+    /// As [`Staging::upload`].
+    pub fn upload(&mut self, stream: &Stream, to: Address, bytes: &[u8]) -> Result<()> {
+        let helped = self.helped;
+        bytes.chunks(SLOT).enumerate().try_for_each(|(index, bytes)| {
+            let slot = self.next_slot(bytes.len())?;
+            let (to, from) = (to.offset(index * SLOT), slot.memory.address());
+            let ship = |start, end| stream.copy(to.offset(start), from.offset(start), end - start);
+            copy_and_ship(slot.memory.bytes_mut(), bytes, helped, &ship)
+                .and(stream.record(&slot.idle))
         })
     }
 
-    /// Erases what has passed through the ring, once the device is done with it.
-    pub fn wipe(&self) {
-        let dirty = |slot: &&Mutex<Option<Slot>>| lock(slot).as_ref().is_some_and(|s| s.dirty > 0);
-        let dirty: Vec<_> = self.slots.iter().filter(dirty).collect();
-        dirty.into_par_iter().for_each(|slot| {
-            if let Some(slot) = lock(slot).as_mut() {
-                // A device that has failed reads no more, so the slot is wiped either way.
-                let _ = slot.idle.synchronize();
-                slot.memory.bytes_mut()[..std::mem::take(&mut slot.dirty)].fill(0);
-            }
-        });
+    /// As [`Staging::download`].
+    pub fn download(&mut self, stream: &Stream, bytes: &mut [u8], from: Address) -> Result<()> {
+        let helped = self.helped;
+        bytes.chunks_mut(SLOT).enumerate().try_for_each(|(index, bytes)| {
+            let slot = self.next_slot(bytes.len())?;
+            stream.copy(slot.memory.address(), from.offset(index * SLOT), bytes.len())?;
+            stream.synchronize()?;
+            copy_and_ship(bytes, &slot.memory.bytes()[..bytes.len()], helped, &|_, _| Ok(()))
+        })?;
+        stream.synchronize()
     }
 
-    fn with_slot(
-        &self,
-        piece: usize,
-        size: usize,
-        work: impl FnOnce(&mut Slot) -> Result<()>,
-    ) -> Result<()> {
-        let mut slot = lock(&self.slots[piece % SLOTS]);
-        let slot = match &mut *slot {
+    fn next_slot(&mut self, size: usize) -> Result<&mut Slot> {
+        let gpu = &self.staging.gpu;
+        self.slots.swap(0, 1);
+        // Pinning is slow, so a buffer grows only when it must.
+        if let Some(mut short) = self.slots[1].take_if(|slot| slot.memory.bytes().len() < size) {
+            short.wipe(self.helped);
+        }
+        let slot = match &mut self.slots[1] {
             Some(slot) => slot,
-            empty => empty.insert(Slot {
-                memory: Pinned::new(&self.gpu, PIECE)?,
-                idle: Event::new(&self.gpu)?,
-                dirty: 0,
-            }),
+            empty => {
+                let memory = Pinned::new(gpu, if size > SMALL_SLOT { SLOT } else { SMALL_SLOT })?;
+                empty.insert(Slot { memory, idle: Event::new(gpu)?, secret: 0 })
+            }
         };
         slot.idle.synchronize()?;
-        slot.dirty = slot.dirty.max(size);
-        work(slot)
+        slot.secret = slot.secret.max(if self.secret { size } else { 0 });
+        Ok(slot)
     }
+}
+
+impl Drop for Channel<'_> {
+    fn drop(&mut self) {
+        self.slots.iter_mut().flatten().for_each(|slot| slot.wipe(self.helped));
+        lock(&self.staging.spare).push(std::mem::take(&mut self.slots));
+    }
+}
+
+impl Slot {
+    fn wipe(&mut self, helped: bool) {
+        if self.secret > 0 {
+            // A device that has failed reads no more, so the slot is wiped either way.
+            let _ = self.idle.synchronize();
+            let secret = &mut self.memory.bytes_mut()[..std::mem::take(&mut self.secret)];
+            share(secret.chunks_mut(PIECE), helped, |piece| piece.fill(0));
+        }
+    }
+}
+
+/// Copies `from` to the start of `to`, and calls `ship` with each range in order as it fills.
+fn copy_and_ship(
+    to: &mut [u8],
+    from: &[u8],
+    helped: bool,
+    ship: &(dyn Fn(usize, usize) -> Result<()> + Sync),
+) -> Result<()> {
+    let copied: Vec<_> = from.chunks(PIECE).map(|_| AtomicBool::new(false)).collect();
+    let shipped = Mutex::new(Ok(0));
+    let pieces = to[..from.len()].chunks_mut(PIECE).zip(from.chunks(PIECE)).zip(&copied);
+    share(pieces, helped, |((to, from), done)| {
+        to.copy_from_slice(from);
+        done.store(true, Ordering::Release);
+        // Threads that queued for the driver would sleep, so whoever finds it free ships for all.
+        if let Ok(mut shipped) = shipped.try_lock()
+            && let Ok(start) = *shipped
+        {
+            let waiting = copied[start / PIECE..copied.len() - 1].iter();
+            let ready = PIECE * waiting.take_while(|done| done.load(Ordering::Acquire)).count();
+            if ready >= SHIPMENT {
+                *shipped = ship(start, start + ready).map(|()| start + ready);
+            }
+        }
+    });
+    ship(shipped.into_inner().unwrap_or_else(PoisonError::into_inner)?, from.len())
+}
+
+/// Does `work` on each piece in order, on this thread and, if `helped`, on the pool's too.
+fn share<T>(
+    pieces: impl ExactSizeIterator<Item = T> + Send,
+    helped: bool,
+    work: impl Fn(T) + Sync,
+) {
+    let worth = if helped { pieces.len() * PIECE / SHIPMENT } else { 0 };
+    let pieces = Mutex::new(pieces);
+    let take_part = || std::iter::from_fn(|| lock(&pieces).next()).for_each(&work);
+    rayon::in_place_scope(|scope| {
+        for _ in 0..worth.min(rayon::current_num_threads() - 1) {
+            scope.spawn(|_| take_part());
+        }
+        take_part();
+    });
 }
 
 /// Locks a mutex whose data stays valid even if a holder panicked.

@@ -53,9 +53,7 @@ impl CudaVectors {
 impl Vectors for CudaVectors {
     fn upload(&self, bytes: &[u8]) -> Result<Box<dyn vectors::Buffer>> {
         let buffer = self.allocate(bytes.len())?;
-        let sent = self.cuda.staging().upload(&self.stream, buffer.address, bytes);
-        self.cuda.staging().wipe();
-        sent?;
+        self.cuda.staging().secret().upload(&self.stream, buffer.address, bytes)?;
         Ok(buffer)
     }
 
@@ -88,10 +86,8 @@ impl vectors::Buffer for Resident {
 
     fn download<'a>(&'a self, out: &'a mut [u8]) -> Pending<'a, ()> {
         assert_eq!(out.len(), self.bytes);
-        let staging = self.device.cuda.staging();
-        let received = staging.download(&self.device.stream, out, self.address);
-        staging.wipe();
-        Box::pin(ready(received))
+        let mut channel = self.device.cuda.staging().secret();
+        Box::pin(ready(channel.download(&self.device.stream, out, self.address)))
     }
 }
 

@@ -6,6 +6,7 @@ use snarkjet_device::{DeviceError, Result};
 
 use super::arena::{Arena, Place};
 use super::shape::{Limits, Scratch, Shape};
+use crate::driver::Card;
 
 /// From the fastest to the smallest, with every base kept on the card.
 const PRECOMPUTED: [(u32, u32); 6] = [(u32::MAX, 22), (8, 22), (6, 21), (4, 21), (3, 20), (2, 20)];
@@ -45,7 +46,7 @@ pub(super) struct Request<'a> {
     pub spent: u64,
     pub budget: u64,
     pub precompute: bool,
-    pub multiprocessors: u32,
+    pub card: &'a Card,
 }
 
 impl Request<'_> {
@@ -77,7 +78,7 @@ impl Request<'_> {
         let mut arenas = self.reserved;
         let mut cut = Vec::new();
         for (group, pairs) in self.sums {
-            let (shape, batches) = Shape::cut(*group, pairs, limits, self.multiprocessors);
+            let (shape, batches) = Shape::cut(*group, pairs, limits, self.card);
             let scratch = shape.reserve(&mut arenas.run);
             let landing = may_stream.then(|| shape.reserve_landing(&mut arenas.run));
             cut.push((shape, scratch, batches, landing));

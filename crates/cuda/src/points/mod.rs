@@ -2,11 +2,14 @@
 
 mod arena;
 mod budget;
+mod bulk;
+mod job;
 mod msm;
 mod multiples;
 mod program;
 mod run;
 mod shape;
+mod sort;
 mod sources;
 mod steps;
 mod timeline;

@@ -3,13 +3,13 @@
 use snarkjet_algebra::GroupId;
 use snarkjet_device::Result;
 use snarkjet_device::points::Batch;
-use snarkjet_layout::as_bytes;
 
-use super::shape::{SHORTEST_SLICE, SORT_THREADS, Scratch, Shape};
+use super::shape::{SHORTEST_SLICE, Scratch, Shape};
+use super::sort::Sort;
 use super::sources::{ACCUMULATE, REDUCE, SORT};
 use super::{THREADS, grid_of_points};
 use crate::Cuda;
-use crate::driver::{Address, Argument, Buffer, Grid, Kernel, Stream};
+use crate::driver::{Address, Buffer, Kernel, Stream};
 use crate::modules::Source;
 
 /// A batch's bases on the card.
@@ -41,25 +41,10 @@ impl Table {
     }
 }
 
-/// The kernels' `Digits`.
-struct Digits {
-    addresses: [Address; 3],
-    words: [u32; 6],
-}
-
-impl Argument for Digits {
-    fn append_to(&self, parameters: &mut Vec<u8>) {
-        self.addresses.append_to(parameters);
-        parameters.extend_from_slice(as_bytes(&self.words));
-    }
-}
-
 pub(super) struct Msm {
     pub shape: Shape,
     scratch: Scratch,
-    count_parts: Kernel,
-    fill_parts: Kernel,
-    sort_parts: Kernel,
+    sort: Sort,
     accumulate: Kernel,
     merge_heads: Kernel,
     fold_buckets: Kernel,
@@ -74,13 +59,11 @@ impl Msm {
     pub(super) fn new(cuda: &Cuda, shape: Shape, scratch: Scratch) -> Result<Self> {
         let [sort, accumulate, reduce] =
             Self::sources(shape.group).map(|source| cuda.module(&source));
-        let (sort, reduce) = (sort?, reduce?);
+        let reduce = reduce?;
         Ok(Self {
+            sort: Sort::new(&sort?, cuda.gpu().card())?,
             shape,
             scratch,
-            count_parts: sort.kernel("count_parts")?,
-            fill_parts: sort.kernel("fill_parts")?,
-            sort_parts: sort.kernel("sort_parts")?,
             accumulate: accumulate?.kernel("accumulate")?,
             merge_heads: reduce.kernel("merge_heads")?,
             fold_buckets: reduce.kernel("fold_buckets")?,
@@ -97,40 +80,10 @@ impl Msm {
         table: Table,
         scalars: Address,
     ) -> Result<()> {
-        let Self { shape, scratch, .. } = self;
-        let Shape { windows, part_bits, .. } = *shape;
-        let unchecked = if table.all_finite { Address::NULL } else { table.address };
-        let (quads, bases) = ((shape.group.point_bytes() / 16) as u32, table.bases as u32);
-        let digits = Digits {
-            addresses: [scalars, table.positions, unchecked],
-            words: [quads, bases, windows.bits, windows.count, windows.sets, part_bits],
-        };
-        let [sizes, offsets, starts, parted, sorted, total] = [
-            scratch.part_sizes,
-            scratch.block_offsets,
-            scratch.part_starts,
-            scratch.parted,
-            scratch.sorted[turn % 2],
-            scratch.entry_count[turn % 2],
-        ]
-        .map(|place| place.within(arena));
-
-        let counters = 4 * (shape.parts() as u32 + 1);
-        let grid = Grid::new(shape.sort_blocks(table.bases), SORT_THREADS).with_shared(counters);
-        self.count_parts.launch(stream, grid, &[&digits, &sizes, &offsets])?;
-        self.fill_parts.launch(
-            stream,
-            grid,
-            &[&digits, &sizes, &offsets, &starts, &parted, &sorted],
-        )?;
-
-        let in_part = windows.buckets().div_ceil(1 << part_bits) as u32;
-        let entries = (table.bases * windows.count as usize) >> part_bits;
-        let threads = (entries / 8).next_power_of_two().clamp(32, SORT_THREADS as usize) as u32;
-        let grid = Grid::new(1 << part_bits, threads).with_shared(4 * in_part);
-        let arguments: [&dyn Argument; 7] =
-            [&parted, &sorted, &starts, &sizes, &total, &part_bits, &in_part];
-        self.sort_parts.launch(stream, grid, &arguments)
+        let Scratch { tiles, tile_starts, .. } = self.scratch;
+        let [sorted, count] = self.sorted_arrays(arena, turn);
+        let arrays = [tiles.within(arena), tile_starts.within(arena), sorted, count];
+        self.sort.launch(stream, &self.shape, table, scalars, arrays)
     }
 
     /// Adds the sorted entries of batch number `turn` to the buckets, but for the slices' heads.
@@ -142,8 +95,7 @@ impl Msm {
         table: Table,
     ) -> Result<()> {
         let [buckets, heads, head_buckets] = self.bucket_arrays(arena);
-        let sorted = self.scratch.sorted[turn % 2].within(arena);
-        let count = self.scratch.entry_count[turn % 2].within(arena);
+        let [sorted, count] = self.sorted_arrays(arena, turn);
         let (shortest, fresh) = (SHORTEST_SLICE as u32, u32::from(turn == 0));
         self.accumulate.launch(
             stream,
@@ -183,6 +135,11 @@ impl Msm {
         }
         let grid = grid_of_points(windows.partial_sums(), group);
         self.collect_sums.launch(stream, grid, &[&out, &buckets, &windows.sets, &log_buckets])
+    }
+
+    fn sorted_arrays(&self, arena: &Buffer, turn: usize) -> [Address; 2] {
+        let Scratch { sorted, entry_counts, .. } = self.scratch;
+        [sorted[turn % 2].within(arena), entry_counts.within(arena).offset(4 * turn)]
     }
 
     fn bucket_arrays(&self, arena: &Buffer) -> [Address; 3] {

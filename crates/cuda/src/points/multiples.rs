@@ -8,11 +8,12 @@ use snarkjet_device::Result;
 use snarkjet_layout::{PackedAffine, PackedScalar, as_bytes};
 
 use super::grid_of_points;
+use super::job::Job;
 use super::msm::Table;
 use super::shape::Shape;
 use super::sources::MULTIPLES;
 use crate::Cuda;
-use crate::driver::{Buffer, Priority, Stream};
+use crate::driver::{Buffer, Stream};
 
 /// How many multiples of the generator are on the card at once.
 const CHUNK: usize = 1 << 20;
@@ -35,28 +36,23 @@ pub(super) fn of_generator(
     scalars: &[PackedScalar],
     products: &mut [u8],
 ) -> Result<()> {
-    let (gpu, staging, size) = (cuda.gpu(), cuda.staging(), group.point_bytes());
+    let (job, size) = (Job::new(cuda, &MULTIPLES.of(group))?, group.point_bytes());
     assert_eq!(products.len(), scalars.len() * size);
-    let kernel = cuda.module(&MULTIPLES.of(group))?.kernel("fixed_base")?;
-    let stream = Stream::new(gpu, Priority::default())?;
-    let digits = with_group!(group, G => byte_multiples::<G>());
-    let table = Buffer::new(gpu, digits.len())?;
-    let input = Buffer::new(gpu, scalars.len().min(CHUNK) * size_of::<PackedScalar>())?;
-    let output = Buffer::new(gpu, scalars.len().min(CHUNK) * size)?;
-    staging.upload(&stream, table.address(), &digits)?;
-
-    let mut chunks = scalars.chunks(CHUNK).zip(products.chunks_mut(CHUNK * size));
-    let outcome = chunks.try_for_each(|(scalars, products)| {
-        staging.upload(&stream, input.address(), as_bytes(scalars))?;
-        kernel.launch(
-            &stream,
-            grid_of_points(scalars.len(), group),
-            &[&output.address(), &input.address(), &table.address(), &(scalars.len() as u32)],
-        )?;
-        staging.download(&stream, products, output.address())
-    });
-    staging.wipe();
-    outcome.and(stream.zero(input.address(), input.size())).and(stream.synchronize())
+    let table = job.upload(&with_group!(group, G => byte_multiples::<G>()))?;
+    let output = Buffer::new(cuda.gpu(), products.len().min(CHUNK * size))?;
+    scalars.chunks(CHUNK).zip(products.chunks_mut(CHUNK * size)).try_for_each(
+        |(scalars, products)| {
+            job.with_secret(as_bytes(scalars), |secret| {
+                let (grid, count) = (grid_of_points(scalars.len(), group), scalars.len() as u32);
+                job.launch(
+                    "fixed_base",
+                    grid,
+                    &[&output.address(), &secret, &table.address(), &count],
+                )
+            })?;
+            job.download(products, &output)
+        },
+    )
 }
 
 /// The table of `fixed_base`: the generator times each non-zero value of each byte of a scalar.

@@ -88,7 +88,7 @@ impl Loaded {
             spent: steps.device_bytes(),
             budget,
             precompute: options.resident,
-            multiprocessors: gpu.card().multiprocessors,
+            card: gpu.card(),
         };
         let (arenas, fitted) = request.fit()?;
 

@@ -11,6 +11,7 @@ use super::arena::Arena;
 use super::msm::Table;
 use super::program::{Bases, Loaded, LoadedSum};
 use super::timeline::{Marks, Timeline};
+use crate::Channel;
 use crate::driver::{Buffer, Event, Gpu, Pinned, Priority, Stream};
 
 /// Work that others wait for, and that leaves the multipliers mostly idle, goes first.
@@ -87,9 +88,10 @@ impl<'a> Running<'a> {
     ) -> Result<Self> {
         let enqueued = Timeline::start(program.cuda.gpu(), timed.then_some(&workspace.front))
             .and_then(|timeline| {
-                Enqueuer { program, workspace: &workspace, timeline, input, uploaded: 0 }.all()
+                let channel = program.cuda.staging().secret();
+                Enqueuer { program, workspace: &workspace, timeline, channel, input, uploaded: 0 }
+                    .all()
             });
-        program.cuda.staging().wipe();
         let mut run = Self { program, workspace: Some(workspace), marks: Marks::default() };
         run.marks = enqueued?;
         Ok(run)
@@ -133,6 +135,7 @@ struct Enqueuer<'a> {
     program: &'a Loaded,
     workspace: &'a Workspace,
     timeline: Timeline<'a>,
+    channel: Channel<'a>,
     input: &'a [PackedScalar],
     uploaded: usize,
 }
@@ -174,11 +177,7 @@ impl Enqueuer<'_> {
         if end > self.uploaded {
             let to =
                 self.program.input.within(arena).offset(self.uploaded * size_of::<PackedScalar>());
-            self.program.cuda.staging().upload(
-                front,
-                to,
-                as_bytes(&self.input[self.uploaded..end]),
-            )?;
+            self.channel.upload(front, to, as_bytes(&self.input[self.uploaded..end]))?;
             front.record(scalars_ready)?;
             self.uploaded = end;
             self.timeline.mark(format_args!("upload"))?;

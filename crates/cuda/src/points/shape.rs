@@ -1,20 +1,21 @@
 //! The sizes and places of everything that one sum needs on the card.
 
 use snarkjet_algebra::GroupId;
-use snarkjet_device::points::{Batch, Windows};
+use snarkjet_device::points::{Batch, Source, Windows};
 
 use super::THREADS;
 use super::arena::{Arena, Place};
+use super::sort::{ENTRY, Tiling};
+use crate::driver::Card;
 
-/// The size of an `Entry`.
-const ENTRY: usize = 8;
 /// A slice costs one full addition to merge, so long ones are cheaper, and short ones finish sooner.
 pub(super) const SHORTEST_SLICE: usize = 8;
 const LONGEST_SLICE: usize = 64;
 /// The threads of `accumulate` that keep a multiprocessor busy.
 const BUSY_THREADS: usize = 3 * THREADS as usize;
-pub(super) const SORT_THREADS: u32 = 512;
-const SORT_BLOCKS_PER_MULTIPROCESSOR: usize = 2;
+/// An input of this many scalars takes long enough to upload that it is worth overlapping.
+const SLOW_UPLOAD: usize = 1 << 19;
+const EARLY_SHARE: usize = 4;
 
 /// How much memory a sum may trade for speed.
 #[derive(Clone, Copy, Debug)]
@@ -29,8 +30,7 @@ pub(super) struct Limits {
 pub(super) struct Shape {
     pub group: GroupId,
     pub windows: Windows,
-    /// The sort's first level splits by this many of a bucket's bits.
-    pub part_bits: u32,
+    pub tiling: Tiling,
     multiprocessors: usize,
     longest_batch: usize,
     batches: usize,
@@ -42,12 +42,11 @@ pub(super) struct Scratch {
     pub buckets: Place,
     pub heads: Place,
     pub head_buckets: Place,
-    pub part_sizes: Place,
-    pub part_starts: Place,
-    pub block_offsets: Place,
-    pub parted: Place,
+    pub tiles: Place,
+    pub tile_starts: Place,
     pub sorted: [Place; 2],
-    pub entry_count: [Place; 2],
+    /// One for each batch.
+    pub entry_counts: Place,
 }
 
 impl Shape {
@@ -56,19 +55,28 @@ impl Shape {
         group: GroupId,
         pairs: &[Batch],
         limits: Limits,
-        multiprocessors: u32,
+        card: &Card,
     ) -> (Self, Vec<Batch>) {
+        let mut pairs = pairs.to_vec();
+        // A short first batch gives the card work while the rest of the input is on its way.
+        if let [only] = &pairs[..]
+            && only.scalars.source == Source::Input
+            && only.scalars_end() >= SLOW_UPLOAD
+        {
+            let early = (only.len() / EARLY_SHARE).min(limits.batch / EARLY_SHARE);
+            pairs = vec![only.part(0..early), only.part(early..only.len())];
+        }
         let batches: Vec<_> = pairs.iter().flat_map(|pair| pair.split(limits.batch)).collect();
         let points = batches.iter().map(Batch::len).sum();
         let windows =
             Windows::choose(group.curve().scalar_bits(), points, limits.rows, 2 * limits.batch);
-        let bucket_bits = windows.buckets().next_power_of_two().ilog2();
+        let longest_batch = batches.iter().map(Batch::len).max().unwrap_or(0);
         let shape = Self {
             group,
             windows,
-            part_bits: bucket_bits.div_ceil(2).max(8).min(bucket_bits),
-            multiprocessors: multiprocessors as usize,
-            longest_batch: batches.iter().map(Batch::len).max().unwrap_or(0),
+            tiling: Tiling::new(windows, longest_batch, card),
+            multiprocessors: card.multiprocessors as usize,
+            longest_batch,
             batches: batches.len(),
         };
         (shape, batches)
@@ -77,16 +85,6 @@ impl Shape {
     /// The size of a point with its two denominators.
     pub(super) fn bucket_bytes(&self) -> usize {
         2 * self.group.point_bytes()
-    }
-
-    /// How many parts the sort's first level makes, that of bucket 0 included.
-    pub(super) fn parts(&self) -> usize {
-        1 + (1 << self.part_bits)
-    }
-
-    pub(super) fn sort_blocks(&self, bases: usize) -> usize {
-        let most = SORT_BLOCKS_PER_MULTIPROCESSOR * self.multiprocessors;
-        bases.div_ceil(SORT_THREADS as usize).min(most)
     }
 
     /// How many slices the entries of `bases` are cut into: whole blocks, and beyond what fills the
@@ -101,18 +99,16 @@ impl Shape {
     }
 
     pub(super) fn reserve(&self, arena: &mut Arena) -> Scratch {
-        let entries = self.longest_batch * self.windows.count as usize * ENTRY;
+        let entries = self.longest_batch * self.windows.count as usize;
         let slices = self.slices(self.longest_batch);
         Scratch {
             buckets: arena.reserve(self.windows.buckets() * self.bucket_bytes()),
             heads: arena.reserve(slices * self.bucket_bytes()),
             head_buckets: arena.reserve(slices * 4),
-            part_sizes: arena.reserve(self.parts() * 4),
-            part_starts: arena.reserve((self.parts() + 1) * 4),
-            block_offsets: arena.reserve(self.sort_blocks(self.longest_batch) * self.parts() * 4),
-            parted: arena.reserve(entries),
-            sorted: self.reserve_in_turns(arena, entries),
-            entry_count: self.reserve_in_turns(arena, 4),
+            tiles: arena.reserve(self.tiling.tiles_bytes(self.longest_batch)),
+            tile_starts: arena.reserve(self.tiling.starts_bytes(self.longest_batch)),
+            sorted: self.reserve_in_turns(arena, entries * ENTRY),
+            entry_counts: arena.reserve(self.batches * 4),
         }
     }
 

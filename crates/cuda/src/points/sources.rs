@@ -18,13 +18,14 @@ pub(super) const SORT: ForCurve = ForCurve("sort");
 pub(super) const ACCUMULATE: ForGroup = ForGroup("accumulate");
 pub(super) const REDUCE: ForGroup = ForGroup("reduce");
 pub(super) const MULTIPLES: ForGroup = ForGroup("multiples");
+pub(super) const BULK: ForGroup = ForGroup("bulk");
 
 pub(crate) fn all() -> Vec<Source> {
     let mut sources = Vec::new();
     for curve in CurveId::ALL {
         sources.extend([SCALARS, SORT].map(|module| module.of(curve)));
         for group in [GroupId::G1(curve), GroupId::G2(curve)] {
-            sources.extend([ACCUMULATE, REDUCE, MULTIPLES].map(|module| module.of(group)));
+            sources.extend([ACCUMULATE, REDUCE, MULTIPLES, BULK].map(|module| module.of(group)));
         }
     }
     sources

@@ -12,3 +12,14 @@ fn bn254_conforms() {
 fn bls12_381_conforms() {
     on_emulator(|cuda| assert_all(conformance::points(cuda, CurveId::Bls12_381, Effort::Quick)));
 }
+
+#[test]
+fn bulk_operations_conform() {
+    on_emulator(|cuda| {
+        assert_all(
+            CurveId::ALL
+                .into_iter()
+                .flat_map(|curve| conformance::bulk(cuda, curve, Effort::Quick)),
+        );
+    });
+}

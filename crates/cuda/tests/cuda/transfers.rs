@@ -9,8 +9,7 @@ fn bytes_survive_the_pinned_ring() {
         for size in [0, 1, 1 << 20, (40 << 20) + 3] {
             let sent: Vec<_> = (0..size).map(|i| (i % 251) as u8).collect();
             let buffer = Buffer::new(cuda.gpu(), size).unwrap();
-            cuda.staging().upload(&stream, buffer.address(), &sent).unwrap();
-            cuda.staging().wipe();
+            cuda.staging().secret().upload(&stream, buffer.address(), &sent).unwrap();
             let mut received = vec![0; size];
             cuda.staging().download(&stream, &mut received, buffer.address()).unwrap();
             assert!(sent == received, "{size} bytes");

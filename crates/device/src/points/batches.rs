@@ -1,5 +1,7 @@
 //! A sum's bases, cut into batches that fit a device.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use snarkjet_algebra::GroupId;
 use snarkjet_storage::Bytes;
@@ -67,13 +69,18 @@ impl Batch {
         (0..count).map(move |index| {
             let [start, end] = [index, index + 1]
                 .map(|cut| (self.len() as u64 * cut as u64 / count as u64) as usize);
-            let positions = self.positions.as_ref().map(|all| all.slice(4 * start..4 * end));
-            Self {
-                bases: self.bases.slice(start * self.point_bytes..end * self.point_bytes),
-                scalars: self.scalars.skip(if positions.is_some() { 0 } else { start }),
-                positions,
-                ..*self
-            }
+            self.part(start..end)
         })
+    }
+
+    /// The bases from `start` up to `end`.
+    pub fn part(&self, Range { start, end }: Range<usize>) -> Self {
+        let positions = self.positions.as_ref().map(|all| all.slice(4 * start..4 * end));
+        Self {
+            bases: self.bases.slice(start * self.point_bytes..end * self.point_bytes),
+            scalars: self.scalars.skip(if positions.is_some() { 0 } else { start }),
+            positions,
+            ..*self
+        }
     }
 }

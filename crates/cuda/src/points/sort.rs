@@ -1,0 +1,107 @@
+//! Sizes and launches the two levels of `kernels/sort.cu`.
+
+use snarkjet_device::Result;
+use snarkjet_device::points::Windows;
+
+use super::msm::Table;
+use super::shape::Shape;
+use crate::driver::{Address, Card, Grid, Kernel, Module, Stream};
+
+/// The size of an `Entry`.
+pub(super) const ENTRY: usize = 8;
+/// What an entry takes in the shared memory of `sort_parts`.
+const STAGED_ENTRY: usize = 6;
+const MOST_THREADS: usize = 1024;
+/// The most counters of either level.
+const MOST_COUNTERS: usize = 1 << 12;
+/// The most shared memory of a block: two fit the largest multiprocessors.
+const MOST_SHARED: usize = 112 << 10;
+/// What the kernels take for themselves.
+const STATIC_SHARED: usize = 256;
+
+fn shared_memory(card: &Card) -> usize {
+    (card.shared_memory as usize - STATIC_SHARED).min(MOST_SHARED)
+}
+
+/// How a sum's digits are divided among the sort's blocks.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tiling {
+    windows: usize,
+    /// How many scalars a tile has, a power of two.
+    tile: usize,
+    /// How many parts there are, a power of two.
+    parts: usize,
+    buckets_in_part: usize,
+    /// How many of a part's entries fit in shared memory.
+    room: usize,
+}
+
+impl Tiling {
+    /// Tiles and parts as large as fit in shared memory, so that each tile's share of a part is
+    /// worth reading, but enough of both to fill the card.
+    pub(super) fn new(windows: Windows, bases: usize, card: &Card) -> Self {
+        let (shared, blocks) = (shared_memory(card), card.multiprocessors as usize);
+        let (buckets, windows) = (windows.buckets(), windows.count as usize);
+        // Parts are never quite even.
+        let entries = bases * windows + bases * windows / 8;
+        let fitting = entries.div_ceil((shared - 4 * MOST_COUNTERS) / STAGED_ENTRY);
+        let parts = (fitting.max(blocks).min(buckets).max(buckets.div_ceil(MOST_COUNTERS - 1)))
+            .next_power_of_two()
+            .min(MOST_COUNTERS);
+        let buckets_in_part = buckets.div_ceil(parts);
+        let room = (shared - 4 * (buckets_in_part + 1)) / STAGED_ENTRY;
+        let tile = ((shared / 4 - parts - 2) / windows).min((bases / blocks).max(32));
+        let room = room.min(entries / parts + 64);
+        Self { windows, tile: 1 << tile.ilog2(), parts, buckets_in_part, room }
+    }
+
+    pub(super) fn tiles_bytes(&self, bases: usize) -> usize {
+        bases.next_multiple_of(self.tile) * self.windows * 4
+    }
+
+    pub(super) fn starts_bytes(&self, bases: usize) -> usize {
+        bases.div_ceil(self.tile) * (self.parts + 1) * 2
+    }
+}
+
+pub(super) struct Sort {
+    tiles: Kernel,
+    parts: Kernel,
+}
+
+impl Sort {
+    pub(super) fn new(module: &Module, card: &Card) -> Result<Self> {
+        let kernel = |name| {
+            let kernel = module.kernel(name)?;
+            kernel.allow_shared(shared_memory(card) as u32).map(|()| kernel)
+        };
+        Ok(Self { tiles: kernel("sort_tiles")?, parts: kernel("sort_parts")? })
+    }
+
+    /// `arrays` are the kernels' `Arrays`: tiles, their starts, sorted entries and their count.
+    pub(super) fn launch(
+        &self,
+        stream: &Stream,
+        &Shape { group, windows, tiling, .. }: &Shape,
+        table: Table,
+        scalars: Address,
+        arrays: [Address; 4],
+    ) -> Result<()> {
+        let Tiling { tile, parts, buckets_in_part, room, .. } = tiling;
+        let unchecked = if table.all_finite { Address::NULL } else { table.address };
+        let input = [scalars, table.positions, unchecked];
+        let (bases, quads) = (table.bases as u32, (group.point_bytes() / 16) as u32);
+        let Windows { bits, count, sets } = windows;
+        let sizes = [bases, quads, bits, count, sets, tile.ilog2(), parts.ilog2()];
+        let grid = |blocks, threads: usize, shared: usize| {
+            let threads = threads.next_power_of_two().clamp(32, MOST_THREADS);
+            Grid::new(blocks, threads as u32).with_shared(shared as u32)
+        };
+
+        let (tiles, shared) = (table.bases.div_ceil(tile), 4 * (parts + 2 + tile * tiling.windows));
+        self.tiles.launch(stream, grid(tiles, tile, shared), &[&input, &arrays, &sizes])?;
+        let shared = 4 * (buckets_in_part + 1) + STAGED_ENTRY * room;
+        let limits = [tiles, buckets_in_part, room].map(|limit| limit as u32);
+        self.parts.launch(stream, grid(parts, room / 8, shared), &[&arrays, &sizes, &limits])
+    }
+}
