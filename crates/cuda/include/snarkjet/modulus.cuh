@@ -172,8 +172,19 @@ struct SpareBitField {
     __device__ __forceinline__ u32 sub(u32 a, u32 b) const { return least(a - b, a - b + p); }
 
     __device__ __forceinline__ u32 mul(u32 a, u32 b) const {
+        u32 result;  // Below 2p.
+#ifndef __CUDA_ARCH__
         const u64 product = u64(a) * b;
-        const u32 result = u32((product + u64(u32(product) * minus_inverse) * p) >> 32);  // < 2p
+        result = u32((product + u64(u32(product) * minus_inverse) * p) >> 32);
+#else
+        // Three instructions. From the C++ above, the compiler makes five.
+        asm("{ .reg .u32 low, high, quotient; .reg .u64 product;\n"
+            "mul.wide.u32 product, %1, %2; mov.b64 {low, high}, product;\n"
+            "mul.lo.u32 quotient, low, %4;\n"
+            "mad.lo.cc.u32 low, quotient, %3, low; madc.hi.u32 %0, quotient, %3, high; }"
+            : "=r"(result)
+            : "r"(a), "r"(b), "r"(p), "r"(minus_inverse));
+#endif
         return least(result, result - p);
     }
 };
