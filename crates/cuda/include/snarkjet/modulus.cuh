@@ -221,17 +221,6 @@ struct GoldilocksField {
     }
 };
 
-// Calls `work` with the fastest arithmetic for `modulus`. A constant modulus leaves no branch.
-template <class Word, class Work>
-__device__ __forceinline__ void with_field(const Modulus<Word>& modulus, Work work) {
-    if constexpr (sizeof(Word) == 4) {
-        if (modulus.p >> 31 == 0) return work(SpareBitField(modulus));
-    } else if constexpr (sizeof(Word) == 8) {
-        if (modulus.p == GoldilocksField::p) return work(GoldilocksField(modulus));
-    }
-    work(modulus);
-}
-
 template <class W, W P, W NonResidue>
 struct BuiltInPrime {
   private:

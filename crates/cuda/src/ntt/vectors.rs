@@ -27,6 +27,11 @@ impl CudaVectors {
         Self { cuda: cuda.clone(), stream: Arc::new(stream) }
     }
 
+    /// The card.
+    pub fn cuda(&self) -> &Cuda {
+        &self.cuda
+    }
+
     /// Where the work goes.
     pub fn stream(&self) -> &Stream {
         &self.stream

@@ -11,7 +11,7 @@ pub fn on_emulator(test: impl FnOnce(&Cuda)) {
         return test(&Cuda::open(0).unwrap());
     }
     let thread = std::thread::current();
-    let output = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/emulator/run"))
+    let output = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../cuda/emulator/run"))
         .arg(concat!(env!("CARGO_TARGET_TMPDIR"), "/emulator"))
         .arg(std::env::current_exe().unwrap())
         .args(["--exact", thread.name().unwrap(), "--nocapture"])

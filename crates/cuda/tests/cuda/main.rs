@@ -2,6 +2,7 @@
 
 mod compiling;
 mod emulated;
+mod header;
 #[cfg(feature = "curves")]
 mod fields;
 #[cfg(feature = "curves")]
