@@ -28,6 +28,8 @@
 
 mod backend;
 mod error;
+#[cfg(feature = "ntt")]
+pub mod ntt;
 #[cfg(feature = "prover")]
 mod prover;
 

@@ -1,4 +1,9 @@
 //! The library, as its users call it.
 
+#[cfg(feature = "ntt")]
+#[path = "../../../cuda/tests/cuda/emulated.rs"]
+mod emulated;
+#[cfg(feature = "ntt")]
+mod ntt;
 #[cfg(feature = "prover")]
 mod proving;

@@ -1,0 +1,64 @@
+//! Sharing streams and memory with a caller's own CUDA code.
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use snarkjet_cuda::Cuda;
+use snarkjet_cuda::driver::{Address, Stream};
+use snarkjet_cuda::ntt::CudaVectors;
+
+use super::device::Kind;
+use super::{Buffer, Device, Element, Plan, refusal};
+use crate::{Backend, Result};
+
+impl Device {
+    /// The caller's `cudaStream_t` or `CUstream`, on the card that the driver numbers `ordinal`.
+    ///
+    /// # Safety
+    ///
+    /// `stream` is null, or belongs to the card's primary context, which is the one that the CUDA
+    /// runtime uses. It outlives this device and every plan and buffer made with it.
+    pub unsafe fn cuda_with_stream(ordinal: usize, stream: *mut c_void) -> Result<Self> {
+        let cuda = Cuda::open(ordinal)?;
+        // SAFETY: the caller promises what `borrowed` needs.
+        let stream = unsafe { Stream::borrowed(cuda.gpu(), stream) };
+        Ok(Self(Arc::new(Kind::Cuda(CudaVectors::new(&cuda, stream)))))
+    }
+}
+
+impl<T: Element> Plan<T> {
+    /// The `len` elements at the caller's device pointer, as a buffer that neither wipes nor frees
+    /// them. Their values are not checked: one that is not below its prime gives a wrong result.
+    ///
+    /// The pointer must be aligned to its element, or to 16 bytes for a [`U256`](super::U256).
+    ///
+    /// # Safety
+    ///
+    /// The memory is valid on this plan's card for reading and writing `len` elements, and stays so
+    /// until the device has finished all work on the buffer.
+    pub unsafe fn adopt(&self, pointer: *mut T, len: usize) -> Result<Buffer<T>> {
+        let Kind::Cuda(card) = &*self.device().0 else {
+            return Err(refusal("only a plan on CUDA can adopt a device pointer"));
+        };
+        let alignment = size_of::<T>().min(16);
+        if pointer.is_null() || !pointer.addr().is_multiple_of(alignment) {
+            return Err(refusal(format!(
+                "the pointer is null or not aligned to {alignment} bytes"
+            )));
+        }
+        self.check_len(len)?;
+        let bytes = len.checked_mul(size_of::<T>());
+        let bytes = bytes.ok_or_else(|| refusal(format!("no memory holds {len} elements")))?;
+        Ok(self.wrap(card.adopt(Address(pointer.expose_provenance() as u64), bytes)))
+    }
+}
+
+impl<T: Element> Buffer<T> {
+    /// Where the elements are, for the caller's own kernels, if the device is a CUDA card.
+    pub fn device_pointer(&mut self) -> Option<*mut T> {
+        (self.0.device.backend() == Backend::Cuda).then(|| {
+            std::ptr::with_exposed_provenance_mut(CudaVectors::address(&*self.0.memory).0 as usize)
+        })
+    }
+}
