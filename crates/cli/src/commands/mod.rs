@@ -5,6 +5,7 @@ mod dev_setup;
 mod devices;
 mod kernels;
 mod lacking;
+mod ntt;
 mod prove;
 mod selftest;
 mod verify;
@@ -32,6 +33,9 @@ pub const ALL: &[Command] = &[
     // Inspecting files
 
     // Transforms
+    ntt::FORWARD,
+    ntt::INVERSE,
+    ntt::BENCH,
 
     // This machine
     bench::BENCH,

@@ -1,0 +1,113 @@
+//! One transform, from a JSON array of decimal strings to another.
+
+use std::fs;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use num_bigint::BigUint;
+use serde_json::value::RawValue;
+use snarkjet::ntt::{Element, Plan};
+use snarkjet_algebra::Field;
+use snarkjet_device::vectors::Direction;
+use snarkjet_storage::Output;
+
+use super::{FIELD, MODULUS, chosen_device, chosen_field, element, integer, with_element};
+use crate::args::Args;
+use crate::command::{Command, Group, Opt};
+use crate::failure::{Failure, Outcome};
+use crate::options;
+
+const ROOT: Opt = Opt::value(
+    "root",
+    "W",
+    "A root of unity of order N (default: a power of the least non-residue)",
+);
+const SHIFT: Opt = Opt::value("shift", "G", "The first point, for a coset (default: 1)");
+
+/// More digits than any value below 2^256 has.
+const TOO_MANY_DIGITS: usize = 79;
+
+pub const FORWARD: Command = Command {
+    name: "ntt forward",
+    aliases: &[],
+    group: Group::Transforms,
+    summary: "Evaluate N coefficients at the points shift * root^k",
+    arguments: "<input.json> <output.json>",
+    options: &[FIELD, MODULUS, ROOT, SHIFT, options::BACKEND, options::DEVICE],
+    run: |args| run(args, Direction::Forward),
+};
+
+pub const INVERSE: Command = Command {
+    name: "ntt inverse",
+    summary: "Recover the coefficients from the values that `ntt forward` gives",
+    run: |args| run(args, Direction::Inverse),
+    ..FORWARD
+};
+
+fn run(args: &Args, direction: Direction) -> Outcome {
+    let field = chosen_field(args)?.ok_or_else(|| Failure::usage("give --field or --modulus"))?;
+    with_element!(field, transform(args, &field, direction))
+}
+
+fn transform<T: Element>(args: &Args, field: &Field, direction: Direction) -> Outcome {
+    let constant = |option: &Opt| match args.value::<BigUint>(option)? {
+        Some(value) if value >= *field.modulus() => Err(Failure::error(format!(
+            "the {} {value} is not below the modulus {}",
+            option.name,
+            field.modulus()
+        ))),
+        value => Ok(value.map(|value| element::<T>(field, &value))),
+    };
+    let (root, shift) = (constant(&ROOT)?, constant(&SHIFT)?);
+    // Reading the file takes longer than the CPU's transform, so a card cannot pay back.
+    let device = chosen_device(args, false)?;
+    let input = args.path(0);
+    let mut row: Vec<T> = read(input, field).map_err(|cause| Failure::in_file(input, cause))?;
+    let mut output = Output::create(args.path(1))?;
+
+    let mut builder = Plan::builder(element(field, field.modulus()), row.len()).device(&device);
+    if let Some(root) = root {
+        builder = builder.root(root);
+    }
+    if let Some(shift) = shift {
+        builder = builder.shift(shift);
+    }
+    let plan = builder.build().map_err(|cause| Failure::in_file(input, cause))?;
+    match direction {
+        Direction::Forward => plan.forward(&mut row)?,
+        Direction::Inverse => plan.inverse(&mut row)?,
+    }
+    write(&mut output, &row)?;
+    Ok(output.publish()?)
+}
+
+fn read<T: Element>(path: &Path, field: &Field) -> Result<Vec<T>, String> {
+    let text = fs::read(path).map_err(|cause| cause.to_string())?;
+    let entries: Vec<&RawValue> = serde_json::from_slice(&text).map_err(|cause| {
+        let (line, column) = (cause.line(), cause.column());
+        format!("it is not a JSON array (line {line}, column {column})")
+    })?;
+    let value = |(index, entry): (usize, &&RawValue)| {
+        let quoted = entry.get().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        let digits = quoted
+            .filter(|digits| !digits.is_empty() && digits.bytes().all(|b| b.is_ascii_digit()))
+            .ok_or_else(|| format!("the entry at index {index} is not a decimal string"))?;
+        let digits = digits.trim_start_matches('0').as_bytes();
+        let value = (digits.len() < TOO_MANY_DIGITS)
+            .then(|| BigUint::parse_bytes(digits, 10).unwrap_or_default())
+            .filter(|value| value < field.modulus());
+        value.map(|value| element(field, &value)).ok_or_else(|| {
+            format!("the value at index {index} is not below the modulus {}", field.modulus())
+        })
+    };
+    entries.iter().enumerate().map(value).collect()
+}
+
+fn write<T: Element>(output: &mut Output, row: &[T]) -> std::io::Result<()> {
+    let mut text = BufWriter::new(output);
+    for (index, &value) in row.iter().enumerate() {
+        write!(text, "{}\n \"{}\"", if index == 0 { '[' } else { ',' }, integer(value))?;
+    }
+    writeln!(text, "\n]")?;
+    text.flush()
+}
