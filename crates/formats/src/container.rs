@@ -246,6 +246,17 @@ impl<W: Write> ContainerWriter<W> {
         self.write_all(payload)
     }
 
+    /// Writes a section of another file again, holding little of it in memory.
+    pub fn copy(&mut self, id: u32, payload: &Bytes) -> io::Result<()> {
+        self.begin(id, payload.len() as u64)?;
+        payload.pieces().try_for_each(|piece| self.write_all(&piece).map(|()| piece.release()))
+    }
+
+    /// The sink.
+    pub fn sink(&mut self) -> &mut W {
+        &mut self.out
+    }
+
     /// Ends the file, and returns its sink.
     pub fn finish(mut self) -> io::Result<W> {
         assert!(self.bytes_left == 0 && self.sections_left == 0);

@@ -2,13 +2,20 @@
 //!
 //! Internal to snarkjet: nothing here is covered by its compatibility promise.
 
+pub mod bellman;
 pub mod container;
+pub mod encoding;
 mod error;
 mod input;
 pub mod json;
 mod point;
 mod prime;
+mod provenance;
+pub mod ptau;
 pub mod r1cs;
+mod satisfy;
+pub mod solidity;
+mod span;
 pub mod sym;
 mod text;
 pub mod wtns;
@@ -16,5 +23,7 @@ pub mod zkey;
 
 pub use error::{FormatError, Problem, Result};
 pub use input::{InputFile, Kind};
-pub use point::{PointFault, check_point, unpack_point};
+pub use point::{G1Affine, G2Affine, PointFault, check_point, unpack_point};
 pub use prime::{Prime, curve_by_name, curve_name};
+pub use provenance::{Beacon, Digest, Provenance, hex};
+pub use span::Span;

@@ -2,8 +2,13 @@
 
 use ark_ec::AffineRepr;
 use ark_ec::short_weierstrass::Affine;
-use snarkjet_algebra::Group;
-use snarkjet_layout::{Packed, PackedAffine};
+use snarkjet_algebra::{Curve, Group};
+use snarkjet_layout::{Packed, PackedAffine, as_bytes};
+
+/// A point of G1. A derived impl sees through no alias, so it demands nothing of the group.
+pub type G1Affine<C> = Affine<<C as Curve>::G1>;
+/// A point of G2.
+pub type G2Affine<C> = Affine<<C as Curve>::G2>;
 
 /// Why coordinates are not a point of their group. The text follows the point's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,6 +35,11 @@ pub fn check_point<G: Group>(point: Affine<G>) -> Result<Affine<G>, PointFault> 
     } else {
         Ok(point)
     }
+}
+
+/// Appends `point` in packed form.
+pub(crate) fn push_point<G: Group>(bytes: &mut Vec<u8>, point: &Affine<G>) {
+    bytes.extend_from_slice(as_bytes(&[PackedAffine::pack(point)]));
 }
 
 /// The point that `bytes` hold in packed form, fully checked.

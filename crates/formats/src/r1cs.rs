@@ -238,9 +238,10 @@ impl Constraints {
         (0..self.count()).into_par_iter().with_min_len(1 << 10).map(|row| self.get(row))
     }
 
-    /// Hints that the constraints will not be read soon.
-    pub fn release(&self) {
-        self.bytes.release();
+    /// Hints that the constraints at `rows` will not be read soon.
+    pub fn release(&self, rows: std::ops::Range<usize>) {
+        let offset = |row: usize| self.starts.get(row).copied().unwrap_or(self.bytes.len());
+        self.bytes.slice(offset(rows.start)..offset(rows.end)).release();
     }
 }
 

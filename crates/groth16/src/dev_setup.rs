@@ -67,7 +67,6 @@ async fn write_key<C: Curve>(
     };
     let mut file = points.begin_file(shape, out)?;
     zkey::write_coefficients::<C>(constraints, shape, &mut file)?;
-    constraints.release();
     for (query, scalars) in Query::ALL.into_iter().zip([ic, &u, &v, &v, l, &h]) {
         let (group, count) = query.points_in(shape);
         file.begin(query as u32, count as u64 * group.point_bytes() as u64)?;

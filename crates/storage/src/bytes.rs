@@ -51,6 +51,12 @@ impl Bytes {
         }
     }
 
+    /// These bytes in parts that are small enough to hold, for releasing one after another.
+    pub fn pieces(&self) -> impl Iterator<Item = Self> {
+        const PIECE: usize = 16 << 20;
+        (0..self.len()).step_by(PIECE).map(|start| self.slice(start..self.len().min(start + PIECE)))
+    }
+
     /// Hints that these bytes will not be read soon, so a mapping can stop holding them in memory.
     pub fn release(&self) {
         self.source.release(self.range.clone());

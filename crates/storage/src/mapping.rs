@@ -29,12 +29,16 @@ impl Source for Mmap {
 impl Bytes {
     /// Maps a large regular file, and reads anything else. The file must not change meanwhile.
     pub fn open(path: &Path) -> io::Result<Self> {
-        let mut file = File::open(path)?;
+        Self::of_file(&File::open(path)?)
+    }
+
+    /// The content of `file`, whose position is at its start.
+    pub(crate) fn of_file(mut file: &File) -> io::Result<Self> {
         let metadata = file.metadata()?;
         if metadata.is_file() && metadata.len() >= SMALLEST_MAPPED {
             // SAFETY: nothing can stop another process from rewriting the file. Our own outputs
             // replace files by renaming, which leaves a mapping as it was.
-            if let Ok(mapping) = unsafe { Mmap::map(&file) } {
+            if let Ok(mapping) = unsafe { Mmap::map(file) } {
                 return Ok(Self::new(mapping));
             }
         }

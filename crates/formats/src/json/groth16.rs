@@ -10,7 +10,9 @@ use snarkjet_algebra::{Curve, CurveId, Group};
 use super::point::element;
 use super::reader::{Node, Object, read};
 use super::{Point, Writer};
-use crate::{FormatError, InputFile, Problem, Result, curve_by_name, curve_name};
+use crate::{
+    FormatError, G1Affine, G2Affine, InputFile, Problem, Result, curve_by_name, curve_name,
+};
 
 const PROOF: &str = "a proof";
 const PUBLIC_SIGNALS: &str = "a list of public signals";
@@ -85,15 +87,15 @@ impl PublicSignals {
 #[derive(Clone, PartialEq, Eq)]
 pub struct VerificationKey<C: Curve> {
     /// Alpha, in G1.
-    pub alpha_g1: Affine<C::G1>,
+    pub alpha_g1: G1Affine<C>,
     /// Beta, in G2.
-    pub beta_g2: Affine<C::G2>,
+    pub beta_g2: G2Affine<C>,
     /// Gamma, in G2.
-    pub gamma_g2: Affine<C::G2>,
+    pub gamma_g2: G2Affine<C>,
     /// Delta, in G2.
-    pub delta_g2: Affine<C::G2>,
+    pub delta_g2: G2Affine<C>,
     /// One base for wire 0 and for each public signal.
-    pub ic: Vec<Affine<C::G1>>,
+    pub ic: Vec<G1Affine<C>>,
 }
 
 /// The curve that a verification key's file names.

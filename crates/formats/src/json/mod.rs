@@ -1,5 +1,6 @@
 //! snarkjs's JSON files: written to the byte, and read in every spelling that it accepts.
 
+pub mod export;
 mod groth16;
 mod point;
 mod reader;

@@ -64,7 +64,15 @@ impl<'a> Writer<'a> {
         items: impl IntoIterator<Item = T>,
         mut element: impl FnMut(&mut Self, T) -> io::Result<()>,
     ) -> io::Result<()> {
-        self.nest('[', |json| items.into_iter().try_for_each(|item| element(json, item)), ']')
+        self.elements(|json| items.into_iter().try_for_each(|item| element(json, item)))
+    }
+
+    /// An array with the values that `elements` writes.
+    pub fn elements(
+        &mut self,
+        elements: impl FnOnce(&mut Self) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.nest('[', elements, ']')
     }
 
     fn nest(

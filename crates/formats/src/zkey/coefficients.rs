@@ -117,6 +117,7 @@ pub fn write_coefficients<C: Curve>(
         };
         let encoded: Vec<Vec<u8>> = starts.par_iter().map(encode).collect();
         encoded.iter().try_for_each(|entries| out.write_all(entries))?;
+        constraints.release(starts[0]..starts[0] + TASKS_HELD * TASK_ROWS);
     }
 
     let mut entries = Vec::new();

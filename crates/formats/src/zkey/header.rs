@@ -10,7 +10,7 @@ use snarkjet_layout::{PackedAffine, as_bytes};
 use super::{HEADER, PROTOCOL};
 use crate::container::{ContainerWriter, Cursor};
 use crate::r1cs::R1cs;
-use crate::{Kind, Prime, Problem, Result};
+use crate::{G1Affine, G2Affine, Kind, Prime, Problem, Result};
 
 pub(super) const GROTH16: u32 = 1;
 
@@ -70,12 +70,12 @@ impl Shape {
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[expect(missing_docs, reason = "each field is the secret of its name times a generator")]
 pub struct KeyPoints<C: Curve> {
-    pub alpha_g1: Affine<C::G1>,
-    pub beta_g1: Affine<C::G1>,
-    pub beta_g2: Affine<C::G2>,
-    pub gamma_g2: Affine<C::G2>,
-    pub delta_g1: Affine<C::G1>,
-    pub delta_g2: Affine<C::G2>,
+    pub alpha_g1: G1Affine<C>,
+    pub beta_g1: G1Affine<C>,
+    pub beta_g2: G2Affine<C>,
+    pub gamma_g2: G2Affine<C>,
+    pub delta_g1: G1Affine<C>,
+    pub delta_g2: G2Affine<C>,
 }
 
 impl<C: Curve> KeyPoints<C> {

@@ -1,6 +1,7 @@
 //! Groth16 proving keys.
 
 mod coefficients;
+mod contribution;
 mod header;
 
 use rayon::prelude::*;
@@ -8,11 +9,12 @@ use snarkjet_algebra::{Curve, GroupId};
 use snarkjet_storage::Bytes;
 
 pub use coefficients::{COEFFICIENT_BYTES, Coefficient, Coefficients, write_coefficients};
+pub use contribution::{Contribution, Transcript};
 pub use header::{KeyPoints, Shape};
 
 use crate::container::Container;
 use crate::json::VerificationKey;
-use crate::{FormatError, InputFile, Kind, Problem, Result, unpack_point};
+use crate::{InputFile, Kind, Problem, Result, Span};
 
 /// The section that names the proof system.
 pub const PROTOCOL: u32 = 1;
@@ -113,6 +115,17 @@ impl Zkey {
         self.container.section(query as u32).expect("parsing found the section")
     }
 
+    /// The points of a section, to be read with errors that name it.
+    pub fn span(&self, query: Query) -> Span {
+        let (group, _) = query.points_in(&self.shape);
+        Span::new(self.file().name(), Some(query as u32), group, self.points(query))
+    }
+
+    /// The circuit hash and the contributions.
+    pub fn transcript<C: Curve>(&self) -> Result<Transcript<C>> {
+        Transcript::read(self.container.cursor(CONTRIBUTIONS)?)
+    }
+
     /// The entries of the matrices A and B, unchecked.
     pub fn coefficients(&self) -> Result<Coefficients> {
         let section = self.container.section(COEFFICIENTS)?;
@@ -137,11 +150,8 @@ impl Zkey {
     /// The verifier's part of the key, checked.
     pub fn verification_key<C: Curve>(&self) -> Result<VerificationKey<C>> {
         let KeyPoints { alpha_g1, beta_g2, gamma_g2, delta_g2, .. } = self.key_points::<C>()?;
-        let packed = self.points(Query::Ic);
-        let each = packed.par_chunks(GroupId::G1(C::ID).point_bytes()).with_min_len(16).enumerate();
-        let ic = each.map(|(index, point)| {
-            unpack_point(point).map_err(|fault| self.bad_point(Query::Ic, index, fault))
-        });
+        let span = self.span(Query::Ic);
+        let ic = (0..span.count()).into_par_iter().with_min_len(16).map(|index| span.get(index));
         Ok(VerificationKey {
             alpha_g1,
             beta_g2,
@@ -156,10 +166,5 @@ impl Zkey {
         self.container
             .section(CONTRIBUTIONS)
             .is_ok_and(|section| section.starts_with(THROWAWAY_MARK))
-    }
-
-    /// The error that a point of `query` has a `fault`.
-    pub fn bad_point(&self, query: Query, index: usize, fault: crate::PointFault) -> FormatError {
-        self.container.malformed(query as u32, format!("point {index} {fault}; the key is damaged"))
     }
 }

@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 use destination::Destination;
 use draft::Draft;
 
+use crate::Bytes;
+
 /// A file in the making. Nothing happens at its path until it is published.
 ///
 /// Writes are not buffered. Every error names the path and the cause.
@@ -64,6 +66,16 @@ impl Output {
     /// The path as it was given.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// What has been written so far. Writing may go on after it, but must not change it.
+    ///
+    /// The bytes outlive this output, so one that is never published serves as scratch space.
+    pub fn read_back(&mut self) -> io::Result<Bytes> {
+        self.rewind()?;
+        let bytes = Bytes::of_file(self.draft.file()).map_err(|error| named(&self.path, error))?;
+        self.seek(SeekFrom::End(0))?;
+        Ok(bytes)
     }
 
     /// Puts the file at its path.

@@ -1,0 +1,42 @@
+//! Whether a witness satisfies its circuit.
+
+use ark_ff::Zero;
+use num_bigint::BigUint;
+use rayon::prelude::*;
+use snarkjet_algebra::{Curve, with_curve};
+use snarkjet_layout::{Packed, PackedScalar};
+
+use crate::r1cs::{Combination, Constraints};
+use crate::wtns::Wtns;
+
+impl Constraints {
+    /// The first constraint that `witness` breaks. It has the circuit's prime and count of wires.
+    pub fn first_broken(&self, witness: &Wtns) -> Option<usize> {
+        match witness.prime().curve() {
+            Some(curve) => with_curve!(curve, C => self.first_broken_on::<C>(witness)),
+            None => self.first_broken_in_any_field(witness),
+        }
+    }
+
+    fn first_broken_on<C: Curve>(&self, witness: &Wtns) -> Option<usize> {
+        let element = |value: &PackedScalar| value.unpack::<C::Fr>().expect("it is in range");
+        let values = witness.scalars().expect("a curve's scalars are 256 bits wide");
+        let evaluate = |side: Combination<'_>| {
+            side.fold(C::Fr::zero(), |sum, (wire, coefficient)| {
+                sum + element(&PackedScalar::read(coefficient)) * element(&values[wire as usize])
+            })
+        };
+        self.par_iter().position_first(|[a, b, c]| evaluate(a) * evaluate(b) != evaluate(c))
+    }
+
+    fn first_broken_in_any_field(&self, witness: &Wtns) -> Option<usize> {
+        let (prime, values) = (witness.prime().value(), witness.values().collect::<Vec<_>>());
+        let evaluate = |side: Combination<'_>| -> BigUint {
+            let number = BigUint::from_bytes_le;
+            side.map(|(wire, coefficient)| number(coefficient) * number(values[wire as usize]))
+                .sum()
+        };
+        self.par_iter()
+            .position_first(|[a, b, c]| evaluate(a) * evaluate(b) % &prime != evaluate(c) % &prime)
+    }
+}

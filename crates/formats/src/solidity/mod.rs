@@ -1,0 +1,170 @@
+//! Verifier contracts, and the arguments to call them with.
+
+use ark_ec::short_weierstrass::Affine;
+use snarkjet_algebra::{Curve, CurveId, Group, with_curve};
+
+use crate::encoding::uncompressed;
+use crate::json::{Proof, PublicSignals, VerificationKey};
+use crate::{PointFault, hex};
+
+const TEMPLATE: &str = include_str!("verifier.sol");
+
+const WORD: usize = 32;
+
+/// How the EVM offers a curve.
+struct Precompiles {
+    add: u8,
+    multiply: u8,
+    pairing: u8,
+    /// The size of a point of G1. One of G2 is twice that.
+    g1_bytes: usize,
+    g1_type: &'static str,
+    g2_type: &'static str,
+    order: &'static str,
+}
+
+impl Precompiles {
+    fn of(curve: CurveId) -> Self {
+        match curve {
+            CurveId::Bn254 => Self {
+                add: 0x06,
+                multiply: 0x07,
+                pairing: 0x08,
+                g1_bytes: 2 * WORD,
+                g1_type: "uint256[2]",
+                g2_type: "uint256[2][2]",
+                order: "Each coordinate of _pB has c1 before c0, as in EIP-197.",
+            },
+            CurveId::Bls12_381 => Self {
+                add: 0x0b,
+                multiply: 0x0c,
+                pairing: 0x0f,
+                g1_bytes: 4 * WORD,
+                g1_type: "uint256[4]",
+                g2_type: "uint256[4][2]",
+                order: "Each number is a high word, then a low one, and c0 is before c1, as in EIP-2537.",
+            },
+        }
+    }
+}
+
+/// The words of `point` as its curve's precompiles take them, in hex.
+fn words<G: Group>(point: &Affine<G>) -> Vec<String> {
+    let (curve, bytes) = (G::ID.curve(), uncompressed(point));
+    let mut numbers: Vec<&[u8]> = bytes.chunks(curve.base_bytes()).collect();
+    if curve == CurveId::Bls12_381 {
+        numbers.chunks_mut(G::ID.degree()).for_each(<[_]>::reverse);
+    }
+    let padding = vec![0; curve.base_bytes().next_multiple_of(WORD) - curve.base_bytes()];
+    let padded: Vec<u8> = numbers.iter().flat_map(|number| [&padding, *number].concat()).collect();
+    padded.chunks(WORD).map(|word| format!("0x{}", hex(word))).collect()
+}
+
+/// The contract `Groth16Verifier` for `key`, with a `warning` of one line in its heading.
+pub fn contract<C: Curve>(key: &VerificationKey<C>, warning: Option<&str>) -> String {
+    let Precompiles { add, multiply, pairing, g1_bytes: g1, g1_type, g2_type, order } =
+        Precompiles::of(C::ID);
+    let store = |offset: usize, words: Vec<String>| -> Vec<String> {
+        let each = (offset..).step_by(WORD).zip(words);
+        each.map(|(offset, word)| format!("mstore(add(p, {offset}), {word})")).collect()
+    };
+    let (x, term, scalar) = (3 * g1, 4 * g1, 5 * g1);
+
+    let mut body = vec!["// X = IC[0] + the sum of signal[i] * IC[i + 1]".to_owned()];
+    body.extend(store(x, words(&key.ic[0])));
+    for (index, base) in key.ic[1..].iter().enumerate() {
+        body.push(String::new());
+        body.extend(store(term, words(base)));
+        let signal = format!("calldataload(add(_pubSignals, {}))", index * WORD);
+        body.push(format!("valid := and(valid, accumulate(p, {signal}))"));
+    }
+    body.extend([String::new(), "// A, B and C".to_owned()]);
+    for (offset, name, len) in [(0, "_pA", g1), (g1, "_pB", 2 * g1), (6 * g1, "_pC", g1)] {
+        body.push(format!("calldatacopy(add(p, {offset}), {name}, {len})"));
+    }
+    let constants = [
+        ("-gamma", 4, words(&-key.gamma_g2)),
+        ("-delta", 7, words(&-key.delta_g2)),
+        ("-alpha", 9, words(&-key.alpha_g1)),
+        ("beta", 10, words(&key.beta_g2)),
+    ];
+    for (name, position, words) in constants {
+        body.push(format!("// {name}"));
+        body.extend(store(position * g1, words));
+    }
+    let signals = key.public_signals();
+    if signals > 0 {
+        let accumulate = [
+            "// Adds signal times the point that follows X to X.".to_owned(),
+            "function accumulate(at, signal) -> ok {".to_owned(),
+            format!("    mstore(add(at, {scalar}), signal)"),
+            format!(
+                "    ok := staticcall(gas(), {multiply}, add(at, {term}), {}, add(at, {term}), {g1})",
+                g1 + WORD
+            ),
+            format!(
+                "    ok := and(ok, staticcall(gas(), {add}, add(at, {x}), {}, add(at, {x}), {g1}))",
+                2 * g1
+            ),
+            "    ok := and(ok, lt(signal, R))".to_owned(),
+            "}".to_owned(),
+            String::new(),
+        ];
+        body.splice(0..0, accumulate);
+    }
+    let indent = |line: &String| format!("{}\n", format!("            {line}").trim_end());
+
+    // Solidity has no array of length 0, so a key without signals takes an empty dynamic one.
+    let (length, no_signals) = match signals {
+        0 => (String::new(), "\n        if (_pubSignals.length != 0) return false;"),
+        _ => (signals.to_string(), ""),
+    };
+    let fields = [
+        ("@CURVE@", C::ID.to_string()),
+        ("@WARNING@", warning.map(|text| format!("\n// WARNING: {text}")).unwrap_or_default()),
+        ("@R@", C::ID.scalar_field().modulus().to_string()),
+        ("@ORDER@", order.to_owned()),
+        ("@G1@", g1_type.to_owned()),
+        ("@G2@", g2_type.to_owned()),
+        ("@SIGNALS@", length),
+        ("@NO_SIGNALS@", no_signals.to_owned()),
+        ("@PAIRING@", pairing.to_string()),
+        ("@INPUT_BYTES@", (12 * g1).to_string()),
+        ("@BODY@", body.iter().map(indent).collect()),
+    ];
+    fields.iter().fold(TEMPLATE.to_owned(), |text, (field, value)| text.replace(field, value))
+}
+
+/// Why a proof has no calldata.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BadCall {
+    /// A point of the proof is not in its group.
+    #[error("{0} {1}")]
+    Point(&'static str, PointFault),
+    /// The public signal at this position is not below r.
+    #[error("public signal [{0}] is out of range")]
+    Signal(usize),
+}
+
+/// The arguments of `verifyProof`, spaced as by snarkjs. A proof that names no curve is on BN254.
+pub fn calldata(proof: &Proof, signals: &PublicSignals) -> Result<String, BadCall> {
+    let list = |words: &[String], comma: &str| {
+        format!(
+            "[{}]",
+            words.iter().map(|word| format!("\"{word}\"")).collect::<Vec<_>>().join(comma)
+        )
+    };
+    let [a, b, c] = with_curve!(proof.curve.unwrap_or(CurveId::Bn254), C => {
+        signals.resolve::<C>().map_err(BadCall::Signal)?;
+        let bad = |name| move |fault| BadCall::Point(name, fault);
+        [
+            words::<<C as Curve>::G1>(&proof.a.resolve().map_err(bad("pi_a"))?),
+            words::<<C as Curve>::G2>(&proof.b.resolve().map_err(bad("pi_b"))?),
+            words::<<C as Curve>::G1>(&proof.c.resolve().map_err(bad("pi_c"))?),
+        ]
+    });
+    let (b_x, b_y) = b.split_at(b.len() / 2);
+    let [a, b_x, b_y, c] = [&a, b_x, b_y, &c].map(|words| list(words, ", "));
+    let signals: Vec<String> = signals.0.iter().map(|signal| format!("0x{signal:064x}")).collect();
+    Ok(format!("{a},[{b_x},{b_y}],{c},{}", list(&signals, ",")))
+}

@@ -1,0 +1,75 @@
+//! The records of phase 2.
+
+use snarkjet_algebra::Curve;
+
+use crate::container::Cursor;
+use crate::encoding::uncompressed;
+use crate::point::push_point;
+use crate::ptau::Knowledge;
+use crate::{Digest, G1Affine, Provenance, Result};
+
+/// One record.
+#[derive(Clone)]
+pub struct Contribution<C: Curve> {
+    /// Delta in G1 after it.
+    pub delta_g1: G1Affine<C>,
+    /// Shows that its contributor knew what delta was multiplied by.
+    pub key: Knowledge<C>,
+    /// The hash of all before it and of the key's points in G1.
+    pub transcript_hash: Digest,
+    /// Its name and beacon.
+    pub provenance: Provenance,
+}
+
+impl<C: Curve> Contribution<C> {
+    /// All but the provenance, as hashes and Bellman's files have it.
+    pub fn public_part(&self) -> Vec<u8> {
+        let in_g1 = [&self.delta_g1, &self.key.s, &self.key.s_x].into_iter().flat_map(uncompressed);
+        in_g1.chain(uncompressed(&self.key.h_x)).chain(self.transcript_hash).collect()
+    }
+}
+
+/// A key's history.
+#[derive(Clone)]
+pub struct Transcript<C: Curve> {
+    /// The hash of the key before any contribution.
+    pub circuit_hash: Digest,
+    /// The records, oldest first. Their points are checked, and their equations are not.
+    pub contributions: Vec<Contribution<C>>,
+}
+
+impl<C: Curve> Transcript<C> {
+    pub(super) fn read(mut cursor: Cursor<'_>) -> Result<Self> {
+        const KEY: &str = "a point of a contribution's key";
+        let circuit_hash = cursor.array()?;
+        let records = (0..cursor.u32()?).map(|_| {
+            Ok(Contribution {
+                delta_g1: cursor.point("a contribution's delta")?,
+                key: Knowledge {
+                    s: cursor.point(KEY)?,
+                    s_x: cursor.point(KEY)?,
+                    h_x: cursor.point(KEY)?,
+                },
+                transcript_hash: cursor.array()?,
+                provenance: Provenance::read(&mut cursor)?,
+            })
+        });
+        let contributions = records.collect::<Result<_>>()?;
+        cursor.finish().map(|()| Self { circuit_hash, contributions })
+    }
+
+    /// The section that holds it.
+    pub fn section(&self) -> Vec<u8> {
+        let mut bytes = self.circuit_hash.to_vec();
+        bytes.extend((self.contributions.len() as u32).to_le_bytes());
+        for Contribution { delta_g1, key, transcript_hash, provenance } in &self.contributions {
+            [delta_g1, &key.s, &key.s_x]
+                .into_iter()
+                .for_each(|point| push_point(&mut bytes, point));
+            push_point(&mut bytes, &key.h_x);
+            bytes.extend(transcript_hash);
+            provenance.write(&mut bytes);
+        }
+        bytes
+    }
+}
