@@ -1,0 +1,90 @@
+//! Where a contribution's secrets come from.
+
+use std::io;
+
+use sha2::{Digest, Sha256};
+use snarkjet_formats::{Beacon, Provenance};
+use zeroize::Zeroizing;
+
+use crate::blake2b::Blake2b;
+use crate::draw::Draw;
+use crate::error::refuse;
+use crate::{Engine, Result};
+
+/// About how many hashes of a beacon a core does in a second, to say how long one will take.
+const HASHES_PER_SECOND: f64 = 1e7;
+
+/// Who contributes, and with what.
+pub struct Contributor {
+    /// The name for the record. It may be empty.
+    pub name: String,
+    /// The source of the secrets.
+    pub source: Source,
+}
+
+/// The source of a contribution's secrets.
+pub enum Source {
+    /// The operating system's randomness, mixed with these bytes. They may be none.
+    Entropy(Zeroizing<Vec<u8>>),
+    /// A public value.
+    Beacon(Beacon),
+}
+
+impl Contributor {
+    pub(crate) fn provenance(&self) -> Provenance {
+        let beacon = match &self.source {
+            Source::Entropy(_) => None,
+            Source::Beacon(beacon) => Some(beacon.clone()),
+        };
+        Provenance::new(&self.name, beacon)
+    }
+
+    pub(crate) fn draw(&self, engine: &Engine<'_>) -> Result<Draw> {
+        match &self.source {
+            Source::Entropy(entropy) => fresh(entropy),
+            Source::Beacon(beacon) => Ok(of_beacon(engine, beacon)),
+        }
+    }
+}
+
+/// A stream from the operating system and `entropy`.
+pub(crate) fn fresh(entropy: &[u8]) -> Result<Draw> {
+    let mut random = Zeroizing::new([0; 64]);
+    getrandom::fill(&mut *random).map_err(no_randomness)?;
+    Ok(Draw::new(&*Zeroizing::new(Blake2b::of(&[&*random, entropy]))))
+}
+
+pub(crate) fn random_word() -> io::Result<u64> {
+    getrandom::u64().map_err(no_randomness)
+}
+
+fn no_randomness(error: getrandom::Error) -> io::Error {
+    io::Error::other(format!("the operating system gave no random bytes: {error}"))
+}
+
+/// The stream of a beacon that `file` names, unless that takes longer than the engine allows.
+pub(crate) fn of_recorded_beacon(engine: &Engine<'_>, file: &str, beacon: &Beacon) -> Result<Draw> {
+    let exponent = beacon.exponent;
+    if exponent > engine.max_beacon_exponent.min(63) {
+        let hours = 2f64.powi(exponent.into()) / HASHES_PER_SECOND / 3600.0;
+        refuse!(
+            "{file} has a beacon of 2^{exponent} hashes, which take about {hours:.1} hours to check; \
+             --max-beacon-exponent allows up to 2^63"
+        );
+    }
+    Ok(of_beacon(engine, beacon))
+}
+
+fn of_beacon(engine: &Engine<'_>, beacon: &Beacon) -> Draw {
+    const BETWEEN_REPORTS: u64 = 1 << 16;
+    let hashes = 1u64 << beacon.exponent;
+    engine.progress.begin("Hashing the beacon", hashes);
+    let mut hash = Sha256::digest(&beacon.bytes);
+    for done in 1..hashes {
+        hash = Sha256::digest(hash);
+        if done.is_multiple_of(BETWEEN_REPORTS) {
+            engine.progress.advance(BETWEEN_REPORTS);
+        }
+    }
+    Draw::new(&hash)
+}

@@ -1,0 +1,43 @@
+//! Proofs that a contributor knew a secret, and the pairing check behind every verification.
+
+use ark_ec::AffineRepr;
+use ark_ec::pairing::Pairing;
+use ark_ec::short_weierstrass::Affine;
+use ark_ff::Zero;
+use snarkjet_algebra::{Curve, Group};
+use snarkjet_formats::Digest;
+use snarkjet_formats::encoding::uncompressed;
+use snarkjet_formats::ptau::Knowledge;
+
+use crate::blake2b::Blake2b;
+use crate::draw::Draw;
+
+/// Whether both pairs are (P, xP) for one x, with no point at infinity.
+pub(crate) fn same_ratio<C: Curve>(in_g1: [Affine<C::G1>; 2], in_g2: [Affine<C::G2>; 2]) -> bool {
+    !in_g1.iter().any(AffineRepr::is_zero)
+        && !in_g2.iter().any(AffineRepr::is_zero)
+        && C::Engine::multi_pairing([in_g1[0], -in_g1[1]], [in_g2[1], in_g2[0]]).is_zero()
+}
+
+/// `scalar * point`, by doubling and adding, which leaves no copy of the scalar on the heap.
+pub(crate) fn times<G: Group>(point: Affine<G>, scalar: G::ScalarField) -> Affine<G> {
+    (point * scalar).into()
+}
+
+/// Shows knowledge of `secret`, bound to `history`.
+pub(crate) fn prove<C: Curve>(draw: &mut Draw, secret: &C::Fr, history: &[u8]) -> Knowledge<C> {
+    let s = draw.point::<C::G1>();
+    let mut knowledge = Knowledge { s, s_x: times(s, *secret), h_x: Affine::identity() };
+    knowledge.h_x = times(in_g2(&knowledge, history)[0], *secret);
+    knowledge
+}
+
+/// The hash from which the point h is drawn.
+pub(crate) fn binding<C: Curve>(knowledge: &Knowledge<C>, history: &[u8]) -> Digest {
+    Blake2b::of(&[history, &uncompressed(&knowledge.s), &uncompressed(&knowledge.s_x)])
+}
+
+/// The points h and xh.
+pub(crate) fn in_g2<C: Curve>(knowledge: &Knowledge<C>, history: &[u8]) -> [Affine<C::G2>; 2] {
+    [Draw::new(&binding(knowledge, history)).point(), knowledge.h_x]
+}

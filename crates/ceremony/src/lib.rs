@@ -1,0 +1,19 @@
+//! Both phases of the trusted setup, over the device seam and to snarkjs's bytes.
+//!
+//! Internal to snarkjet: nothing here is covered by its compatibility promise.
+
+mod blake2b;
+mod contributor;
+mod draw;
+mod engine;
+mod error;
+mod hashing;
+mod knowledge;
+pub mod phase1;
+pub mod phase2;
+mod transform;
+mod weights;
+
+pub use contributor::{Contributor, Source};
+pub use engine::{Engine, Progress};
+pub use error::{Error, Result};

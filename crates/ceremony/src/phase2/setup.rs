@@ -1,0 +1,126 @@
+//! A circuit's first key.
+
+use std::io::Write;
+
+use ark_ec::short_weierstrass::SWCurveConfig;
+use snarkjet_algebra::{Curve, Group, with_curve};
+use snarkjet_formats::ptau::{Ptau, Series};
+use snarkjet_formats::r1cs::R1cs;
+use snarkjet_formats::zkey::{self, KeyPoints, Query, Shape, Transcript};
+use snarkjet_formats::{Digest, Span};
+use snarkjet_storage::Output;
+
+use super::circuit_hash::circuit_hash;
+use super::wires::{Rows, Side};
+use crate::engine::just_written;
+use crate::error::refuse;
+use crate::{Engine, Result};
+
+/// Writes the key for `circuit` with no contribution yet, and returns its circuit hash.
+pub fn setup(engine: &Engine<'_>, circuit: &R1cs, ptau: &Ptau, out: &mut Output) -> Result<Digest> {
+    let shape = Shape::of(circuit)?;
+    refuse_unsuited(circuit.file().name(), &shape, ptau)?;
+    with_curve!(shape.curve, C => setup_on::<C>(engine, circuit, &shape, ptau, out))
+}
+
+/// Checks that `ptau` is on the curve of the circuit or key called `name`, and large enough.
+pub(super) fn refuse_unsuited(name: &str, shape: &Shape, ptau: &Ptau) -> Result<()> {
+    let (header, ptau) = (ptau.header(), ptau.name());
+    if shape.curve != header.curve {
+        refuse!(
+            "r1cs curve does not match powers of tau ceremony curve: {name} is on {}, and {ptau} on {}",
+            shape.curve,
+            header.curve
+        );
+    }
+    if shape.log_domain > header.power {
+        refuse!(
+            "circuit too big for this power of tau ceremony: power {} needed, {} given; the \
+             constraints and public wires of {name} do not fit {ptau}, so use a larger ptau",
+            shape.log_domain,
+            header.power
+        );
+    }
+    Ok(())
+}
+
+fn setup_on<C: Curve>(
+    engine: &Engine<'_>,
+    circuit: &R1cs,
+    shape: &Shape,
+    ptau: &Ptau,
+    out: &mut Output,
+) -> Result<Digest> {
+    let [tau_g1, tau_g2, alpha, beta] =
+        Series::PREPARED.map(|series| ptau.lagrange_block(series, shape.log_domain));
+    let bases = [tau_g1?, tau_g2?, alpha?, beta?];
+    let doubled = ptau.lagrange_block(Series::TauG1, shape.log_domain + 1)?;
+    // No secret touches these points, and a contribution checks the subgroups of those it does.
+    engine.begin("Checking the points", &bases);
+    bases.iter().try_for_each(|span| engine.stream(span, |_, part| Ok(part.check_on_curve()?)))?;
+    let [tau_g1, tau_g2, alpha, beta] = &bases;
+
+    let single = KeyPoints::<C> {
+        alpha_g1: ptau.powers(Series::AlphaTauG1)?.get(0)?,
+        beta_g1: ptau.powers(Series::BetaTauG1)?.get(0)?,
+        beta_g2: ptau.powers(Series::BetaG2)?.get(0)?,
+        gamma_g2: C::G2::GENERATOR,
+        delta_g1: C::G1::GENERATOR,
+        delta_g2: C::G2::GENERATOR,
+    };
+    let rows = Rows::new(engine, circuit.constraints()?, shape);
+    let mut file = single.begin_file(shape, out)?;
+    zkey::write_coefficients::<C>(&rows.constraints, shape, &mut file)?;
+
+    let (all, public) = (0..shape.wires, shape.public_signals + 1);
+    let in_g1 = [public, shape.wires - public, shape.wires, shape.wires]
+        .map(|wires| rows.work::<C::G1>(engine, wires));
+    engine.progress.begin(
+        "Evaluating the circuit",
+        in_g1.iter().sum::<u64>() + rows.work::<C::G2>(engine, shape.wires),
+    );
+    let combined = [(Side::A, beta), (Side::B, alpha), (Side::C, tau_g1)];
+    let mut section = |query: Query| {
+        let (group, count) = query.points_in(shape);
+        file.begin(query as u32, count as u64 * group.point_bytes() as u64)?;
+        match query {
+            Query::Ic => rows.write::<C::G1>(engine, &combined, 0..public, &mut file),
+            Query::L => rows.write::<C::G1>(engine, &combined, public..shape.wires, &mut file),
+            Query::A => rows.write::<C::G1>(engine, &[(Side::A, tau_g1)], all.clone(), &mut file),
+            Query::B1 => rows.write::<C::G1>(engine, &[(Side::B, tau_g1)], all.clone(), &mut file),
+            Query::B2 => rows.write::<C::G2>(engine, &[(Side::B, tau_g2)], all.clone(), &mut file),
+            Query::H => write_coset_half::<C::G1>(engine, &doubled, &mut file),
+        }?;
+        just_written(file.sink(), group, count)
+    };
+    let ic = section(Query::Ic)?;
+    section(Query::H)?;
+    let rest = [section(Query::L)?, section(Query::A)?, section(Query::B1)?, section(Query::B2)?];
+
+    let circuit_hash = circuit_hash(engine, &single, shape, ptau, &ic, &rest)?;
+    file.section(
+        zkey::CONTRIBUTIONS,
+        &Transcript::<C> { circuit_hash, contributions: Vec::new() }.section(),
+    )?;
+    file.finish()?;
+    Ok(circuit_hash)
+}
+
+/// Writes those points of a basis of twice the domain's size that lie outside the domain.
+fn write_coset_half<G: Group>(
+    engine: &Engine<'_>,
+    doubled: &Span,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let is_domain = doubled.count().ilog2() <= G::ID.curve().scalar_field().two_adicity();
+    let (source, stride) = if is_domain {
+        (doubled.clone(), 2)
+    } else {
+        (doubled.part(doubled.count() / 2..usize::MAX), 1)
+    };
+    engine.silent().stream(&source, |_, part| {
+        part.check_on_curve()?;
+        let chosen = part.bytes().chunks(G::ID.point_bytes()).skip(stride - 1).step_by(stride);
+        Ok(out.write_all(&chosen.collect::<Vec<_>>().concat())?)
+    })
+}

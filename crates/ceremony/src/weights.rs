@@ -1,0 +1,92 @@
+//! Random linear combinations of points.
+//!
+//! The weights are the powers of one fresh scalar z. A false equation between n points then holds
+//! for at most n values of z, a chance below 2^-220. Unlike independent weights, these have a
+//! Fourier transform in closed form, and give a series and its shift by one from a single sum. So
+//! every check streams, at any size.
+
+use ark_ec::short_weierstrass::Projective;
+use ark_ff::{Field, Zero, batch_inversion};
+use pollster::block_on;
+use rayon::prelude::*;
+use snarkjet_algebra::{Group, MontgomeryLimbs};
+use snarkjet_device::points::{LoadOptions, Plan};
+use snarkjet_formats::Span;
+use snarkjet_layout::{Packed, PackedScalar};
+
+use crate::{Engine, Result, contributor};
+
+/// How many weights one task computes.
+const GRAIN: usize = 1 << 10;
+
+/// Fills in the weights from a position on.
+pub(crate) trait Weights<F>: Fn(usize, &mut [F]) + Sync {}
+
+impl<F, T: Fn(usize, &mut [F]) + Sync> Weights<F> for T {}
+
+/// A scalar that nobody could foresee.
+pub(crate) fn fresh<F: MontgomeryLimbs>() -> Result<F> {
+    Ok(contributor::fresh(&[])?.element())
+}
+
+/// `first * ratio^i`.
+pub(crate) fn powers<F: Field>(first: F, ratio: F) -> impl Weights<F> {
+    move |start: usize, weights: &mut [F]| {
+        let mut power = first * ratio.pow([start as u64]);
+        for weight in weights {
+            *weight = power;
+            power *= ratio;
+        }
+    }
+}
+
+/// `1 + x + .. + x^(terms - 1)` at `x = z * root^i`: the transform of that many powers of z.
+pub(crate) fn transformed_powers<F: Field>(z: F, root: F, terms: u64) -> impl Weights<F> {
+    let (each_x, each_top) = (powers(z, root), powers(z.pow([terms]), root.pow([terms])));
+    move |start: usize, weights: &mut [F]| {
+        let mut tops = vec![F::ZERO; weights.len()];
+        each_top(start, &mut tops);
+        each_x(start, weights);
+        weights.iter_mut().for_each(|x| *x -= F::ONE);
+        batch_inversion(weights);
+        weights.iter_mut().zip(tops).for_each(|(weight, top)| *weight *= top - F::ONE);
+    }
+}
+
+/// Whether a sum must validate its points first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Points {
+    Unchecked,
+    Valid,
+}
+
+impl Engine<'_> {
+    /// The sum of each point of `span` times its weight.
+    pub(crate) fn weighted_sum<G: Group>(
+        &self,
+        span: &Span,
+        points: Points,
+        weights: &dyn Weights<G::ScalarField>,
+    ) -> Result<Projective<G>> {
+        let mut total = Projective::zero();
+        self.stream(span, |start, part| {
+            if points == Points::Unchecked {
+                self.validate(part)?;
+            }
+            let mut scalars = vec![PackedScalar::ZERO; part.count()];
+            scalars.par_chunks_mut(GRAIN).enumerate().for_each(|(index, scalars)| {
+                let mut elements = vec![G::ScalarField::zero(); scalars.len()];
+                weights(start + index * GRAIN, &mut elements);
+                for (scalar, element) in scalars.iter_mut().zip(&elements) {
+                    *scalar = PackedScalar::pack(element);
+                }
+            });
+            let mut plan = Plan::new(G::ID.curve(), scalars.len(), 0);
+            let sum = plan.sum::<G>("weighted sum", [(plan.input(), part.bytes().clone())]);
+            let program = self.device_for(part.count()).load(plan, &LoadOptions::default())?;
+            total += block_on(program.start(&scalars, false)?.sum(sum))?;
+            Ok(())
+        })?;
+        Ok(total)
+    }
+}

@@ -1,0 +1,157 @@
+//! A device that computes wrongly must never get a file published.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use snarkjet_algebra::{CurveId, GroupId};
+use snarkjet_ceremony::{Contributor, Engine, Error, Result, Source, phase1, phase2};
+use snarkjet_cpu::Cpu;
+use snarkjet_device::Pending;
+use snarkjet_device::bulk::{Bulk, GroupFft};
+use snarkjet_device::points::{LoadOptions, Plan, Points, Program};
+use snarkjet_formats::InputFile;
+use snarkjet_formats::ptau::{Header, Ptau};
+use snarkjet_formats::zkey::Zkey;
+use snarkjet_groth16::{Synthetic, SyntheticShape};
+use snarkjet_layout::{PackedGlv, PackedScalar};
+use snarkjet_storage::Output;
+
+/// The CPU, except that one call's last result is a valid point but the wrong one.
+struct Faulty {
+    cpu: Cpu,
+    calls: AtomicUsize,
+    bad_call: usize,
+}
+
+impl Faulty {
+    fn spoil<'a>(&'a self, group: GroupId, results: &'a mut [u8]) -> Pending<'a, ()> {
+        match results.rchunks_mut(group.point_bytes()).next() {
+            Some(last) if self.calls.fetch_add(1, Ordering::Relaxed) == self.bad_call => {
+                const WRONG: [PackedScalar; 1] = [PackedScalar { limbs: [7; 8] }];
+                self.cpu.generator_multiples(group, &WRONG, last)
+            }
+            _ => Box::pin(async { Ok(()) }),
+        }
+    }
+}
+
+impl Points for Faulty {
+    fn load(&self, plan: Plan, options: &LoadOptions) -> snarkjet_device::Result<Arc<dyn Program>> {
+        self.cpu.load(plan, options)
+    }
+
+    fn generator_multiples<'a>(
+        &'a self,
+        group: GroupId,
+        scalars: &'a [PackedScalar],
+        products: &'a mut [u8],
+    ) -> Pending<'a, ()> {
+        self.cpu.generator_multiples(group, scalars, products)
+    }
+}
+
+impl Bulk for Faulty {
+    fn first_invalid<'a>(&'a self, group: GroupId, points: &'a [u8]) -> Pending<'a, Option<usize>> {
+        self.cpu.first_invalid(group, points)
+    }
+
+    fn scale<'a>(
+        &'a self,
+        group: GroupId,
+        points: &'a mut [u8],
+        scalars: &'a [PackedGlv],
+    ) -> Pending<'a, ()> {
+        Box::pin(async move {
+            self.cpu.scale(group, points, scalars).await?;
+            self.spoil(group, points).await
+        })
+    }
+
+    fn transform<'a>(
+        &'a self,
+        fft: &'a GroupFft,
+        points: &'a mut [u8],
+        stage_done: &'a (dyn Fn() + Sync),
+    ) -> Pending<'a, ()> {
+        Box::pin(async move {
+            self.cpu.transform(fft, points, stage_done).await?;
+            self.spoil(fft.group(), points).await
+        })
+    }
+
+    fn sum_runs<'a>(
+        &'a self,
+        group: GroupId,
+        points: &'a [u8],
+        starts: &'a [u32],
+        sums: &'a mut [u8],
+    ) -> Pending<'a, ()> {
+        Box::pin(async move {
+            self.cpu.sum_runs(group, points, starts, sums).await?;
+            self.spoil(group, sums).await
+        })
+    }
+}
+
+/// The output of `step` on a sound device, after checking that a fault in any call is caught.
+fn checked(name: &str, step: &dyn Fn(&Engine<'_>, &mut Output) -> Result<()>) -> InputFile {
+    let (folder, cpu) = (tempfile::tempdir().unwrap(), Cpu::new(None).unwrap());
+    let path = folder.path().join(name);
+    let run = |bad_call| {
+        let device = &Faulty { cpu: Cpu::new(None).unwrap(), calls: AtomicUsize::new(0), bad_call };
+        let engine =
+            Engine { device, on_gpu: true, smallest_on_device: 0, ..Engine::new(&cpu, &path) };
+        let mut out = Output::create(&path).unwrap();
+        let result = step(&engine, &mut out).map(|()| out.read_back().unwrap());
+        (result, device.calls.load(Ordering::Relaxed))
+    };
+    let (good, calls) = run(usize::MAX);
+    let good = good.unwrap();
+    let mut caught = 0;
+    for bad_call in 0..calls {
+        match run(bad_call).0 {
+            Err(Error::SelfCheck(_)) => caught += 1,
+            // The spoilt point is the one that Bellman's files drop.
+            Ok(output) => assert!(*output == *good, "{name}, call {bad_call}"),
+            Err(other) => panic!("{name}, call {bad_call}: {other}"),
+        }
+    }
+    assert!(calls == 0 || caught > 0, "{name}");
+    InputFile::new(name, good)
+}
+
+#[test]
+fn a_wrong_point_from_any_call_of_any_step_is_caught() {
+    let curve = CurveId::Bn254;
+    let anyone = &Contributor { name: String::new(), source: Source::Entropy(Vec::new().into()) };
+    let ptau = |file| Ptau::parse(file).unwrap();
+    let zkey = |file| Zkey::parse(file).unwrap();
+
+    let new = ptau(checked("new", &|engine, out| {
+        phase1::new(engine, Header::new(curve, 3), out).map(drop)
+    }));
+    let first = ptau(checked("contribute", &|engine, out| {
+        phase1::contribute(engine, &new, anyone, out).map(drop)
+    }));
+    let challenge = checked("challenge", &|engine, out| {
+        phase1::export_challenge(engine, &first, out).map(drop)
+    });
+    checked("respond", &|engine, out| {
+        phase1::respond(engine, curve, &challenge, anyone, out).map(drop)
+    });
+    let prepared = ptau(checked("prepare", &|engine, out| phase1::prepare(engine, &first, out)));
+    checked("convert", &|engine, out| phase1::convert(engine, &prepared, out));
+
+    let circuit = Synthetic::new(curve, SyntheticShape::Bits, 3).circuit;
+    let setup = zkey(checked("setup", &|engine, out| {
+        phase2::setup(engine, &circuit, &prepared, out).map(drop)
+    }));
+    let key = zkey(checked("zkey", &|engine, out| {
+        phase2::contribute(engine, &setup, anyone, out).map(drop)
+    }));
+    let exported = checked("export", &|engine, out| phase2::export_bellman(engine, &key, out));
+    let more = checked("bellman", &|engine, out| {
+        phase2::contribute_bellman(engine, curve, &exported, anyone, out).map(drop)
+    });
+    checked("import", &|engine, out| phase2::import_bellman(engine, &key, &more, "", out));
+}
