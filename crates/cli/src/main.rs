@@ -15,6 +15,7 @@ mod options;
 #[allow(dead_code)]
 mod output;
 mod parse;
+mod progress;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;

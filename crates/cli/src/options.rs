@@ -13,5 +13,7 @@ pub const COMMON: &[Opt] = &[THREADS, VERBOSE, HELP, VERSION];
 pub const BACKEND: Opt =
     Opt::value("backend", "auto|cpu|cuda", "Where to compute (default: what should finish first)");
 pub const DEVICE: Opt = Opt::value("device", "N", "Which GPU to use, as `devices` numbers them");
+pub const FALLBACK: Opt =
+    Opt::flag("fallback", "With =false, do not retry on the CPU if the GPU fails");
 pub const STAGE_TIMINGS: Opt = Opt::flag("stage-timings", "Print each stage's time, on stderr");
 pub const JSON: Opt = Opt::flag("json", "Print the result as JSON");

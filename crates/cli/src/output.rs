@@ -34,6 +34,13 @@ pub fn rejection(text: impl Display) {
     }
 }
 
+/// A finding against, as `[WARN]  snarkJS: text` on stdout. `LOG=error` or `none` hides it.
+pub fn objection(text: impl Display) {
+    if !log_level_is(&["error", "none"]) {
+        line(format_args!("{}  snarkJS: {text}", paint(&io::stdout(), YELLOW, "[WARN]")));
+    }
+}
+
 /// Progress or a remark, on stderr.
 pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");

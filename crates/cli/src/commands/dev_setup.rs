@@ -5,13 +5,12 @@ use std::io::Write;
 use snarkjet::Weakness;
 use snarkjet_formats::InputFile;
 use snarkjet_formats::r1cs::R1cs;
-use snarkjet_storage::Output;
 
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::Outcome;
 use crate::hardware::Hardware;
-use crate::{options, output};
+use crate::{files, options, output};
 
 pub const DEV_SETUP: Command = Command {
     name: "groth16 dev-setup",
@@ -28,10 +27,10 @@ const SECONDS_PER_WIRE: f64 = 25e-6;
 
 fn run(args: &Args) -> Outcome {
     let circuit = R1cs::parse(InputFile::open(args.path(0))?)?;
-    let mut zkey = Output::create(args.path(1))?;
+    let [mut zkey] = files::outputs([args.path(1)], &[args.path(0)])?;
     write_key(args, &circuit, &mut zkey)?;
     zkey.publish()?;
-    output::warn(format_args!("{}: {}", args.path(1).display(), Weakness::Throwaway));
+    output::weakness(args.path(1), Some(Weakness::Throwaway));
     Ok(())
 }
 

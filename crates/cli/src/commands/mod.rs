@@ -1,8 +1,10 @@
 //! The command table. Each command is declared beside the function that runs it.
 
 mod bench;
+mod ceremony;
 mod dev_setup;
 mod devices;
+mod inspect;
 mod kernels;
 mod lacking;
 mod ntt;
@@ -25,12 +27,40 @@ pub const ALL: &[Command] = &[
     verify::VERIFY,
 
     // Keys
+    ceremony::key::SETUP,
+    ceremony::key::CONTRIBUTE,
+    ceremony::key::BEACON,
+    ceremony::verify::AGAINST_CIRCUIT,
+    ceremony::verify::AGAINST_FIRST_KEY,
     verify::EXPORT_KEY,
+    inspect::export::CONTRACT,
+    inspect::export::CALLDATA,
+    ceremony::exchange::EXPORT_BELLMAN,
+    ceremony::exchange::CONTRIBUTE_BELLMAN,
+    ceremony::exchange::IMPORT_BELLMAN,
     dev_setup::DEV_SETUP,
 
     // Powers of tau
+    ceremony::powers::NEW,
+    ceremony::powers::CONTRIBUTE,
+    ceremony::powers::BEACON,
+    ceremony::powers::PREPARE,
+    ceremony::verify::POWERS,
+    ceremony::exchange::EXPORT_CHALLENGE,
+    ceremony::exchange::RESPOND,
+    ceremony::exchange::IMPORT_RESPONSE,
+    ceremony::powers::TRUNCATE,
+    ceremony::powers::CONVERT,
 
     // Inspecting files
+    inspect::circuit::INFO,
+    inspect::circuit::PRINT,
+    inspect::circuit::CHECK,
+    inspect::export::R1CS,
+    inspect::export::WTNS,
+    inspect::export::ZKEY,
+    inspect::export::PTAU,
+    inspect::file::INFO,
 
     // Transforms
     ntt::FORWARD,

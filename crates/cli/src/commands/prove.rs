@@ -17,15 +17,13 @@ use crate::{files, hardware, options, output};
 
 const VKEY: Opt =
     Opt::value("vkey", "FILE", "Check the proof against this key, not the zkey's own");
-const FALLBACK: Opt =
-    Opt::flag("fallback", "With =false, do not retry on the CPU if the GPU fails");
 
 const OPTIONS: &[Opt] = &[
     options::BACKEND,
     options::DEVICE,
     hardware::GPU_MEMORY,
     VKEY,
-    FALLBACK,
+    options::FALLBACK,
     options::STAGE_TIMINGS,
 ];
 
@@ -113,7 +111,7 @@ impl<'a> Job<'a> {
         mut outputs: [Output; 2],
     ) -> Outcome {
         let (proof, public) = match prover.and_then(|prover| self.prove(&prover, witness)) {
-            Err(error) if error.is_gpu_fault() && self.args.flag_or(&FALLBACK, true) => {
+            Err(error) if error.is_gpu_fault() && self.args.flag_or(&options::FALLBACK, true) => {
                 output::warn(format_args!(
                     "retrying on the CPU, as the GPU gave no proof: {error}"
                 ));

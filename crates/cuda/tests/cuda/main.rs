@@ -2,9 +2,9 @@
 
 mod compiling;
 mod emulated;
-mod header;
 #[cfg(feature = "curves")]
 mod fields;
+mod header;
 #[cfg(feature = "curves")]
 mod points;
 mod transfers;

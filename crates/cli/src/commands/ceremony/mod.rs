@@ -1,0 +1,9 @@
+//! The commands of both phases of a ceremony.
+
+mod contributor;
+pub mod exchange;
+pub mod key;
+pub mod powers;
+mod report;
+mod step;
+pub mod verify;

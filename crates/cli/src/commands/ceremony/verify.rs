@@ -1,0 +1,126 @@
+//! Verifying either phase. No line of approval is printed until everything has been checked.
+
+use snarkjet::Weakness;
+use snarkjet_ceremony::{phase1, phase2};
+use snarkjet_formats::InputFile;
+use snarkjet_formats::ptau::Ptau;
+use snarkjet_formats::r1cs::R1cs;
+
+use super::key::weakness_of;
+use super::report;
+use super::step::{self, MAX_BEACON_EXPONENT, checking, one_pass, step_options};
+use crate::args::Args;
+use crate::command::{Command, Group};
+use crate::failure::Outcome;
+use crate::output;
+
+pub const POWERS: Command = Command {
+    name: "powersoftau verify",
+    aliases: &["ptv"],
+    group: Group::Ceremony,
+    summary: "Check every contribution and every point",
+    arguments: "<in.ptau>",
+    options: step_options!(MAX_BEACON_EXPONENT),
+    run: powers,
+};
+
+pub const AGAINST_CIRCUIT: Command = Command {
+    name: "zkey verify r1cs",
+    aliases: &["zkv", "zkvr", "zkey verify"],
+    group: Group::Keys,
+    summary: "Check that a key comes from a circuit and a ptau, by its contributions",
+    arguments: "[circuit.r1cs] [powersoftau.ptau] [circuit_final.zkey]",
+    options: step_options!(MAX_BEACON_EXPONENT),
+    run: against_circuit,
+};
+
+pub const AGAINST_FIRST_KEY: Command = Command {
+    name: "zkey verify init",
+    aliases: &["zkvi"],
+    group: Group::Keys,
+    summary: "The same, trusting the circuit's first key",
+    arguments: "[circuit_0000.zkey] [powersoftau.ptau] [circuit_final.zkey]",
+    options: step_options!(MAX_BEACON_EXPONENT),
+    run: against_first_key,
+};
+
+fn powers(args: &Args) -> Outcome {
+    let ptau = step::ptau(args, 0)?;
+    let work = one_pass(ptau.container().file()) / 3.0;
+    let contributions = checking(args, work, |engine| phase1::verify(engine, &ptau))?;
+    for (index, verified) in contributions.iter().enumerate().rev() {
+        output::info("Powers Of tau file OK!");
+        if index + 1 == contributions.len() {
+            report::hash("Next challenge hash: ", &verified.hashes.next_challenge);
+        }
+        report::rule(53);
+        output::info(format_args!(
+            "Contribution #{}: {}",
+            index + 1,
+            verified.provenance.printable_name()
+        ));
+        report::hash("Next Challenge: ", &verified.hashes.next_challenge);
+        report::hash("Response Hash:", &verified.hashes.response);
+        // snarkjs's title, though this is the challenge that the response answers.
+        report::hash("Response Hash:", &verified.challenge);
+        report::beacon(&verified.provenance);
+    }
+    report::rule(53);
+    if contributions.iter().all(|verified| verified.provenance.beacon.is_some()) {
+        output::warn(format_args!(
+            "{} has only beacons, so anyone can compute its secrets",
+            ptau.name()
+        ));
+    }
+    if !ptau.is_prepared() {
+        output::warn(format_args!(
+            "{} is not prepared; `powersoftau prepare phase2` does that",
+            ptau.name()
+        ));
+    }
+    output::info("Powers of Tau Ok!");
+    Ok(())
+}
+
+fn against_circuit(args: &Args) -> Outcome {
+    let circuit = R1cs::parse(InputFile::open(args.path(0))?)?;
+    let (ptau, key) = (step::ptau(args, 1)?, step::zkey(args, 2)?);
+    let verified = checking(args, one_pass(circuit.file()), |engine| {
+        phase2::verify_against_circuit(engine, &circuit, &ptau, &key)
+    })?;
+    report::hash("Circuit hash: ", &verified.circuit_hash);
+    report_key(args, &ptau, &verified)
+}
+
+fn against_first_key(args: &Args) -> Outcome {
+    let (first, ptau, key) = (step::zkey(args, 0)?, step::ptau(args, 1)?, step::zkey(args, 2)?);
+    let verified = checking(args, one_pass(key.file()) / 10.0, |engine| {
+        phase2::verify(engine, &first, &ptau, &key)
+    })?;
+    report_key(args, &ptau, &verified)
+}
+
+fn report_key(args: &Args, ptau: &Ptau, verified: &phase2::Verified) -> Outcome {
+    let (key, contributions) = (args.path(2), &verified.contributions);
+    weakness_of(ptau)?.into_iter().for_each(output::warn);
+    if contributions.is_empty() {
+        output::weakness(key, Some(Weakness::NoContribution));
+    } else if contributions.iter().all(|(provenance, _)| provenance.beacon.is_some()) {
+        output::warn(format_args!(
+            "{}: anyone can forge proofs for this key, because it has only beacons",
+            key.display()
+        ));
+    }
+    report::hash("Circuit Hash: ", &verified.circuit_hash);
+    for (index, (provenance, hash)) in contributions.iter().enumerate().rev() {
+        report::rule(25);
+        report::hash(
+            format_args!("contribution #{} {}:", index + 1, provenance.printable_name()),
+            hash,
+        );
+        report::beacon(provenance);
+    }
+    report::rule(25);
+    output::info("ZKey Ok!");
+    Ok(())
+}

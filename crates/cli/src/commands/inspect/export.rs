@@ -1,0 +1,133 @@
+//! Exports to JSON and to Solidity.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use snarkjet::Weakness;
+use snarkjet_algebra::with_curve;
+use snarkjet_ceremony::phase1::response_hashes;
+use snarkjet_formats::InputFile;
+use snarkjet_formats::json::{Proof, PublicSignals, export};
+use snarkjet_formats::ptau::Ptau;
+use snarkjet_formats::r1cs::R1cs;
+use snarkjet_formats::solidity::{self, BadCall};
+use snarkjet_formats::wtns::Wtns;
+use snarkjet_formats::zkey::Zkey;
+
+use crate::args::Args;
+use crate::command::{Command, Group};
+use crate::failure::{Failure, Outcome};
+use crate::{files, output};
+
+pub const R1CS: Command = Command {
+    name: "r1cs export json",
+    aliases: &["rej"],
+    group: Group::Inspection,
+    summary: "Write a circuit as JSON",
+    arguments: "[circuit.r1cs] [circuit.json]",
+    options: &[],
+    run: |args| {
+        let (circuit, default) = (R1cs::parse(input(args)?)?, args.path(0).with_extension("json"));
+        write(args, args.given(1).unwrap_or(&default), |out| export::r1cs(&circuit, out))
+    },
+};
+
+pub const WTNS: Command = Command {
+    name: "wtns export json",
+    aliases: &["wej"],
+    group: Group::Inspection,
+    summary: "Write a witness as JSON",
+    arguments: "[witness.wtns] [witness.json]",
+    options: &[],
+    run: |args| {
+        let witness = Wtns::parse(input(args)?)?;
+        write(args, args.path(1), |out| export::wtns(&witness, out))
+    },
+};
+
+pub const ZKEY: Command = Command {
+    name: "zkey export json",
+    aliases: &["zkej"],
+    group: Group::Inspection,
+    summary: "Write a whole key as JSON",
+    arguments: "[circuit_final.zkey] [circuit_final.zkey.json]",
+    options: &[],
+    run: |args| {
+        let key = Zkey::parse(input(args)?)?;
+        write(args, args.path(1), |out| export::zkey(&key, out))
+    },
+};
+
+pub const PTAU: Command = Command {
+    name: "powersoftau export json",
+    aliases: &["ptej"],
+    group: Group::Inspection,
+    summary: "Write powers of tau as JSON",
+    arguments: "<in.ptau> <out.json>",
+    options: &[],
+    run: |args| {
+        let ptau = Ptau::parse(input(args)?)?;
+        let hashes = response_hashes(&ptau)?;
+        write(args, args.path(1), |out| export::ptau(&ptau, &hashes, out))
+    },
+};
+
+pub const CONTRACT: Command = Command {
+    name: "zkey export solidityverifier",
+    aliases: &["zkesv", "generateverifier"],
+    group: Group::Keys,
+    summary: "Write a Solidity contract that verifies this key's proofs",
+    arguments: "[circuit_final.zkey] [verifier.sol]",
+    options: &[],
+    run: contract,
+};
+
+pub const CALLDATA: Command = Command {
+    name: "zkey export soliditycalldata",
+    aliases: &["zkesc", "generatecall"],
+    group: Group::Keys,
+    summary: "Print a proof as the arguments of that contract",
+    arguments: "[public.json] [proof.json]",
+    options: &[],
+    run: calldata,
+};
+
+fn input(args: &Args) -> Result<InputFile, Failure> {
+    Ok(InputFile::open(args.path(0))?)
+}
+
+fn write(
+    args: &Args,
+    path: &Path,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Outcome {
+    let [out] = files::outputs([path], &[args.path(0)])?;
+    let mut buffered = BufWriter::with_capacity(1 << 20, out);
+    content(&mut buffered)?;
+    Ok(buffered.into_inner().map_err(io::Error::from)?.publish()?)
+}
+
+fn contract(args: &Args) -> Outcome {
+    let zkey = Zkey::parse(input(args)?)?;
+    let (text, weakness) = with_curve!(zkey.shape().curve, C => {
+        let key = zkey.verification_key::<C>()?;
+        let weakness = key.is_forgeable().then_some(Weakness::NoContribution);
+        let weakness = weakness.or(zkey.is_throwaway().then_some(Weakness::Throwaway));
+        (solidity::contract(&key, weakness.map(|weakness| weakness.to_string()).as_deref()), weakness)
+    });
+    output::info("EXPORT VERIFICATION KEY STARTED");
+    output::info("> Detected protocol: groth16");
+    write(args, args.path(1), |out| out.write_all(text.as_bytes()))?;
+    output::info("EXPORT VERIFICATION KEY FINISHED");
+    output::weakness(args.path(0), weakness);
+    Ok(())
+}
+
+fn calldata(args: &Args) -> Outcome {
+    let signals = PublicSignals::parse(&input(args)?)?;
+    let proof = Proof::parse(&InputFile::open(args.path(1))?)?;
+    output::line(solidity::calldata(&proof, &signals).map_err(|bad| {
+        Failure::in_file(args.path(usize::from(matches!(bad, BadCall::Point(..)))), bad)
+    })?);
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! `file info`.
+
+use snarkjet_formats::container::{Container, HEADER_BYTES};
+use snarkjet_formats::{InputFile, Kind};
+
+use crate::args::Args;
+use crate::command::{Command, Group};
+use crate::failure::{Failure, Outcome};
+use crate::output;
+
+pub const INFO: Command = Command {
+    name: "file info",
+    aliases: &["fi"],
+    group: Group::Inspection,
+    summary: "List the sections of an r1cs, wtns, ptau or zkey",
+    arguments: "<file>",
+    options: &[],
+    run,
+};
+
+fn run(args: &Args) -> Outcome {
+    let file = InputFile::open(args.path(0))?;
+    let kind = (Kind::by_magic(file.bytes()).filter(|kind| *kind != Kind::Wasm))
+        .ok_or_else(|| Failure::in_file(args.path(0), "not an r1cs, wtns, ptau or zkey file"))?;
+    let container = Container::parse(file.clone(), kind)?;
+    output::line(format_args!("File info for    {}\n", file.name()));
+    output::line(format_args!("File size:       {} bytes", file.bytes().len()));
+    output::line(format_args!("File type:       {}", kind.magic().escape_ascii()));
+    output::line(format_args!("Version:         {0}\nBin version:     {0}\n", container.version()));
+    let mut extents = container.extents().to_vec();
+    extents.sort_by_key(|extent| extent.id);
+    for extent in extents {
+        let (id, offset) = (format!("#{}", extent.id), extent.start - HEADER_BYTES);
+        output::line(format_args!("section {id:>5}    size: {}\toffset: {offset:#x}", extent.len));
+    }
+    Ok(())
+}
