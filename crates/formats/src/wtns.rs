@@ -57,8 +57,12 @@ impl Wtns {
     pub fn new(prime: Prime, mut values: Bytes) -> std::result::Result<Self, OutOfRange> {
         let width = prime.width();
         assert!(values.len().is_multiple_of(width) && u32::try_from(values.len() / width).is_ok());
-        let each = values.par_chunks_exact(width).with_min_len(GRAIN);
-        if let Some(wire) = each.position_first(|value| !prime.exceeds(value)) {
+        // A search that can be stopped at any value costs more than the comparisons.
+        let parts = values.par_chunks(GRAIN * width).enumerate();
+        let first_in = |(part, values): (usize, &[u8])| {
+            Some(part * GRAIN + values.chunks_exact(width).position(|v| !prime.exceeds(v))?)
+        };
+        if let Some(wire) = parts.find_map_first(first_in) {
             return Err(OutOfRange(wire));
         }
         if width == size_of::<PackedScalar>() && view::<PackedScalar>(&values).is_none() {

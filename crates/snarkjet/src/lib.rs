@@ -5,13 +5,15 @@
 //! ```no_run
 //! # #[cfg(feature = "prover")]
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! use snarkjet::{Prover, VerifyingKey, Witness};
+//! use snarkjet::{Circuit, Input, Prover, VerifyingKey};
 //!
 //! // Goes to a GPU if there is one, and to the CPU if not.
 //! let prover = Prover::open("circuit_final.zkey")?;
+//! let circuit = Circuit::open("circuit.wasm")?;
 //!
 //! // A proof is verified before it is returned, so a wrong witness is an error here.
-//! let (proof, public) = prover.prove(&Witness::open("witness.wtns")?)?;
+//! let witness = circuit.witness(&Input::from_json(r#"{"price": 12, "qty": 5, "fee": [3, 4]}"#))?;
+//! let (proof, public) = prover.prove(&witness)?;
 //! std::fs::write("proof.json", proof.to_json())?;
 //! std::fs::write("public.json", public.to_json())?;
 //!

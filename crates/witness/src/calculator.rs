@@ -8,13 +8,19 @@ use snarkjet_formats::wtns::Wtns;
 use snarkjet_formats::{InputFile, Kind, Prime};
 
 use crate::error::{Fault, Result};
+#[cfg(not(target_family = "wasm"))]
+use crate::history::{History, Record};
 use crate::input::{Input, Symbols};
 use crate::native::{self, Program, Tape};
 use crate::notice::{self, Notice};
 use crate::plain::{self, Engine, Module};
 
 /// Tracing takes about as long as this many runs of the interpreter, so it waits for as many.
-const RUNS_BEFORE_TRACING: usize = 4;
+const RUNS_BEFORE_TRACING: usize = 2;
+
+/// A smaller circuit is interpreted in about the time that it takes to start a process.
+#[cfg(not(target_family = "wasm"))]
+const LEAST_CACHED_SIGNALS: usize = 1 << 15;
 
 /// A way to run a circuit, from the slowest up. All give the same witness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +42,8 @@ pub struct Calculator {
     program: Option<Program>,
     tape: OnceLock<Option<Tape>>,
     runs: AtomicUsize,
+    #[cfg(not(target_family = "wasm"))]
+    history: Option<History>,
 }
 
 impl Calculator {
@@ -44,9 +52,17 @@ impl Calculator {
         if Kind::by_magic(wasm.bytes()) != Some(Kind::Wasm) {
             return Err(wasm.wrong_kind(Kind::Wasm).into());
         }
-        let program = Program::recognise(wasm.bytes());
-        let (compiled, tape, runs) = Default::default();
-        let calculator = Self { wasm, symbols: None, engine, compiled, program, tape, runs };
+        let calculator = Self {
+            program: Program::recognise(wasm.bytes()),
+            wasm,
+            symbols: None,
+            engine,
+            compiled: OnceLock::new(),
+            tape: OnceLock::new(),
+            runs: AtomicUsize::new(0),
+            #[cfg(not(target_family = "wasm"))]
+            history: None,
+        };
         if calculator.program.is_none() {
             calculator.module().map_err(|cause| calculator.wasm.malformed(cause))?;
         }
@@ -58,12 +74,33 @@ impl Calculator {
         Self { symbols: Some(symbols), ..self }
     }
 
+    /// Counts this load in `cache` as a run, and keeps the tape there once the circuit is traced.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn with_cache(mut self, cache: snarkjet_storage::Cache) -> Self {
+        if self.program.as_ref().is_some_and(|p| p.signal_count() >= LEAST_CACHED_SIGNALS) {
+            let history = History::of(self.wasm.bytes(), cache);
+            match history.read() {
+                Record::Loads(loads) => {
+                    self.runs = loads.min(RUNS_BEFORE_TRACING).into();
+                    history.write(&Record::Loads(loads.saturating_add(1)));
+                }
+                Record::Traced(tape) => self.tape = tape.into(),
+            }
+            self.history = Some(history);
+        }
+        self
+    }
+
     /// Traces the circuit now rather than after a few witnesses, and gives its fastest tier.
     pub fn prepare(&self) -> Tier {
         let Some(program) = &self.program else { return Tier::Plain };
         let tape = self.tape.get().unwrap_or_else(|| {
             // No lock is held meanwhile: the pool may run another witness on this very thread.
             let tape = native::trace(program).map(|trace| Tape::compile(&trace, &program.field));
+            #[cfg(not(target_family = "wasm"))]
+            self.history
+                .iter()
+                .for_each(|history| history.write(&Record::Traced(tape.as_ref().ok())));
             self.tape.get_or_init(|| tape.ok())
         });
         if tape.is_some() { Tier::Traced } else { Tier::Interpreted }

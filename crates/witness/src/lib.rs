@@ -6,6 +6,8 @@ mod calculator;
 mod error;
 #[cfg(not(target_family = "wasm"))]
 mod executable;
+#[cfg(not(target_family = "wasm"))]
+mod history;
 mod input;
 mod log;
 mod native;

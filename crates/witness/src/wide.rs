@@ -23,24 +23,40 @@ pub fn to_decimal(value: &Wide) -> String {
     BigUint::from_bytes_le(&to_bytes(value)).to_string()
 }
 
+/// `a + b`, or with `SUBTRACT` `a - b`, modulo 2^256, and whether it wrapped.
+#[inline(always)]
+fn carry_through<const SUBTRACT: bool>(a: &Wide, b: &Wide) -> (Wide, bool) {
+    (0..4).fold((ZERO, false), |(mut words, carry), i| {
+        // On x86 only the intrinsics become one chain of `adc` or `sbb`.
+        #[cfg(target_arch = "x86_64")]
+        let carry = match SUBTRACT {
+            true => std::arch::x86_64::_subborrow_u64(carry.into(), a[i], b[i], &mut words[i]) != 0,
+            false => std::arch::x86_64::_addcarry_u64(carry.into(), a[i], b[i], &mut words[i]) != 0,
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let carry = {
+            let step = if SUBTRACT {
+                a[i].borrowing_sub(b[i], carry)
+            } else {
+                a[i].carrying_add(b[i], carry)
+            };
+            words[i] = step.0;
+            step.1
+        };
+        (words, carry)
+    })
+}
+
 /// `a - b` modulo 2^256, and whether it wrapped.
 #[inline(always)]
 pub fn sub(a: &Wide, b: &Wide) -> (Wide, bool) {
-    let (mut difference, mut borrow) = (ZERO, false);
-    for i in 0..4 {
-        (difference[i], borrow) = a[i].borrowing_sub(b[i], borrow);
-    }
-    (difference, borrow)
+    carry_through::<true>(a, b)
 }
 
 /// `a + b` modulo 2^256.
 #[inline(always)]
 pub fn add(a: &Wide, b: &Wide) -> Wide {
-    let (mut sum, mut carry) = (ZERO, false);
-    for i in 0..4 {
-        (sum[i], carry) = a[i].carrying_add(b[i], carry);
-    }
-    sum
+    carry_through::<false>(a, b).0
 }
 
 #[inline(always)]

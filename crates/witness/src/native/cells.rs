@@ -15,9 +15,27 @@ use crate::wires::wipe;
 /// How many elements the stack may hold.
 const STACK_CELLS: usize = 1 << 20;
 
-// An even tag is twice a small value, and an odd one above these names a node of a trace.
+// An even tag is twice a small value. The last two kinds hold a number from bit 2 on.
 const WIDE: i64 = 1;
 const UNSET: i64 = 3;
+const NODE: i64 = 1 << 34 | 1;
+const WIDE_CONSTANT: i64 = 1 << 35 | 1;
+
+/// One of a module's constants as a tag, so that copying a table of them moves no wide value.
+#[derive(Clone, Copy, Debug)]
+pub struct Constant(i64);
+
+impl Constant {
+    #[inline]
+    pub fn at(program: &Program, address: u32) -> Option<Self> {
+        let offset = address.checked_sub(program.layout.constants)?;
+        let index = offset.is_multiple_of(ELEMENT_BYTES).then_some(offset / ELEMENT_BYTES)?;
+        Some(Self(match program.constants.get(index as usize)? {
+            Value::Small(small) => small << 1,
+            _ => WIDE_CONSTANT | i64::from(index) << 2,
+        }))
+    }
+}
 
 /// What a cell holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +85,7 @@ pub struct Cells {
     journal: Option<Journal>,
     /// The addresses of a lone call's result, which goes to the first cells.
     result: Range<u32>,
+    first_constant: usize,
     first_stack_cell: usize,
     most_cells_used: usize,
 }
@@ -105,6 +124,7 @@ impl Cells {
             fence: (gap.start, first_stack_cell - gap.start),
             journal: None,
             result: 0..0,
+            first_constant: gap.end,
             first_stack_cell,
             most_cells_used: 0,
         };
@@ -219,6 +239,9 @@ impl Cells {
             tag if tag & 1 == 0 => Value::Small(tag >> 1),
             WIDE => Value::Wide(self.wide[cell]),
             UNSET => Value::Unset,
+            tag @ WIDE_CONSTANT.. => {
+                Value::Wide(self.wide[self.first_constant + (tag >> 2) as u32 as usize])
+            }
             tag => Value::Unknown((tag >> 2) as u32),
         }
     }
@@ -232,7 +255,7 @@ impl Cells {
                 WIDE
             }
             Value::Unset => UNSET,
-            Value::Unknown(node) => 1 << 34 | i64::from(node) << 2 | 1,
+            Value::Unknown(node) => NODE | i64::from(node) << 2,
         };
     }
 
@@ -245,39 +268,41 @@ impl Cells {
         }
     }
 
-    /// Copies `count` elements one by one, from addresses that are `stride` apart: 0 or 40.
-    pub fn copy_many(
-        &mut self,
-        to: u32,
-        from: u32,
-        count: u32,
-        stride: u32,
-    ) -> Result<(), Declined> {
-        if let Some(to) = self.run_at(to, count).filter(|run| self.is_unfenced(run))
-            && let Some(from) = self.run_at(from, if stride == 0 { 1 } else { count })
+    /// Copies an array, from its first element on.
+    pub fn copy_many(&mut self, to: u32, from: u32, count: u32) -> Result<(), Declined> {
+        if let Some(to) = self.writable_run(to, count)
+            && let Some(from) = self.run_at(from, count)
             && (from.end <= to.start || to.end <= from.start)
         {
-            if stride == 0 {
-                let tag = self.tags[from.start];
-                self.tags[to.clone()].fill(tag);
-                if tag == WIDE {
-                    let element = self.wide[from.start];
-                    self.wide[to].fill(element);
-                }
-            } else {
-                self.tags.copy_within(from.clone(), to.start);
-                // Arrays are often much longer than their wide part.
-                let last = self.tags[from.clone()].iter().rposition(|&tag| tag == WIDE);
-                self.wide.copy_within(from.start..from.start + last.map_or(0, |i| i + 1), to.start);
-            }
+            self.tags.copy_within(from.clone(), to.start);
+            // Arrays are often much longer than their wide part.
+            let last = self.tags[from.clone()].iter().rposition(|&tag| tag == WIDE);
+            self.wide.copy_within(from.start..from.start + last.map_or(0, |i| i + 1), to.start);
             return Ok(());
         }
-        (0..count).try_for_each(|i| {
-            let from = self.readable(from.wrapping_add(i.wrapping_mul(stride)))?;
-            let to = self.writable(to.wrapping_add(i.wrapping_mul(ELEMENT_BYTES)))?;
+        (0..count).map(|i| i.wrapping_mul(ELEMENT_BYTES)).try_for_each(|offset| {
+            let from = self.readable(from.wrapping_add(offset))?;
+            let to = self.writable(to.wrapping_add(offset))?;
             self.copy(to, from);
             Ok(())
         })
+    }
+
+    /// Writes `constants` to the array at `address`.
+    #[inline]
+    pub fn fill(&mut self, mut address: u32, constants: &[Constant]) -> Result<(), Declined> {
+        if constants.len() > 4
+            && let Some(run) = self.writable_run(address, constants.len() as u32)
+        {
+            self.tags[run].iter_mut().zip(constants).for_each(|(tag, constant)| *tag = constant.0);
+            return Ok(());
+        }
+        for constant in constants {
+            let cell = self.writable(address)?;
+            self.tags[cell] = constant.0;
+            address = address.wrapping_add(ELEMENT_BYTES);
+        }
+        Ok(())
     }
 
     /// The cells of `count` elements in a row, if they lie in one region.
@@ -289,8 +314,10 @@ impl Cells {
         (last.checked_sub(first)? + 1 == count as usize).then_some(first..last + 1)
     }
 
-    fn is_unfenced(&self, run: &Range<usize>) -> bool {
-        run.end <= self.fence.0 || run.start >= self.fence.0 + self.fence.1
+    /// The same, if they can be written without a closer look.
+    fn writable_run(&mut self, address: u32, count: u32) -> Option<Range<usize>> {
+        let (start, len) = self.fence;
+        self.run_at(address, count).filter(|run| run.end <= start || run.start >= start + len)
     }
 }
 

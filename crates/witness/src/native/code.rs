@@ -4,6 +4,7 @@
 //! codes are 32-bit words in registers, of which number 0 is always 0.
 
 use super::arithmetic::Operator;
+use super::cells::Constant;
 
 /// The size of a field element in a module's memory.
 pub const ELEMENT_BYTES: u32 = 40;
@@ -108,12 +109,17 @@ pub enum Instruction {
         to: Place,
         from: Place,
     },
-    /// Copies `count` elements one by one, from addresses that are `stride` apart.
+    /// Copies an array, from its first element on.
     CopyMany {
         to: Place,
         from: Place,
         count: Place,
-        stride: u32,
+    },
+    /// Fills an array with some of the function's constants.
+    Fill {
+        to: Place,
+        first: u32,
+        count: u32,
     },
     ToIndex {
         to: Register,
@@ -171,4 +177,7 @@ pub enum Instruction {
 }
 
 /// One function. Its parameters arrive in registers 1 and 2.
-pub type Code = Box<[Instruction]>;
+pub struct Code {
+    pub instructions: Box<[Instruction]>,
+    pub constants: Box<[Constant]>,
+}

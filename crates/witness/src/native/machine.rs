@@ -1,5 +1,7 @@
 //! The interpreter of translated functions.
 
+use serde::{Deserialize, Serialize};
+
 use super::Declined;
 use super::arithmetic::Operator;
 use super::cells::{Cells, Value};
@@ -11,7 +13,7 @@ use crate::log::Log;
 const DEEPEST: usize = 128;
 
 /// One part of a `log()` line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Logged<V> {
     Value(V),
     /// The message at this address.
@@ -173,7 +175,7 @@ impl<'a, M: Mode> Machine<'a, M> {
         mut position: usize,
         pause: usize,
     ) -> Result<Option<u32>, Stop> {
-        let code = &**frame.code;
+        let code = &*frame.code.instructions;
         loop {
             if M::PAUSES && position == pause {
                 return Ok(None);
@@ -196,9 +198,16 @@ impl<'a, M: Mode> Machine<'a, M> {
                     let to = self.cells.writable(to.at(registers))?;
                     self.cells.copy(to, from);
                 }
-                Instruction::CopyMany { to, from, count, stride } => {
-                    let [to, from, count] = [to, from, count].map(|place| place.at(registers));
-                    self.cells.copy_many(to, from, count, stride)?;
+                Instruction::CopyMany { to, from, count } => {
+                    self.cells.copy_many(
+                        to.at(registers),
+                        from.at(registers),
+                        count.at(registers),
+                    )?;
+                }
+                Instruction::Fill { to, first, count } => {
+                    let constants = &frame.code.constants[first as usize..][..count as usize];
+                    self.cells.fill(to.at(registers), constants)?;
                 }
                 Instruction::ToIndex { to, from } => {
                     registers[usize::from(to)] = match self.value(from, registers)? {
@@ -279,8 +288,9 @@ impl<'a, M: Mode> Machine<'a, M> {
     fn operate(&mut self, operator: Operator, [to, a, b]: [u32; 3]) -> Result<usize, Stop> {
         let (a, b) = (self.cells.readable(a)?, self.cells.readable(b)?);
         let to = self.cells.writable(to)?;
-        // The library gets a power wrong whose base is its own exponent. It alone can say how.
-        if operator == Operator::Pow && a == b {
+        // The library gives values of its own for a power whose base is its exponent, and for a
+        // result that overwrites an operand, which takes an index out of bounds.
+        if to == a || to == b || (a == b && operator == Operator::Pow) {
             return Err(Stop::Declined);
         }
         if let (Some(a), Some(b)) = (self.cells.small(a), self.cells.small(b))

@@ -62,7 +62,7 @@ impl Field {
             (a[1] | a[2] == 0 && a[0] < SMALL_LIMIT as u64).then_some(a[0] as i64)
         } else if a[3] == self.prime[3] {
             let [low, rest @ ..] = wide::sub(&self.prime, a).0;
-            (rest == [0; 3] && low <= SMALL_LIMIT as u64).then_some(-(low as i64))
+            (rest == [0; 3] && low <= SMALL_LIMIT as u64).then_some(low.wrapping_neg() as i64)
         } else {
             None
         }

@@ -5,6 +5,7 @@ mod field;
 mod tests;
 
 pub use field::Field;
+use serde::{Deserialize, Serialize};
 
 use crate::wide::{self, Wide};
 
@@ -12,7 +13,7 @@ use crate::wide::{self, Wide};
 pub const SMALL_LIMIT: i64 = 1 << 62;
 
 /// An operator on field elements. Those with one operand ignore the second.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Operator {
     Add,
     Sub,

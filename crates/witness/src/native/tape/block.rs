@@ -1,5 +1,7 @@
 //! A run of operations on registers, each of which is written once.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Exports, Shared};
 use crate::native::Declined;
 use crate::native::arithmetic::{Field, Operator};
@@ -10,7 +12,7 @@ pub type Register = u16;
 const REGISTERS: usize = 1 << Register::BITS;
 
 /// What an operation does. `s` stands for the small registers and `w` for the wide ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Opcode {
     /// `s[a] * s[b] + s[c]`.
     MulAdd,
@@ -36,7 +38,7 @@ pub enum Opcode {
     Wide(Operator),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Operation {
     pub opcode: Opcode,
     pub to: Register,
@@ -44,7 +46,7 @@ pub struct Operation {
 }
 
 /// How a block uses the registers of one kind.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Bank<T> {
     pub len: usize,
     pub constants: Vec<(Register, T)>,
@@ -79,7 +81,7 @@ impl RegisterFile {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Block {
     pub operations: Vec<Operation>,
     pub small: Bank<i64>,

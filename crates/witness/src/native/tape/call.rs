@@ -1,5 +1,7 @@
 //! The functions of a tape that the interpreter runs.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Shared, Slot};
 use crate::native::Declined;
 use crate::native::cells::{Cells, Value};
@@ -12,6 +14,7 @@ use crate::wide::{self, Wide};
 /// A tape may reach a call before the guard that excludes its arguments, so the call might not end.
 const MOST_JUMPS: u64 = 1 << 27;
 
+#[derive(Serialize, Deserialize)]
 pub struct CallTask {
     pub site: CallSite,
     pub condition: Slot,

@@ -14,6 +14,7 @@ use std::sync::{Mutex, PoisonError};
 use block::{Block, RegisterFile};
 use call::{CallTask, Caller};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::Declined;
 use super::arithmetic::Field;
@@ -30,7 +31,7 @@ use crate::wires::{Secret, Wires, wipe};
 const LEAST_SHARED_WORK: usize = 1 << 12;
 
 /// A position in the shared words or, with the top bit set, in the shared wide values.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 struct Slot(u32);
 
 impl Slot {
@@ -73,6 +74,7 @@ struct Exports<'a> {
     wide: &'a mut [Wide],
 }
 
+#[derive(Serialize, Deserialize)]
 enum Task {
     Block(Block),
     Call(CallTask),
@@ -96,6 +98,7 @@ impl Task {
 }
 
 /// A circuit's operations, for any input. It holds nothing that came from an input.
+#[derive(Serialize, Deserialize)]
 pub struct Tape {
     /// The start of the shared arrays: constants, and places for the inputs.
     first_small: Vec<i64>,
@@ -107,7 +110,9 @@ pub struct Tape {
     log: Vec<(Slot, Logged<Slot>)>,
     largest_result: usize,
     /// Wiped memory of earlier runs, since fresh pages would cost as much as the arithmetic.
+    #[serde(skip)]
     spare_arrays: Pool<(Vec<i64>, Vec<Wide>)>,
+    #[serde(skip)]
     spare_registers: Pool<RegisterFile>,
 }
 

@@ -66,13 +66,14 @@ pub fn follow(
 /// Whether the code at `position` reports an error, given the `truth` of what `branch` tested.
 /// An assertion on whole arrays tests the same element again after its loop.
 fn fails_at_once(frame: &Frame<'_>, position: usize, branch: Branch, truth: bool) -> bool {
-    let position = match frame.code.get(position) {
-        Some(Instruction::Branch(again)) if again.condition == branch.condition => {
+    let address = |branch: &Branch| branch.condition.at(&frame.registers);
+    let position = match frame.code.instructions.get(position) {
+        Some(Instruction::Branch(again)) if address(again) == address(&branch) => {
             if again.when == truth { again.target as usize } else { position + 1 }
         }
         _ => position,
     };
-    frame.code.get(position) == Some(&Instruction::Fail)
+    frame.code.instructions.get(position) == Some(&Instruction::Fail)
 }
 
 /// Traces `code` as if the bit `taken` were 1, then puts everything back.

@@ -11,6 +11,7 @@ mod range;
 pub use graph::{Graph, Id, Node};
 pub use range::Range;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::Declined;
 use super::arithmetic::{Field, Operator};
@@ -44,7 +45,7 @@ pub struct Call {
 }
 
 /// The words that a call starts from.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct CallSite {
     pub function: u32,
     pub frame: u32,

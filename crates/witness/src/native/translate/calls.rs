@@ -3,6 +3,7 @@
 use wasmparser::Operator as Wasm;
 
 use super::Translator;
+use crate::native::cells::Constant;
 use crate::native::code::{ELEMENT_BYTES, Instruction, Place, Register};
 use crate::native::library::Intrinsic;
 use crate::native::program::Callee;
@@ -87,17 +88,12 @@ impl Translator<'_> {
             }
             Intrinsic::Copy => {
                 let [to, from] = self.pop()?;
-                if let Some(last) = self.fusable()
-                    && let Some(fused) = fuse_copy(*last, to, from)
-                {
-                    *last = fused;
-                    return Some(());
-                }
-                Instruction::Copy { to, from }
+                self.copy(to, from);
+                return Some(());
             }
             Intrinsic::CopyMany => {
                 let [to, from, count] = self.pop()?;
-                Instruction::CopyMany { to, from, count, stride: ELEMENT_BYTES }
+                Instruction::CopyMany { to, from, count }
             }
             Intrinsic::Operate(operator) if operator.is_unary() => {
                 let [to, a] = self.pop()?;
@@ -111,24 +107,25 @@ impl Translator<'_> {
         self.code.push(instruction);
         Some(())
     }
-}
 
-/// One instruction for `last` and a copy: an assignment, or a further element of an array.
-#[inline]
-fn fuse_copy(last: Instruction, next_to: Place, next_from: Place) -> Option<Instruction> {
-    let (to, from, count, stride) = match last {
-        Instruction::Operate { operator, to, a, b } if to == next_from => {
-            return Some(Instruction::OperateAndCopy { operator, to, a, b, copy: next_to });
+    /// Emits a copy, or makes it part of an assignment or of the filling of an array.
+    #[inline]
+    fn copy(&mut self, next_to: Place, from: Place) {
+        let constant = from.as_constant().and_then(|address| Constant::at(self.program, address));
+        let first = self.constants.len() as u32;
+        self.constants.extend(constant);
+        match (self.code[self.last_label..].last_mut(), constant) {
+            (Some(Instruction::Fill { to, count, .. }), Some(_))
+                if next_to == to.plus(count.wrapping_mul(ELEMENT_BYTES)) =>
+            {
+                *count += 1;
+            }
+            (_, Some(_)) => self.code.push(Instruction::Fill { to: next_to, first, count: 1 }),
+            (Some(&mut Instruction::Operate { operator, to, a, b }), _) if to == from => {
+                self.code.pop();
+                self.code.push(Instruction::OperateAndCopy { operator, to, a, b, copy: next_to });
+            }
+            _ => self.code.push(Instruction::Copy { to: next_to, from }),
         }
-        Instruction::Copy { to, from } => (to, from, 1, next_from.offset.wrapping_sub(from.offset)),
-        Instruction::CopyMany { to, from, count, stride } => {
-            (to, from, count.as_constant()?, stride)
-        }
-        _ => return None,
-    };
-    let continues = [0, ELEMENT_BYTES].contains(&stride)
-        && next_to == to.plus(count.wrapping_mul(ELEMENT_BYTES))
-        && next_from == from.plus(count.wrapping_mul(stride));
-    let count = Place::constant(count.checked_add(1)?);
-    continues.then_some(Instruction::CopyMany { to, from, count, stride })
+    }
 }

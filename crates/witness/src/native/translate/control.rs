@@ -163,7 +163,7 @@ impl Translator<'_> {
             value: Place { index: count.base, scale: ELEMENT_BYTES as u16, ..at },
         };
         self.code[head + 1..head + 5].copy_from_slice(&[
-            Instruction::CopyMany { to, from, count, stride: ELEMENT_BYTES },
+            Instruction::CopyMany { to, from, count },
             past(to),
             past(from),
             Instruction::Set { to: count.base, value: Place::constant(0) },

@@ -9,6 +9,7 @@ mod operands;
 
 use wasmparser::{BinaryReader, FunctionBody, Operator as Wasm, OperatorsReader};
 
+use super::cells::Constant;
 use super::code::{Code, Instruction, Place, Register, WordOperator};
 use super::program::{Function, Program};
 
@@ -31,6 +32,7 @@ pub fn translate(program: &Program, function: &Function) -> Option<Code> {
         stack: Vec::new(),
         blocks: Vec::new(),
         code: Vec::new(),
+        constants: Vec::new(),
         last_label: 0,
     };
     loop {
@@ -40,7 +42,7 @@ pub fn translate(program: &Program, function: &Function) -> Option<Code> {
         }
     }
     translator.leave();
-    Some(translator.code.into())
+    Some(Code { instructions: translator.code.into(), constants: translator.constants.into() })
 }
 
 struct Translator<'a> {
@@ -53,6 +55,7 @@ struct Translator<'a> {
     stack: Vec<Place>,
     blocks: Vec<control::Block>,
     code: Vec<Instruction>,
+    constants: Vec<Constant>,
     /// The last position that a jump may land on. No fusing reaches back past it.
     last_label: usize,
 }
@@ -124,10 +127,5 @@ impl<'a> Translator<'a> {
 
     fn local(&self, index: u32) -> Option<Register> {
         (index < self.last_local.into()).then(|| index as Register + 1)
-    }
-
-    /// The last instruction, if the next can be fused with it.
-    fn fusable(&mut self) -> Option<&mut Instruction> {
-        self.code[self.last_label..].last_mut()
     }
 }

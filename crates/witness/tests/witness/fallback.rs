@@ -1,0 +1,214 @@
+//! What the fast tiers must leave to slower ones, and the cache behind the slowest.
+
+use std::fs;
+use std::sync::Arc;
+
+use serde_json::json;
+use snarkjet_formats::InputFile;
+use snarkjet_storage::Cache;
+use snarkjet_testkit::{Circom, Folder};
+use snarkjet_witness::plain::Wasmtime;
+use snarkjet_witness::{Calculator, Tier};
+
+use crate::support::{Subject, Values, calculator, input, text};
+
+/// A circuit with an input `x[2]` and an output `y`.
+fn small(functions: &str, body: &str) -> InputFile {
+    let source = format!(
+        "pragma circom 2.2.0; {functions}
+        template T() {{ signal input x[2]; signal output y; {body} }} component main = T();"
+    );
+    InputFile::open(&Circom::LATEST.compile("t", &source, "--wasm").join("t.wasm")).unwrap()
+}
+
+fn on_edges(mut subject: Subject) -> Subject {
+    let values = Values::new("bn128", 0);
+    let near_zero = (-45..45).map(|x: i32| json!(x));
+    for x in values.edges.iter().map(text).chain(near_zero) {
+        let _ = subject.compare(&json!({"x": [x, 3]}));
+    }
+    subject
+}
+
+#[test]
+fn a_templates_own_loop_or_index_on_an_input_is_interpreted() {
+    for body in [
+        "var n = 0; var v = x[0]; while (v != 0) { v = v >> 1; n++; } y <-- n;",
+        "var table[4] = [5, x[1], 7, 8]; y <-- table[x[0] & 3];",
+    ] {
+        on_edges(Subject::new(small("", body), Tier::Interpreted)).was_fast(100);
+    }
+}
+
+#[test]
+fn an_index_out_of_bounds_finds_what_it_would_in_the_module() {
+    let functions =
+        "function at(c, i) { return c[i]; } function put(c, i) { c[i] = 9; return c[0]; }";
+    for (body, fastest) in [
+        ("var t[2] = [5, x[1]]; y <-- t[x[0]];", Tier::Interpreted),
+        ("y <-- x[x[0]];", Tier::Interpreted),
+        ("var t[2] = [5, x[1]]; y <-- at(t, x[0]) + t[1];", Tier::Traced),
+        ("var t[2] = [5, x[1]]; y <-- put(t, x[0]) + t[1];", Tier::Traced),
+    ] {
+        assert!(on_edges(Subject::new(small(functions, body), fastest)).fallbacks > 0, "{body}");
+    }
+}
+
+#[test]
+fn the_librarys_own_power_of_a_value_to_itself_is_kept() {
+    // Later compilers avoid it by copying the exponent.
+    let source = "pragma circom 2.0.0;
+        template T() { signal input x[2]; signal output y; y <-- x[0] ** x[0]; } component main = T();";
+    let wasm =
+        InputFile::open(&Circom("2.0.8").compile("t", source, "--wasm").join("t.wasm")).unwrap();
+    assert!(on_edges(Subject::new(wasm, Tier::Interpreted)).fallbacks > 100);
+}
+
+#[test]
+fn deep_recursion_and_a_log_in_a_call_fall_back() {
+    let deep = "function f(n) { if (n == 0) { return 0; } return f(n - 1) + 2; }";
+    let printing = r#"function f(n) { if (n > 3) { log("big", n); } return n; }"#;
+    for functions in [deep, printing] {
+        let subject =
+            on_edges(Subject::new(small(functions, "y <-- f(x[0] & 255);"), Tier::Traced));
+        assert!((1..subject.accepted).contains(&subject.fallbacks), "{functions}");
+    }
+}
+
+#[test]
+fn an_assertion_comes_before_a_call_that_would_not_end() {
+    let endless = "function f(n) { while (n != 0) { n = n * 2 & 255 | n & 1; } return 1; }";
+    let wasm = small(endless, "assert(x[0] % 2 == 0); y <-- f(x[0]);");
+    on_edges(Subject::new(wasm, Tier::Traced)).was_fast(40);
+}
+
+#[test]
+fn whole_arrays_are_compared_and_a_circuit_needs_no_input() {
+    let body = "signal a[300]; signal b[300];
+        for (var i = 0; i < 300; i++) { a[i] <== x[0] + i; b[i] <-- i == 200 ? x[1] + i : x[0] + i; }
+        a === b; y <== a[7];";
+    on_edges(Subject::new(small("", body), Tier::Traced)).was_fast(1);
+
+    let source =
+        "pragma circom 2.2.0; template T() { signal output y <== 7; } component main = T();";
+    let mut subject = Subject::open(&Circom::LATEST.compile("t", source, "--wasm").join("t.wasm"));
+    assert_eq!(subject.compare(&json!({})).unwrap(), [7u8.into()]);
+    subject.was_fast(1);
+}
+
+#[test]
+fn a_module_with_another_library_is_run_as_it_is() {
+    let mut wasm = small("", "y <-- ~x[0];").bytes().to_vec();
+    // `i64.const 2^62 - 1`, the mask that cuts a result to 254 bits, becomes 2^61 - 1.
+    let mask = b"\x42\xff\xff\xff\xff\xff\xff\xff\xff\x3f";
+    let start = wasm.windows(mask.len()).position(|code| code == mask).unwrap();
+    wasm[start + mask.len() - 1] = 0x1f;
+    let mut subject = Subject::new(InputFile::new("edited", wasm), Tier::Plain);
+    assert_eq!(subject.compare(&json!({"x": [0, 0]})).unwrap()[0].bits(), 253);
+}
+
+#[test]
+fn a_damaged_module_never_panics() {
+    struct NoEngine;
+
+    impl snarkjet_witness::plain::Engine for NoEngine {
+        fn compile(&self, _: &[u8]) -> Result<Box<dyn snarkjet_witness::plain::Module>, String> {
+            Err("no engine".to_owned())
+        }
+    }
+
+    let wasm = small("", "y <-- x[0] != 0 ? x[1] / x[0] : 5; log(y);").bytes().to_vec();
+    let mut values = Values::new("bn128", 6);
+    let mut outcomes = [0; 2];
+    for position in (4..wasm.len()).rev().take(12_000).step_by(3) {
+        let mut damaged = wasm.clone();
+        damaged[position] ^= 1 << values.below(8);
+        let calculator = Calculator::new(InputFile::new("damaged", damaged), Arc::new(NoEngine));
+        let witness = calculator.and_then(|calculator| {
+            calculator.prepare();
+            calculator.calculate(&input(&json!({"x": [2, 6]})), &mut drop)
+        });
+        outcomes[usize::from(witness.is_ok())] += 1;
+    }
+    assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
+}
+
+#[test]
+fn a_circuit_that_is_kept_gets_traced_and_serves_many_threads() {
+    let calculator = calculator(small("", "y <== x[0] * x[1];"));
+    let product = |a: u8| {
+        let witness = calculator.calculate(&input(&json!({"x": [a, 3]})), &mut drop).unwrap();
+        assert_eq!(witness.values().nth(1).unwrap()[0], 3 * a);
+    };
+    let tier = || {
+        calculator
+            .calculate_up_to(Tier::Traced, &input(&json!({"x": [1, 1]})), &mut drop)
+            .unwrap()
+            .1
+    };
+    product(1);
+    assert_eq!(tier(), Tier::Interpreted);
+    std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(|| (0..80).for_each(product))));
+    assert_eq!(tier(), Tier::Traced);
+}
+
+#[test]
+fn the_cache_is_rebuilt_when_damaged_and_holds_nothing_of_an_input() {
+    let (folder, wasm) = (Folder::new(), small("", "y <== x[0] * x[1];"));
+    let product = |a: u8| {
+        let engine = Arc::new(Wasmtime::new(Some(Cache::at(folder.path("")))));
+        let calculator = Calculator::new(wasm.clone(), engine).unwrap();
+        let (witness, _) = calculator
+            .calculate_up_to(Tier::Plain, &input(&json!({"x": [a, 3]})), &mut drop)
+            .unwrap();
+        assert_eq!(witness.values().nth(1).unwrap()[0], 3 * a);
+    };
+    product(2);
+    let first = folder.snapshot();
+    let [name] = &first.keys().map(|name| name.to_str().unwrap()).collect::<Vec<_>>()[..] else {
+        panic!("{first:?}")
+    };
+    let written = || fs::metadata(folder.path(name)).unwrap().modified().unwrap();
+    let first_written = written();
+    product(3);
+    assert_eq!(written(), first_written);
+
+    let mut entry = folder.read(name);
+    let middle = entry.len() / 2;
+    entry[middle] ^= 1;
+    for damaged in [&entry[..], &entry[..middle]] {
+        folder.write(name, damaged);
+        product(5);
+        assert_eq!(folder.snapshot(), first);
+    }
+}
+
+#[test]
+fn a_repeated_circuit_gets_its_tape_cached_and_a_damaged_one_is_traced_again() {
+    let wasm = small(
+        "",
+        "signal s[40000]; s[0] <== x[0]; for (var i = 1; i < 40000; i++) s[i] <== s[i - 1] * x[1]; y <== s[3];",
+    );
+    // Loads the circuit as a process would, and gives its tier before its first witness.
+    let process = |folder: &Folder, x: u8| {
+        let calculator = calculator(wasm.clone()).with_cache(Cache::at(folder.path("")));
+        let input = input(&json!({"x": [x, 2]}));
+        let (first, tier) = calculator.calculate_up_to(Tier::Traced, &input, &mut drop).unwrap();
+        let second = calculator.calculate(&input, &mut drop).unwrap();
+        assert!(first.values().eq(second.values()));
+        assert_eq!(first.values().nth(1).unwrap()[0], 8 * x);
+        tier
+    };
+    let (folder, other) = (Folder::new(), Folder::new());
+    let tiers = [Tier::Interpreted, Tier::Interpreted, Tier::Interpreted, Tier::Traced];
+    assert_eq!([1, 2, 3, 4].map(|x| process(&folder, x)), tiers);
+    assert_eq!([0, 9, 8, 7].map(|x| process(&other, x)), tiers);
+    assert_eq!(folder.snapshot(), other.snapshot(), "other inputs leave the same entry");
+
+    let name = folder.snapshot().into_keys().next().unwrap().into_string().unwrap();
+    let mut entry = folder.read(&name);
+    entry[1000] ^= 1;
+    folder.write(&name, entry);
+    assert_eq!([1, 2, 3, 4].map(|x| process(&folder, x)), tiers);
+    assert_eq!(folder.snapshot(), other.snapshot());
+}

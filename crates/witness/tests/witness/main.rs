@@ -1,0 +1,8 @@
+//! The fast tiers against the plain module, on circuits that real compilers make.
+
+mod benchmarks;
+mod cases;
+mod circomlib;
+mod fallback;
+mod random;
+mod support;
