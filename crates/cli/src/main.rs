@@ -1,18 +1,13 @@
 //! The snarkjet command line: parses arguments, calls the library, and prints.
 
-#[allow(dead_code)]
 mod args;
-#[allow(dead_code)]
 mod command;
 mod commands;
-#[allow(dead_code)]
 mod failure;
 mod files;
 mod hardware;
 mod help;
-#[allow(dead_code)]
 mod options;
-#[allow(dead_code)]
 mod output;
 mod parse;
 mod progress;

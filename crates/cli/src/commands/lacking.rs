@@ -2,7 +2,6 @@
 
 /// Each command's name, then its aliases.
 pub const LACKING: &[&[&str]] = &[
-    &["wtns debug", "wd"],
     &["plonk setup", "pks"],
     &["plonk prove", "pkp"],
     &["plonk fullprove", "pkf"],

@@ -61,6 +61,7 @@ pub const ALL: &[Command] = &[
     inspect::export::ZKEY,
     inspect::export::PTAU,
     inspect::file::INFO,
+    witness::DEBUG,
 
     // Transforms
     ntt::FORWARD,

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use snarkjet::{Prover, Result, Timings, Witness};
+use snarkjet::{Circuit, Input, Prover, Result, Timings, Witness};
 
 use super::memory;
 
@@ -25,6 +25,48 @@ pub fn latency(prover: &Prover, witness: &Witness, reps: usize) -> Result<Latenc
     let (_, first) = timed()?;
     let warm = (0..reps).map(|_| timed()).collect::<Result<_>>()?;
     Ok(Latency { first, warm, profile: prover.prove_profiled(witness)?.2 })
+}
+
+/// From an input to a verified proof, with the circuit resident.
+pub struct Pipeline {
+    circuit: Circuit,
+    input: Input,
+    pub witness: Witness,
+    /// Loading the circuit and tracing it, then its first witness.
+    pub preparation: Duration,
+    pub witness_times: Vec<Duration>,
+    pub whole_times: Vec<Duration>,
+}
+
+impl Pipeline {
+    /// Prepares a circuit whose loading began at `start`.
+    pub fn start(circuit: Circuit, input: Input, start: Instant) -> Result<Self> {
+        circuit.prepare();
+        let witness = circuit.witness(&input)?;
+        let preparation = start.elapsed();
+        Ok(Self {
+            circuit,
+            input,
+            witness,
+            preparation,
+            witness_times: vec![],
+            whole_times: vec![],
+        })
+    }
+
+    pub fn run(&mut self, prover: &Prover, reps: usize) -> Result<()> {
+        for _ in 0..reps {
+            let start = Instant::now();
+            let witness = self.circuit.witness_with(&self.input, drop)?;
+            self.witness_times.push(start.elapsed());
+            prover.prove(&witness)?;
+            drop(witness);
+            self.whole_times.push(start.elapsed());
+        }
+        self.witness_times.sort();
+        self.whole_times.sort();
+        Ok(())
+    }
 }
 
 /// Proofs a second, with `threads` threads that each make `reps`.

@@ -5,14 +5,15 @@ mod memory;
 mod report;
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::time::Instant;
 
-use snarkjet::{Prover, ProvingKey, Witness};
+use snarkjet::{Input, Prover, ProvingKey, Witness};
 use snarkjet_algebra::CurveId;
 use snarkjet_formats::curve_by_name;
 use snarkjet_groth16::{Synthetic, SyntheticShape};
 
-use super::dev_setup;
+use super::{dev_setup, witness::open_circuit};
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
 use crate::failure::{Failure, Outcome};
@@ -43,7 +44,7 @@ pub const BENCH: Command = Command {
     aliases: &[],
     group: Group::Machine,
     summary: "Time the loading of a key, warm proving and the self-check",
-    arguments: "[circuit.zkey] [witness.wtns]",
+    arguments: "[circuit.zkey] [witness.wtns|circuit.wasm] [input.json]",
     options: &[
         REPS,
         options::JSON,
@@ -67,7 +68,14 @@ fn run(args: &Args) -> Outcome {
     let count = |option| Ok::<_, Failure>(args.value::<NonZeroUsize>(option)?.map(usize::from));
     let (reps, in_flight, soak) = (count(&REPS)?.unwrap_or(9), count(&IN_FLIGHT)?, count(&SOAK)?);
     let options = hardware::prover_options(args)?;
-    let (name, key, witness) = subject(args)?;
+    let mut pipeline = match args.given(2) {
+        Some(input) if args.value::<String>(&SYNTHETIC)?.is_none() => {
+            let (input, start) = (Input::open(input)?, Instant::now());
+            Some(measure::Pipeline::start(open_circuit(args, 1)?, input, start)?)
+        }
+        _ => None,
+    };
+    let (name, key, witness) = subject(args, pipeline.as_ref().map(|p| p.witness.clone()))?;
 
     let start = Instant::now();
     let prover = Prover::new(&key, &options)?;
@@ -75,6 +83,10 @@ fn run(args: &Args) -> Outcome {
     let curve = curve_by_name(&key.curve().to_string()).expect("the library's curves have names");
     drop(key);
     report.latency(&measure::latency(&prover, &witness, reps)?);
+    if let Some(pipeline) = &mut pipeline {
+        pipeline.run(&prover, reps)?;
+        report.pipeline(pipeline);
+    }
     if let Some(threads) = in_flight {
         report.throughput(threads, measure::throughput(&prover, &witness, threads, reps)?);
     }
@@ -91,14 +103,19 @@ fn run(args: &Args) -> Outcome {
     Ok(())
 }
 
-/// The name, the key and the witness to measure.
-fn subject(args: &Args) -> Result<(String, ProvingKey, Witness), Failure> {
+/// The name, the key and the witness to measure, which may have been `calculated` already.
+fn subject(
+    args: &Args,
+    calculated: Option<Witness>,
+) -> Result<(String, ProvingKey, Witness), Failure> {
     let (log_size, curve) = (args.value::<u32>(&LOG_SIZE)?, args.value::<String>(&CURVE)?);
     let Some(name) = args.value::<String>(&SYNTHETIC)? else {
         if log_size.is_some() || curve.is_some() {
             return Err(Failure::usage("--log-size and --curve go with --synthetic"));
         }
-        let (key, witness) = (ProvingKey::open(args.path(0))?, Witness::open(args.path(1))?);
+        let key = ProvingKey::open(args.path(0))?;
+        let wtns = args.given(1).unwrap_or(Path::new("witness.wtns"));
+        let witness = calculated.map_or_else(|| Witness::open(wtns), Ok)?;
         return Ok((args.path(0).display().to_string(), key, witness));
     };
     let shape = match name.as_str() {

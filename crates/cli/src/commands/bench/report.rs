@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 use snarkjet::{Prover, ProvingKey, Timings};
 
-use super::measure::{Latency, Soak};
+use super::measure::{Latency, Pipeline, Soak};
 use super::memory;
 
 pub struct Report(Map<String, Value>);
@@ -29,9 +29,6 @@ impl Report {
             times.sort();
             times
         };
-        let median = |times: &[Duration]| {
-            milliseconds((times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2)
-        };
         let proving = sorted(|(timings, _)| timings.proving());
         self.add("first_ms", milliseconds(latency.first));
         self.add("reps", proving.len());
@@ -42,6 +39,12 @@ impl Report {
         self.add("latency_ms", median(&sorted(|(_, waited)| *waited)));
         let stage = |(name, time)| json!({ "name": name, "ms": milliseconds(time) });
         self.add("stages", Value::from_iter(latency.profile.stages().map(stage)));
+    }
+
+    pub fn pipeline(&mut self, pipeline: &Pipeline) {
+        self.add("prepare_circuit_ms", milliseconds(pipeline.preparation));
+        self.add("witness_ms", median(&pipeline.witness_times));
+        self.add("input_to_proof_ms", median(&pipeline.whole_times));
     }
 
     pub fn throughput(&mut self, in_flight: usize, proofs_per_second: f64) {
@@ -88,6 +91,11 @@ impl Report {
     fn add(&mut self, name: &str, value: impl Into<Value>) {
         self.0.insert(name.to_owned(), value.into());
     }
+}
+
+/// The middle of sorted times, in milliseconds.
+fn median(times: &[Duration]) -> f64 {
+    milliseconds((times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2)
 }
 
 fn milliseconds(time: Duration) -> f64 {

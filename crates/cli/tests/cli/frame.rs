@@ -1,0 +1,63 @@
+//! Exit codes, streams and help.
+
+use snarkjet_testkit::{Folder, Run, repository};
+
+use crate::support::{Snarkjet, good_run};
+
+#[test]
+fn help_lists_every_command_and_each_has_its_own() {
+    let folder = Folder::new();
+    let help = folder.snarkjet("--help").succeeds().is_quiet().prints("snarkjs@0.7.6").stdout;
+    assert_eq!(folder.snarkjet("").exits(99).stdout, help);
+    let rows =
+        help.lines().filter_map(|line| line.strip_prefix("  ")).filter(|row| !row.starts_with('-'));
+    let names: Vec<&str> = rows.map(|row| row.split("  ").next().unwrap()).collect();
+    assert!(names.contains(&"groth16 fullprove"));
+    let pages = std::fs::read_dir(repository("docs")).unwrap().map(|page| page.unwrap().path());
+    let manual: String = pages.filter_map(|page| std::fs::read_to_string(page).ok()).collect();
+    for name in names {
+        folder
+            .snarkjet(&format!("{name} -h"))
+            .succeeds()
+            .prints(&format!("Usage: snarkjet {name}"));
+        assert!(manual.contains(&format!("`{name}")), "the docs lack `{name}`");
+    }
+}
+
+#[test]
+fn usage_errors_exit_with_99() {
+    let folder = Folder::new();
+    for (arguments, phrase) in [
+        ("groth16 porve", "Invalid command `groth16 porve`. Did you mean `groth16 prove`?"),
+        ("groth16 verify a b c d", "Invalid number of parameters"),
+        ("groth16 prove --backend quantum", "--backend cannot be `quantum`"),
+        ("groth16 prove --threads 0", "--threads cannot be `0`"),
+        ("groth16 prove --device", "--device needs a value"),
+    ] {
+        assert_eq!(folder.snarkjet(arguments).exits(99).says(&[phrase]).stdout, "");
+    }
+    folder.refuses("plonk setup", &["does not have snarkjs's command `plonk setup`"]);
+}
+
+#[test]
+fn a_mistyped_option_never_turns_an_input_into_an_output() {
+    let folder = good_run();
+    let before = folder.snapshot();
+    folder.snarkjet("groth16 prove invoice.zkey invoice.wtns --vkye invoice.vk.json").exits(99);
+    assert_eq!(folder.snapshot(), before);
+    let command = "-protocol=groth16 zksnark PROOF invoice.zkey invoice.wtns --fast";
+    folder
+        .snarkjet(command)
+        .succeeds()
+        .says(&["unknown option --protocol", "unknown option --fast"]);
+}
+
+#[test]
+fn results_are_plain_text_on_stdout_and_log_hides_them() {
+    let folder = good_run();
+    let verify = "G16V invoice.vk.json";
+    assert_eq!(folder.snarkjet(verify).succeeds().is_quiet().stdout, "[INFO]  snarkJS: OK!\n");
+    assert_eq!(Run::of(folder.snarkjet_command(verify).env("LOG", "Error")).succeeds().stdout, "");
+    let verbose = folder.snarkjet("g16p invoice.zkey invoice.wtns -v").succeeds().says(&["CPU"]);
+    assert_eq!(verbose.stdout, "");
+}

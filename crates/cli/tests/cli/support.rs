@@ -1,0 +1,83 @@
+//! Running the binary on the files of `tests/cases`.
+
+use std::process::Command;
+
+use num_bigint::BigUint;
+use serde_json::Value;
+use snarkjet_algebra::CurveId;
+use snarkjet_formats::InputFile;
+use snarkjet_formats::wtns::Wtns;
+use snarkjet_testkit::{Circom, Folder, Run, case_keys, repository};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_snarkjet");
+
+/// A folder with every input of the cases, and these circuits compiled.
+pub fn with_circuits(names: &[&str]) -> Folder {
+    let folder = Folder::new();
+    folder.add(repository("tests/cases/inputs"));
+    names.iter().for_each(|name| _ = folder.add(Circom::case(name, "bn128")));
+    folder
+}
+
+/// A folder with every input of the cases, and one circuit with snarkjs's keys.
+pub fn with_keys(name: &str, curve: &str) -> Folder {
+    let folder = with_circuits(&[]);
+    folder.add(case_keys(name, curve));
+    folder
+}
+
+/// The invoice's keys with `invoice.wtns`, `proof.json` and `public.json`.
+pub fn good_run() -> Folder {
+    let folder = with_keys("invoice", "bn128");
+    folder.snarkjet("wtns calculate invoice.wasm invoice.json invoice.wtns").succeeds();
+    folder.snarkjet("groth16 prove invoice.zkey invoice.wtns").succeeds();
+    folder
+}
+
+pub fn r() -> BigUint {
+    CurveId::Bn254.scalar_field().modulus().clone()
+}
+
+pub trait Snarkjet {
+    /// The binary with the words of `arguments`, and a cache that only tests use.
+    fn snarkjet_command(&self, arguments: &str) -> Command;
+
+    fn snarkjet(&self, arguments: &str) -> Run {
+        Run::of(&mut self.snarkjet_command(arguments))
+    }
+
+    /// Checks for exit code 1, an error with these phrases, and no change to any file.
+    fn refuses(&self, arguments: &str, phrases: &[&str]) -> Run;
+
+    fn json(&self, name: &str) -> Value;
+
+    /// A witness's values in decimal.
+    fn wires(&self, name: &str) -> Vec<String>;
+}
+
+impl Snarkjet for Folder {
+    fn snarkjet_command(&self, arguments: &str) -> Command {
+        let mut command = self.command(BINARY, arguments);
+        command.env("SNARKJET_CACHE", repository(".tools/fixtures/cache"));
+        command
+    }
+
+    #[track_caller]
+    fn refuses(&self, arguments: &str, phrases: &[&str]) -> Run {
+        let before = self.snapshot();
+        let run = self.snarkjet(arguments).exits(1).says(&["error: "]).says(phrases);
+        assert_eq!(self.snapshot(), before, "{run:#?}");
+        run
+    }
+
+    #[track_caller]
+    fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    #[track_caller]
+    fn wires(&self, name: &str) -> Vec<String> {
+        let witness = Wtns::parse(InputFile::new(name, self.read(name))).unwrap();
+        witness.values().map(|value| BigUint::from_bytes_le(value).to_string()).collect()
+    }
+}
