@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use tempfile::TempDir;
 
 use crate::tools::lock;
-use crate::{Folder, npm_package, repository};
+use crate::{Folder, Run, npm_package, repository};
 
 /// The folder that `build` fills. It is built again only for another `name` or other `inputs`.
 pub fn fixture(name: &str, inputs: &[&[u8]], build: impl FnOnce(&Folder)) -> PathBuf {
@@ -45,10 +46,18 @@ impl Circom {
             &[self.0.as_bytes(), source.as_bytes(), flags.as_bytes(), &ladder],
             |folder| {
                 folder.write(&format!("{name}.circom"), source);
-                let libraries = "-l ../../npm/node_modules -l ../../../benchmarks/circuits";
-                let libraries = if source.contains("include") { libraries } else { "" };
-                let compiler = npm_package(&format!("circom-{}/cli.js", self.0));
-                folder.node(&compiler, &format!("{name}.circom {flags} {libraries}")).succeeds();
+                // circom sees nothing above the folder that it runs in.
+                let (root, output) = (repository(""), folder.path(""));
+                let output = output.strip_prefix(&root).unwrap();
+                let mut circom = Command::new("node");
+                circom.current_dir(&root).arg(npm_package(&format!("circom-{}/cli.js", self.0)));
+                circom.arg(output.join(format!("{name}.circom"))).arg("-o").arg(output);
+                if source.contains("include") {
+                    circom.args(["-l", ".tools/npm/node_modules", "-l", "benchmarks/circuits"]);
+                }
+                Run::of(circom.args(flags.split_whitespace()))
+                    .succeeds()
+                    .prints("Everything went okay");
                 let wasm = folder.path(&format!("{name}_js/{name}.wasm"));
                 if wasm.exists() {
                     fs::rename(wasm, folder.path(&format!("{name}.wasm"))).unwrap();

@@ -62,7 +62,10 @@ impl Translator<'_> {
     fn import(&mut self, import: Import) -> Option<()> {
         let newline = Place::constant(b'\n'.into());
         match (import, &self.code[self.last_label..]) {
-            (Import::Exception, _) => {
+            (Import::Exception, before) => {
+                // Up to circom 2.0.6, a call that builds the message comes just before.
+                let builds_message = matches!(before.last(), Some(Instruction::Call { .. }));
+                self.code.truncate(self.code.len() - usize::from(builds_message));
                 self.stack.pop()?;
                 self.code.push(Instruction::Fail);
             }
