@@ -15,8 +15,10 @@ using Inverse = Forward::Opposite;
 
 // A shift of order 2N makes the transform negacyclic.
 __global__ void make_twiddles(uint32_t* forward, uint32_t* inverse) {
-    Forward::make_montgomery_twiddles(forward, MlDsa::modulus(), MlDsa::root<N>, MlDsa::root<2 * N>);
-    Inverse::make_montgomery_twiddles(inverse, MlDsa::modulus(), MlDsa::root<N>, MlDsa::root<2 * N>);
+    Forward::make_montgomery_twiddles(forward, MlDsa::modulus(), MlDsa::root<N>,
+                                      MlDsa::root<2 * N>);
+    Inverse::make_montgomery_twiddles(inverse, MlDsa::modulus(), MlDsa::root<N>,
+                                      MlDsa::root<2 * N>);
 }
 
 // left *= right. Nothing between the loads and the store leaves the chip.

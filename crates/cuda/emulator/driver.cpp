@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
 #include <map>
@@ -18,7 +19,10 @@ enum Attribute { MULTIPROCESSORS = 16, MAJOR = 75, MINOR = 76, SHARED_MEMORY_OPT
 
 constexpr size_t MEMORY = size_t(4) << 30, PAGE = 4096;
 // The limits of the oldest supported card.
-constexpr unsigned DEFAULT_SHARED = 48 << 10, MOST_SHARED = 64 << 10;
+constexpr unsigned DEFAULT_SHARED = 48 << 10;
+// That of the oldest card, unless a test asks for more.
+const char *const SHARED_KIB = std::getenv("SNARKJET_EMULATOR_SHARED_KIB");
+const unsigned MOST_SHARED = (SHARED_KIB ? std::atoi(SHARED_KIB) : 64) << 10;
 // What unwritten memory holds.
 constexpr int JUNK = 0xa5;
 
@@ -179,6 +183,9 @@ Status cuModuleGetFunction(Kernel **kernel, Module *module, const char *name) {
     const Kernel found = {reinterpret_cast<emulator::Entry>(entry), DEFAULT_SHARED};
     return give(kernel, &module->kernels.try_emplace(name, found).first->second);
 }
+
+// Only the architecture that a kernel was compiled for is ever asked.
+Status cuFuncGetAttribute(int *value, int, Kernel *) { return give(value, 75); }
 
 Status cuFuncSetAttribute(Kernel *kernel, int, unsigned bytes) {
     const std::lock_guard lock(turn);

@@ -193,19 +193,25 @@ struct SpareBitField {
 struct GoldilocksField {
     static constexpr u64 p = 0xffffffff00000001;
 
+    // 0, with its high word in a register that the compiler cannot see into. Only then does it move
+    // the upper half of a subtraction from the adder, which is the bottleneck, to the multiplier.
+    u64 zero;
+
     template <class Word>
-    __device__ explicit GoldilocksField(const Modulus<Word>&) {}
+    __device__ explicit GoldilocksField(const Modulus<Word>& modulus)
+        : zero(u64((u32(modulus.p) - 1) & threadIdx.x) << 32) {}
 
     __device__ __forceinline__ u64 sub(u64 a, u64 b) const {
         u32 borrow;
         const u64 difference = subtract(a, b, borrow);
-        return difference - borrow;  // Adding p is subtracting 2^32 - 1.
+        return difference - (zero | borrow);  // Adding p is subtracting 2^32 - 1.
     }
 
-    __device__ __forceinline__ u64 add(u64 a, u64 b) const { return sub(a, p - b); }
+    __device__ __forceinline__ u64 add(u64 a, u64 b) const { return sub(a, (p ^ zero) - b); }
 
     __device__ __forceinline__ u64 mul(u64 a, u64 b) const {
-        // The quotient is q = low * (2^32 + 1), and the high word of q * p is q - (q >> 32) - carry.
+        // The quotient is q = low * (2^32 + 1), and the high word of q * p is q - (q >> 32) -
+        // carry.
         const Product<u64> product = wide_product(a, b);
         const u32 low = u32(product.low), middle = u32(product.low >> 32);
         u32 top, excess;
@@ -217,13 +223,13 @@ struct GoldilocksField {
             : "=r"(top), "=r"(excess)
             : "r"(low), "r"(middle));
 #endif
-        return sub(product.high, (u64(top) << 32 | low) - excess);
+        return sub(product.high, (u64(top) << 32 | low) - (zero | excess));
     }
 };
 
 template <class W, W P, W NonResidue>
 struct BuiltInPrime {
-  private:
+private:
     template <u64 Order>
     struct Subgroup {
         static_assert(Order != 0 && (Order & (Order - 1)) == 0 && (P - 1) % Order == 0,
@@ -232,7 +238,7 @@ struct BuiltInPrime {
         static constexpr W size_inverse = W(P - (P - 1) / Order);
     };
 
-  public:
+public:
     using Word = W;
     static constexpr Word p = P;
 

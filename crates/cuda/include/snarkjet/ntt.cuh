@@ -30,10 +30,10 @@ __host__ __device__ constexpr u32 log_radix(u32 log_points, u32 threads) {
 // The layout depends on Word, Points and BlockDim alone, so both directions share it.
 template <class Word, u32 Points, u32 BlockDim>
 class Workspace {
-  protected:
+protected:
     using Block = Tile<Word, log2(Points), log_radix(log2(Points), BlockDim), BlockDim>;
 
-  public:
+public:
     static constexpr unsigned points = Points;
     static constexpr unsigned shared_bytes = Block::bytes;
 
@@ -54,7 +54,7 @@ class Workspace {
         combine(left, right, [&](Word a, Word b) { return modulus.mul(a, b); });
     }
 
-  private:
+private:
     template <class Operation>
     __device__ static void combine(void* left, const void* right, Operation operation) {
         const Block other(const_cast<void*>(right));
@@ -82,7 +82,7 @@ class Stage : public Workspace<Word, 1u << (High - Low), BlockDim> {
         }
     }
 
-  public:
+public:
     // Blocks for each polynomial. `block` is below it.
     static constexpr unsigned grid = Size >> (High - Low);
     // The distance between a block's points in the polynomial: 1 if they are contiguous.
@@ -134,7 +134,7 @@ template <Direction D, class Word, u32 Size, u32 BlockDim>
 class SinglePass : public Workspace<Word, Size, BlockDim> {
     using Whole = Stage<D, Word, Size, 0, log2(Size), BlockDim>;
 
-  public:
+public:
     static constexpr unsigned grid = Whole::grid;
 
     __device__ static void load(void* shared, const Word* polynomial) {
@@ -169,7 +169,7 @@ class TwoStages {
     static constexpr u32 split = log2(SubSize), top = log2(Size);
     static constexpr bool forward = D == Direction::forward;
 
-  public:
+public:
     using Stage1 = Stage<D, Word, Size, forward ? split : 0, forward ? top : split, BlockDim>;
     using Stage2 = Stage<D, Word, Size, forward ? 0 : split, forward ? split : top, BlockDim>;
 
@@ -182,7 +182,8 @@ struct Invalid {};
 template <bool Valid, bool Staged, Direction D, class Word, u32 Size, u32 SubSize, u32 BlockDim>
 struct Passes : Invalid {};
 template <Direction D, class Word, u32 Size, u32 SubSize, u32 BlockDim>
-struct Passes<true, false, D, Word, Size, SubSize, BlockDim> : SinglePass<D, Word, Size, BlockDim> {};
+struct Passes<true, false, D, Word, Size, SubSize, BlockDim> : SinglePass<D, Word, Size, BlockDim> {
+};
 template <Direction D, class Word, u32 Size, u32 SubSize, u32 BlockDim>
 struct Passes<true, true, D, Word, Size, SubSize, BlockDim>
     : TwoStages<D, Word, Size, SubSize, BlockDim> {};
@@ -243,7 +244,7 @@ struct Ntt : detail::Passes<detail::is_word<W> && detail::is_power_of_two(Size, 
         fill(table, modulus, modulus.to_montgomery(1), root, shift);
     }
 
-  private:
+private:
     __device__ static void fill(Word* table, const Modulus<Word>& modulus, Word one, Word root,
                                 Word shift) {
         const auto factor = [&](Word value) {

@@ -2,6 +2,7 @@
 //
 // The prelude names Element, Prime (an entry of `primes`), Field (the arithmetic that is made from
 // a Prime) and the tile's shape. Rows take turns among gridDim.y primes, and so do the tables.
+#include "overlap.cuh"
 #include "snarkjet/detail/tile.cuh"
 
 using namespace snarkjet::detail;
@@ -34,32 +35,36 @@ __device__ __forceinline__ void apply(Scale scale, Block tile, const Field& fiel
     });
 }
 
-// Runs the pass's layers down, then scales, then runs them up. Only a contiguous pass may scale.
-#define PASS_KERNEL(name, DOWN, UP)                                                                \
-    extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)                                  \
-        name(Element* data, u64 rows, const Prime* primes, const Element* down, const Element* up, \
-             const Element* high, const Element* low, u32 split, u32 log_size, u32 first_layer,    \
-             u32 end_layer, u32 log_columns, u32 tree) {                                           \
-        extern __shared__ __align__(16) char shared[];                                             \
-        run<DOWN, UP>(Block(shared), data, rows, Field(primes[blockIdx.y]), down, up,              \
-                      {high, low, split},                                                          \
-                      {log_size, LOG_TILE, first_layer, end_layer, log_columns}, tree);            \
-    }
-
+// Runs the pass's layers down, then scales, then runs them up. A strided pass scales by a constant
+// at most.
 template <bool Down, bool Up>
 __device__ __forceinline__ void run(Block tile, Element* data, u64 rows, const Field field,
                                     const Element* down, const Element* up, Scale scale, Pass pass,
                                     bool tree) {
-    data += u64(blockIdx.y) << pass.log_size;
-    const Window window = pass.window(blockIdx.x, rows, gridDim.y);
-    const Layers layers = pass.layers(blockIdx.x, tree);
+    // The contiguous pass goes backwards, to start on what its neighbour leaves in the cache.
+    const u32 number = pass.low == 0 ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+    const Window window = pass.window(number, rows, gridDim.y);
+    const Layers layers = pass.layers(number, tree);
     const u64 table = u64(blockIdx.y) << (max(pass.log_size, pass.log_tile) - !tree);
+    data += u64(blockIdx.y) << pass.log_size;
     tile.load(data, window);
     if constexpr (Down) tile.template run<false>(field, down + table, layers);
     if (scale.high != nullptr) apply(scale, tile, field, pass.log_size, layers.first);
     if constexpr (Up) tile.template run<true>(field, up + table, layers);
     tile.store(data, window);
 }
+
+#define PASS_KERNEL(name, DOWN, UP)                                                                \
+    extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)                                  \
+        name(Element* data, u64 rows, const Prime* primes, const Element* down, const Element* up, \
+             const Element* high, const Element* low, u32 split, u32 log_size, u32 first_layer,    \
+             u32 end_layer, u32 log_columns, u32 tree) {                                           \
+        extern __shared__ __align__(16) char shared[];                                             \
+        follow_previous_kernel();                                                                  \
+        run<DOWN, UP>(Block(shared), data, rows, Field(primes[blockIdx.y]), down, up,              \
+                      {high, low, split},                                                          \
+                      {log_size, LOG_TILE, first_layer, end_layer, log_columns}, tree);            \
+    }
 
 PASS_KERNEL(pass_down, true, false)
 PASS_KERNEL(pass_up, false, true)

@@ -1,6 +1,7 @@
 // What surrounds the passes: tables, the change of order, and pointwise arithmetic.
 //
 // The prelude names Element, Prime and THREADS. Rows take turns among gridDim.y primes.
+#include "overlap.cuh"
 #include "snarkjet/detail/tile.cuh"
 
 using namespace snarkjet::detail;
@@ -23,6 +24,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
 // Swaps each element with the one at its bit-reversed position, a thread to an element.
 extern "C" __global__ void __launch_bounds__(THREADS)
     reverse_short(Element* data, u64 count, u32 log_size) {
+    follow_previous_kernel();
     const u64 i = u64(blockIdx.x) * THREADS + threadIdx.x;
     const u32 position = u32(i) & ((1u << log_size) - 1);
     const u64 j = i - position + reverse_bits(position, log_size);
@@ -38,6 +40,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
 extern "C" __global__ void __launch_bounds__(THREADS) reverse_long(Element* data, u32 log_size) {
     constexpr u32 SIDE = 1u << LOG_SIDE, ROUNDS = SIDE * SIDE / THREADS;
     __shared__ Element squares[2][SIDE][SIDE + 1];
+    follow_previous_kernel();
     const u32 log_middles = log_size - 2 * LOG_SIDE;
     const u32 own = blockIdx.x & ((1u << log_middles) - 1);
     const u32 middles[2] = {own, reverse_bits(own, log_middles)};
@@ -54,7 +57,8 @@ extern "C" __global__ void __launch_bounds__(THREADS) reverse_long(Element* data
     for (u32 k = 0; k < 2 * ROUNDS; ++k) held[k] = at(k);
 #pragma unroll
     for (u32 k = 0; k < 2 * ROUNDS; ++k) {
-        squares[1 - k % 2][reverse_bits(column, LOG_SIDE)][reverse_bits(row(k), LOG_SIDE)] = held[k];
+        squares[1 - k % 2][reverse_bits(column, LOG_SIDE)][reverse_bits(row(k), LOG_SIDE)] =
+            held[k];
     }
     __syncthreads();
 #pragma unroll

@@ -38,7 +38,12 @@ impl Module {
         let handle = self.0.gpu.create(&format!("finding the kernel {name}"), |handle| unsafe {
             sys::cuModuleGetFunction(handle, self.0.handle.0, symbol.as_ptr())
         })?;
-        Ok(Kernel { module: self.clone(), handle, launching: format!("launching {name}") })
+        Ok(Kernel {
+            module: self.clone(),
+            handle,
+            launching: format!("launching {name}"),
+            early: false,
+        })
     }
 }
 
@@ -54,6 +59,7 @@ pub struct Kernel {
     module: Module,
     handle: Handle<sys::CUfunc_st>,
     launching: String,
+    early: bool,
 }
 
 /// The shape of a launch.
@@ -107,6 +113,17 @@ impl Kernel {
         self.module.0.gpu.call("raising a kernel's shared memory", set)
     }
 
+    /// Lets its blocks start while the stream's previous kernel ends, if it was compiled for sm_90
+    /// or later. The kernel must then call `follow_previous_kernel` of `overlap.cuh` first.
+    pub fn starting_early(self) -> Result<Self> {
+        let (attribute, mut compiled_for) = (Attribute::CU_FUNC_ATTRIBUTE_PTX_VERSION, 0);
+        // SAFETY: the function lives as long as its module, and the driver writes one integer.
+        let get =
+            || unsafe { sys::cuFuncGetAttribute(&mut compiled_for, attribute, self.handle.0) };
+        self.module.0.gpu.call("reading a kernel's architecture", get)?;
+        Ok(Self { early: compiled_for >= 90, ..self })
+    }
+
     /// Enqueues the kernel. An empty grid does nothing.
     pub fn launch(&self, stream: &Stream, grid: Grid, arguments: &[&dyn Argument]) -> Result<()> {
         // The driver's keys for passing parameters as one buffer, whose size it can then check.
@@ -129,6 +146,28 @@ impl Kernel {
         ];
         let (function, queue) = (self.handle.0, stream.raw());
         let (unused, extra) = (ptr::null_mut(), extra.as_mut_ptr());
+        if self.early {
+            let mut attribute = sys::CUlaunchAttribute {
+                id: sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                pad: [0; 4],
+                value: sys::CUlaunchAttributeValue { programmaticStreamSerializationAllowed: 1 },
+            };
+            let config = sys::CUlaunchConfig {
+                gridDimX: x,
+                gridDimY: y,
+                gridDimZ: z,
+                blockDimX: threads,
+                blockDimY: 1,
+                blockDimZ: 1,
+                sharedMemBytes: shared_bytes,
+                hStream: queue,
+                attrs: &raw mut attribute,
+                numAttrs: 1,
+            };
+            // SAFETY: the driver copies the configuration and the parameters before it returns.
+            let launch = || unsafe { sys::cuLaunchKernelEx(&config, function, unused, extra) };
+            return self.module.0.gpu.call(&self.launching, launch);
+        }
         // SAFETY: the driver copies `size` bytes of parameters before it returns.
         self.module.0.gpu.call(&self.launching, || unsafe {
             sys::cuLaunchKernel(

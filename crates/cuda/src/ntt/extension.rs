@@ -5,6 +5,7 @@ use snarkjet_device::Result;
 use snarkjet_device::vectors::{Coset, Direction, Transform};
 
 use super::launcher::{Launcher, Route, Rows};
+use super::sources::U256_SMALL;
 use super::tables::{Scale, Twiddles};
 use crate::Cuda;
 use crate::driver::{Address, Priority, Stream};
@@ -39,7 +40,8 @@ impl Extension {
         assert_eq!(coset.field().width(), Width::U256);
         let split = if tables == Tables::Compact { coset.log_size() / 2 } else { 0 };
         let stream = Stream::new(cuda.gpu(), Priority::default())?;
-        let launcher = Launcher::new(cuda, &stream, Transform::new(vec![coset]))?;
+        // A few short vectors in large tiles would leave most of the card idle.
+        let launcher = Launcher::new(cuda, &stream, Transform::new(vec![coset]), Some(U256_SMALL))?;
         let inverse = Twiddles::new(&launcher, &stream, Direction::Inverse, false)?;
         let forward = Twiddles::new(&launcher, &stream, Direction::Forward, false)?;
         let series = |coset: &Coset| [coset.size_inverse(), coset.shift().clone()];

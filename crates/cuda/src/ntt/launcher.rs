@@ -44,23 +44,23 @@ pub(super) struct Launcher {
 }
 
 impl Launcher {
-    pub fn new(cuda: &Cuda, stream: &Stream, transform: Transform) -> Result<Self> {
+    /// With no `shape`, the fastest is chosen.
+    pub fn new(
+        cuda: &Cuda,
+        stream: &Stream,
+        transform: Transform,
+        shape: Option<Shape>,
+    ) -> Result<Self> {
         let arithmetic = Arithmetic::of(&transform);
-        let plan =
-            |shape: &Shape| shape.tiling.passes(transform.log_size(), transform.log_sub_size());
-        let fits =
-            |shape: &&Shape| arithmetic.shared_bytes(**shape) <= cuda.gpu().card().shared_memory;
-        // Of the tiles that need the fewest passes, the smallest keeps the most blocks in flight.
-        let shapes = arithmetic.shapes().iter().filter(fits);
-        let shape = *shapes.min_by_key(|shape| plan(shape).len()).expect("one fits every card");
-
+        let shared_bytes = cuda.gpu().card().shared_memory;
+        let shape = shape.unwrap_or_else(|| arithmetic.shape(&transform, shared_bytes));
         let (passes, rows) = rayon::join(
             || cuda.module(&arithmetic.passes_module(shape)),
             || cuda.module(&arithmetic.rows_module()),
         );
         let (passes, rows) = (passes?, rows?);
         let pass = |name| {
-            let kernel = passes.kernel(name)?;
+            let kernel = passes.kernel(name)?.starting_early()?;
             kernel.allow_shared(arithmetic.shared_bytes(shape)).map(|()| kernel)
         };
         let extends = matches!(arithmetic, Arithmetic::Wide(_));
@@ -71,7 +71,7 @@ impl Launcher {
         stream.write(primes.address(), &moduli)?;
         Ok(Self {
             cuda: cuda.clone(),
-            passes: plan(&shape),
+            passes: shape.tiling.passes(transform.log_size(), transform.log_sub_size()),
             transform,
             shape,
             primes,
@@ -80,7 +80,9 @@ impl Launcher {
             down: pass("pass_down")?,
             up: pass("pass_up")?,
             down_and_up: extends.then(|| pass("pass_down_and_up")).transpose()?,
-            reverse: rows.kernel(if long { "reverse_long" } else { "reverse_short" })?,
+            reverse: rows
+                .kernel(if long { "reverse_long" } else { "reverse_short" })?
+                .starting_early()?,
             pointwise: rows.kernel("pointwise")?,
             spread: rows.kernel("spread")?,
         })
@@ -88,13 +90,16 @@ impl Launcher {
 
     /// Enqueues one launch for each pass. The contiguous pass is shared by both ways.
     pub fn run(&self, stream: &Stream, rows: Rows, route: Route) -> Result<()> {
-        let (contiguous, strided) = self.passes.split_first().expect("there is a pass");
-        for &pass in strided.iter().rev().filter(|_| route.down.is_some()) {
-            self.pass(stream, rows, pass, Route { scale: None, up: None, ..route })?;
-        }
-        self.pass(stream, rows, *contiguous, route)?;
-        for &pass in strided.iter().filter(|_| route.up.is_some()) {
-            self.pass(stream, rows, pass, Route { scale: None, down: None, ..route })?;
+        // A constant factor goes where there is least arithmetic: to the top pass.
+        let top = self.passes.len() - 1;
+        let scaled = if route.scale.is_some_and(Scale::is_constant) { top } else { 0 };
+        let downs = (1..=top).rev().filter(|_| route.down.is_some());
+        let ups = (1..=top).filter(|_| route.up.is_some());
+        let turns = downs.map(|index| (index, Route { up: None, ..route })).chain([(0, route)]);
+        let mut scale = route.scale;
+        for (index, part) in turns.chain(ups.map(|index| (index, Route { down: None, ..route }))) {
+            let scale = scale.take_if(|_| index == scaled);
+            self.pass(stream, rows, self.passes[index], Route { scale, ..part })?;
         }
         Ok(())
     }

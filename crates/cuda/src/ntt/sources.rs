@@ -24,11 +24,16 @@ const fn shape(log_tile: u32, log_run: u32, log_radix: u32, threads: u32, blocks
     Shape { tiling: Tiling { log_tile, log_run }, threads, log_radix, blocks }
 }
 
-/// Smallest first. The first fits every card.
-const SHAPES_16: &[Shape] = &[shape(13, 4, 5, 256, 3)];
-const SHAPES_32: &[Shape] = &[shape(12, 3, 4, 256, 4), shape(14, 3, 5, 256, 3)];
-const SHAPES_64: &[Shape] = &[shape(12, 2, 4, 256, 2), shape(13, 2, 4, 256, 2)];
-const SHAPES_256: &[Shape] = &[shape(10, 0, 1, 256, 4)];
+const U16: Shape = shape(13, 4, 5, 256, 3);
+/// Its few threads suit work that fills the card many times over.
+const U32_LEAN: Shape = shape(12, 3, 4, 128, 8);
+const U32_SMALL: Shape = shape(12, 3, 4, 256, 4);
+const U32_MIDDLE: Shape = shape(13, 3, 5, 256, 3);
+const U32_LARGE: Shape = shape(14, 3, 5, 256, 3);
+const U64_SMALL: Shape = shape(11, 2, 4, 128, 6);
+const U64_LARGE: Shape = shape(13, 2, 3, 512, 2);
+pub(super) const U256_SMALL: Shape = shape(8, 0, 1, 128, 8);
+const U256_LARGE: Shape = shape(11, 0, 1, 256, 3);
 
 /// A way to compute modulo some primes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,12 +80,33 @@ impl Arithmetic {
         }
     }
 
-    pub fn shapes(self) -> &'static [Shape] {
+    /// Smallest first. The first fits every card.
+    fn shapes(self) -> &'static [Shape] {
         match self.width() {
-            Width::U16 => SHAPES_16,
-            Width::U32 => SHAPES_32,
-            Width::U64 => SHAPES_64,
-            Width::U256 => SHAPES_256,
+            Width::U16 => &[U16],
+            Width::U32 => &[U32_LEAN, U32_SMALL, U32_MIDDLE, U32_LARGE],
+            Width::U64 => &[U64_SMALL, U64_LARGE],
+            Width::U256 => &[U256_SMALL, U256_LARGE],
+        }
+    }
+
+    /// The shape for `transform`, on a card that gives a block `shared_bytes`.
+    pub fn shape(self, transform: &Transform, shared_bytes: u32) -> Shape {
+        let (log_size, split) = (transform.log_size(), transform.log_sub_size());
+        let fits = |shape: &Shape| self.shared_bytes(*shape) <= shared_bytes;
+        let passes = |shape: &Shape| shape.tiling.passes(log_size, split).len();
+        let smallest = self.shapes()[0];
+        let fewest =
+            self.shapes().iter().copied().filter(fits).min_by_key(passes).unwrap_or(smallest);
+        if split.is_some() || passes(&fewest) == 1 {
+            return fewest;
+        }
+        // As measured on Hopper. Small tiles overlap one block's copies with another's arithmetic,
+        // which for the longest rows is worth an extra pass.
+        match (self.width(), log_size) {
+            (Width::U32, ..=21) => U32_SMALL,
+            (Width::U32, 22..=23) => fewest,
+            _ => smallest,
         }
     }
 
@@ -116,7 +142,11 @@ impl Arithmetic {
             self.types(),
             self.shared_bytes(shape),
         );
-        Source::new(format!("ntt-{}-tile{log_tile}", self.name()), &prelude, "ntt/passes.cu")
+        Source::new(
+            format!("ntt-{}-tile{log_tile}x{threads}", self.name()),
+            &prelude,
+            "ntt/passes.cu",
+        )
     }
 
     /// The kernels that memory bounds, which therefore have no special arithmetic.

@@ -84,6 +84,11 @@ impl Scale {
         Ok(Self { high, low: low.transpose()?, split })
     }
 
+    /// Whether every element of a row gets the same factor.
+    pub fn is_constant(&self) -> bool {
+        self.low.is_none() && self.split > 0
+    }
+
     /// The kernels' `high`, `low` and `split`.
     pub fn arguments(&self) -> ([Address; 2], u32) {
         (

@@ -65,7 +65,7 @@ impl Vectors for CudaVectors {
     fn prepare(&self, transform: &Transform) -> Result<Box<dyn Prepared>> {
         Ok(Box::new(Loaded {
             device: self.clone(),
-            launcher: Launcher::new(&self.cuda, &self.stream, transform.clone())?,
+            launcher: Launcher::new(&self.cuda, &self.stream, transform.clone(), None)?,
             has_shift: !transform.cosets().iter().all(Coset::is_cyclic),
             twiddles: Default::default(),
             scales: Default::default(),

@@ -6,14 +6,14 @@ use snarkjet_cuda::ntt::{CudaVectors, Extension, Tables};
 use snarkjet_device::conformance::{self, Effort, Seeded};
 use snarkjet_device::vectors::{Coset, Direction, HostVectors, Mode, Order, Reference, Transform};
 
-use crate::emulated::on_emulator;
+use crate::emulated::{on_emulator, on_emulator_with_shared};
 
 fn stream(cuda: &Cuda) -> Stream {
     Stream::new(cuda.gpu(), Priority::default()).unwrap()
 }
 
-fn conforms(wanted: impl Fn(&str) -> bool) {
-    on_emulator(|cuda| {
+fn conforms(shared_kibibytes: u32, wanted: impl Fn(&str) -> bool) {
+    on_emulator_with_shared(shared_kibibytes, |cuda| {
         let device = CudaVectors::new(cuda, stream(cuda));
         let checks = conformance::vectors(&device, Effort::Quick);
         conformance::assert_all(checks.into_iter().filter(|check| wanted(check.name())));
@@ -21,13 +21,13 @@ fn conforms(wanted: impl Fn(&str) -> bool) {
 }
 
 #[test]
-fn the_named_primes_conform() {
-    conforms(|name| !name.contains(" bits"));
+fn the_named_primes_conform_in_the_largest_tiles() {
+    conforms(99, |name| !name.contains(" bits"));
 }
 
 #[test]
-fn other_primes_and_residue_systems_conform() {
-    conforms(|name| name.contains(" bits"));
+fn other_primes_and_residue_systems_conform_on_the_oldest_card() {
+    conforms(64, |name| name.contains(" bits"));
 }
 
 #[test]

@@ -98,8 +98,8 @@ struct Pass {
     // The tile's window in `rows` rows, of which each is followed by `interleave - 1` others.
     __device__ __forceinline__ Window window(u32 tile, u64 rows, u32 interleave) const {
         const u32 gap = low - log_columns, size = 1u << log_tile;
-        const u64 index = u64(tile >> gap) << (log_tile + gap) |
-                          (tile & ((1u << gap) - 1)) << log_columns;
+        const u64 index = u64(tile >> gap) << (log_tile + gap) | (tile & ((1u << gap) - 1))
+                                                                     << log_columns;
         const u64 start = index + ((index >> log_size) * (interleave - 1) << log_size);
         const u64 left = (rows << log_size) - index;
         const u32 count = left < size ? u32(left) : size;
@@ -127,9 +127,10 @@ class Tile {
 
     char* shared_;
 
-  public:
+public:
     static constexpr u32 size = 1u << LogSize;
-    static constexpr u32 bytes = (padded((size - 1) * sizeof(Element)) + sizeof(Element) + 15) & ~15u;
+    static constexpr u32 bytes =
+        (padded((size - 1) * sizeof(Element)) + sizeof(Element) + 15) & ~15u;
 
     __device__ explicit Tile(void* shared) : shared_(static_cast<char*>(shared)) {}
 
@@ -167,10 +168,11 @@ class Tile {
             single_layers<Up>(field, twiddles, layers);
         } else {
             steps<Up, 0>(field, twiddles, layers);
+            __syncthreads();
         }
     }
 
-  private:
+private:
     // Calls work(i) for each i below Count, spread over the block.
     template <u32 Count, class Work>
     __device__ __forceinline__ static void share(Work work) {
@@ -189,7 +191,8 @@ class Tile {
             if (window.count == size && window.log_run + log_bytes >= 4 &&
                 reinterpret_cast<u64>(data) % 16 == 0) {
                 const u32 stride = u32(u64(window.stride) << log_bytes >> 4);
-                return move_chunks<Load, chunks / Threads>(data, window.log_run + log_bytes - 4, stride);
+                return move_chunks<Load, chunks / Threads>(data, window.log_run + log_bytes - 4,
+                                                           stride);
             }
         }
         const u32 skip = window.stride - (1u << window.log_run);
@@ -204,11 +207,11 @@ class Tile {
     }
 
     // Moves 16 bytes at a time, which is also the unit of `log_run` and `stride`. The loads of a
-    // batch are all in flight before its first store.
+    // batch are all in flight before its first store. Longer batches stall the other blocks.
     template <bool Load, u32 Rounds>
     __device__ __forceinline__ void move_chunks(void* data, u32 log_run, u32 stride) const {
         using Chunk = Pack<u32, 4>;
-        constexpr u32 batch = Rounds < 16 ? Rounds : 16;
+        constexpr u32 most = Load ? 8 : 4, batch = Rounds < most ? Rounds : most;
         const u32 skip = stride - (1u << log_run);
         const auto spaced = [=](u32 chunk) { return chunk + (chunk >> log_run) * skip; };
 #pragma unroll 1
@@ -273,9 +276,7 @@ class Tile {
             constexpr u32 bits = most < LogSize - Low ? most : LogSize - Low;
             if constexpr (!Up) steps<Up, Low + bits>(field, twiddles, layers);
             if (layers.low < Low + bits && Low < layers.high) {
-                share<(size >> bits)>([&](u32 group) {
-                    step<Up, Low, bits>(field, twiddles, layers, group_start(group, Low, bits));
-                });
+                step<Up, Low, bits>(field, twiddles, layers);
             }
             if constexpr (Up) steps<Up, Low + bits>(field, twiddles, layers);
         }
@@ -299,15 +300,34 @@ class Tile {
         }
     }
 
-    // Those of the layers Low..Low + Bits that are wanted, on one group in registers.
+    // Those of the layers Low..Low + Bits that are wanted. Its barrier comes first, after the read
+    // of the first twiddles, whose latency it hides. All groups of the top step share theirs.
     template <bool Up, u32 Low, u32 Bits, class Field>
-    __device__ __forceinline__ void step(const Field& field, const Element* twiddles, Layers layers,
-                                         u32 start) const {
-        constexpr u32 radix = 1u << Bits;
-        Element w[radix];
-        read_subtree<0, Bits>(w, twiddles, layers.node(start, Low + Bits - 1));
+    __device__ __forceinline__ void step(const Field& field, const Element* twiddles,
+                                         Layers layers) const {
+        constexpr u32 groups = size >> Bits;
+        const auto start = [](u32 first) {
+            return group_start((first + threadIdx.x) % groups, Low, Bits);
+        };
+        Element w[1 << Bits];
+        read_subtree<0, Bits>(w, twiddles, layers.node(start(0), Low + Bits - 1));
+        __syncthreads();
+#pragma unroll 1
+        for (u32 first = 0; first < groups; first += Threads) {
+            if (groups % Threads == 0 || first + threadIdx.x < groups) {
+                run_group<Up, Low, Bits>(field, w, layers, start(first));
+            }
+            if (Low + Bits < LogSize && first + Threads < groups) {
+                const u32 node = layers.node(start(first + Threads), Low + Bits - 1);
+                read_subtree<0, Bits>(w, twiddles, node);
+            }
+        }
+    }
 
-        constexpr u32 width = Low == 0 ? pack_width<Element>(radix) : 1;
+    template <bool Up, u32 Low, u32 Bits, class Field>
+    __device__ __forceinline__ void run_group(const Field& field, const Element (&w)[1 << Bits],
+                                              Layers layers, u32 start) const {
+        constexpr u32 radix = 1u << Bits, width = Low == 0 ? pack_width<Element>(radix) : 1;
         using Slot = Pack<Element, width>;
         char* const base = shared_ + padded(start * sizeof(Element));
         const auto slot = [base](u32 i) -> Slot& {
