@@ -5,6 +5,7 @@ mod frame;
 mod gpu;
 mod inputs;
 mod interop;
+mod ntt;
 mod proving;
 mod support;
 mod verifying;
