@@ -9,8 +9,8 @@ use snarkjet_cuda::Cuda;
 use snarkjet_cuda::driver::{Priority, Stream};
 use snarkjet_cuda::ntt::CudaVectors;
 use snarkjet_device::DeviceError;
+use snarkjet_device::bulk::Bulk;
 use snarkjet_device::conformance::{self, Check, Effort};
-use snarkjet_device::points::Points;
 
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
@@ -81,14 +81,17 @@ impl Suite {
     fn cpu(&mut self) -> Outcome {
         for instructions in Instructions::available() {
             output::line(format_args!("CPU, {instructions}"));
-            self.points(&Cpu::new(None)?.with_instructions(instructions));
+            let cpu = Cpu::new(None)?.with_instructions(instructions);
+            self.points(&cpu);
+            self.run(conformance::vectors(&cpu, self.effort));
         }
         Ok(())
     }
 
-    fn points(&mut self, device: &dyn Points) {
+    fn points(&mut self, device: &dyn Bulk) {
         for curve in CurveId::ALL {
             self.run(conformance::points(device, curve, self.effort));
+            self.run(conformance::bulk(device, curve, self.effort));
         }
     }
 
