@@ -11,7 +11,7 @@
 #endif
 
 // Saves this stack in `from` and resumes `to`. swapcontext would cost a system call each time.
-extern "C" void emulator_switch(void **from, void *to);
+extern "C" void emulator_switch(void** from, void* to);
 asm(R"(
     .text
     .hidden emulator_switch
@@ -27,7 +27,7 @@ emulator_switch:
 namespace emulator {
 
 Index thread_index, block_index, block_size, grid_size;
-unsigned char *dynamic_shared;
+unsigned char* dynamic_shared;
 
 namespace {
 
@@ -36,7 +36,7 @@ constexpr unsigned MOST_THREADS = 1024, WARP = 32, SAVED_REGISTERS = 6;
 constexpr unsigned long STACK_BYTES = (256 << 10) + 320;
 
 struct Thread {
-    void *stack;
+    void* stack;
     unsigned source_lane;
     unsigned long long value;
     Exchange received;
@@ -50,18 +50,17 @@ Thread threads[MOST_THREADS];
 Warp warps[MOST_THREADS / WARP];
 std::vector<unsigned> ready, at_barrier;
 unsigned live_threads, votes, counted_votes;
-void *scheduler;
+void* scheduler;
 
 Entry entry;
-const unsigned char *parameters;
+const unsigned char* parameters;
 unsigned long parameters_size;
 bool parameters_fit;
 
 void suspend() { emulator_switch(&threads[thread_index.x].stack, scheduler); }
 
 void open_barrier_if_full() {
-    if (at_barrier.size() != live_threads)
-        return;
+    if (at_barrier.size() != live_threads) return;
     counted_votes = votes;
     votes = 0;
     ready.swap(at_barrier);
@@ -71,34 +70,32 @@ void open_barrier_if_full() {
     parameters_fit = entry(parameters, parameters_size);
     warps[thread_index.x / WARP].live &= ~(1u << thread_index.x % WARP);
     live_threads--;
-    if (!at_barrier.empty())
-        open_barrier_if_full();
+    if (!at_barrier.empty()) open_barrier_if_full();
     suspend();
     std::abort();
 }
 
 // A stack that `emulator_switch` resumes at `run_thread`.
-void *fresh_stack(unsigned thread) {
-    static auto *const stacks = static_cast<unsigned char *>(
+void* fresh_stack(unsigned thread) {
+    static auto* const stacks = static_cast<unsigned char*>(
         mmap(nullptr, MOST_THREADS * STACK_BYTES, PROT_READ | PROT_WRITE,
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
-    void **top = reinterpret_cast<void **>(stacks + (thread + 1) * STACK_BYTES);
-    top[-2] = reinterpret_cast<void *>(run_thread);
+    void** top = reinterpret_cast<void**>(stacks + (thread + 1) * STACK_BYTES);
+    top[-2] = reinterpret_cast<void*>(run_thread);
     return top - 2 - SAVED_REGISTERS;
 }
 
-} // namespace
+}  // namespace
 
-void fail(const char *cause) {
+void fail(const char* cause) {
     std::fprintf(stderr, "emulated kernel, block %u: %s\n", block_index.x, cause);
     std::abort();
 }
 
-bool run_block(Entry kernel, const unsigned char *bytes, unsigned long size) {
+bool run_block(Entry kernel, const unsigned char* bytes, unsigned long size) {
     entry = kernel, parameters = bytes, parameters_size = size;
     live_threads = block_size.x;
-    for (unsigned warp = 0; warp * WARP < live_threads; warp++)
-        warps[warp] = {};
+    for (unsigned warp = 0; warp * WARP < live_threads; warp++) warps[warp] = {};
     // The last thread runs first, so that a missing barrier is not hidden by a natural order.
     for (unsigned thread = 0; thread < live_threads; thread++) {
         threads[thread].stack = fresh_stack(thread);
@@ -110,8 +107,7 @@ bool run_block(Entry kernel, const unsigned char *bytes, unsigned long size) {
         ready.pop_back();
         emulator_switch(&scheduler, threads[thread_index.x].stack);
     }
-    if (live_threads != 0)
-        fail("threads wait for others that have left or wait elsewhere");
+    if (live_threads != 0) fail("threads wait for others that have left or wait elsewhere");
     return parameters_fit;
 }
 
@@ -125,10 +121,9 @@ unsigned meet_block(bool vote) {
 
 Exchange meet_warp(unsigned mask, unsigned long long value, unsigned source_lane) {
     const unsigned own = thread_index.x % WARP, first = thread_index.x - own;
-    Warp &warp = warps[first / WARP];
-    Thread *const lanes = threads + first;
-    if (!(mask >> own & 1))
-        fail("a lane is missing from its own mask");
+    Warp& warp = warps[first / WARP];
+    Thread* const lanes = threads + first;
+    if (!(mask >> own & 1)) fail("a lane is missing from its own mask");
     lanes[own].value = value;
     lanes[own].source_lane = source_lane;
     warp.mask[own] = mask;
@@ -145,9 +140,8 @@ Exchange meet_warp(unsigned mask, unsigned long long value, unsigned source_lane
     }
     if (complete) {
         for (unsigned lane = 0; lane < WARP; lane++) {
-            if (!(members >> lane & 1))
-                continue;
-            Thread &thread = lanes[lane];
+            if (!(members >> lane & 1)) continue;
+            Thread& thread = lanes[lane];
             const bool present = thread.source_lane < WARP && members >> thread.source_lane & 1;
             thread.received = {present ? lanes[thread.source_lane].value : ~0ull / 3, nonzero, 0};
             for (unsigned other = 0; thread.source_lane == WARP && other < WARP; other++)
@@ -161,4 +155,4 @@ Exchange meet_warp(unsigned mask, unsigned long long value, unsigned source_lane
     return lanes[own].received;
 }
 
-} // namespace emulator
+}  // namespace emulator

@@ -9,28 +9,28 @@ struct Index {
 };
 
 // Runs one thread of a kernel on its parameters. Returns false if they have the wrong size.
-using Entry = bool (*)(const unsigned char *parameters, unsigned long size);
+using Entry = bool (*)(const unsigned char* parameters, unsigned long size);
 
 extern Index thread_index, block_index, block_size, grid_size;
-extern unsigned char *dynamic_shared;
+extern unsigned char* dynamic_shared;
 
 // Runs the block at `block_index` to its end.
-bool run_block(Entry entry, const unsigned char *parameters, unsigned long size);
+bool run_block(Entry entry, const unsigned char* parameters, unsigned long size);
 
 // Waits for the block's live threads, and returns how many gave `vote`.
 unsigned meet_block(bool vote);
 
 struct Exchange {
-    unsigned long long value; // that of the lane asked for
-    unsigned nonzero;         // the lanes whose value is not zero
-    unsigned equal;           // the lanes whose value equals this one's
+    unsigned long long value;  // that of the lane asked for
+    unsigned nonzero;          // the lanes whose value is not zero
+    unsigned equal;            // the lanes whose value equals this one's
 };
 
 // Waits for the lanes of `mask`, each of which gives a value. Only lane 32 asks for `equal`.
 Exchange meet_warp(unsigned mask, unsigned long long value, unsigned source_lane);
 
 // Prints what a kernel did wrong, and aborts.
-[[noreturn]] void fail(const char *cause);
+[[noreturn]] void fail(const char* cause);
 
-} // namespace emulator
+}  // namespace emulator
 #pragma GCC visibility pop

@@ -14,7 +14,13 @@
 
 namespace {
 
-enum Status { SUCCESS = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, INVALID_IMAGE = 200, NOT_FOUND = 500 };
+enum Status {
+    SUCCESS = 0,
+    INVALID_VALUE = 1,
+    OUT_OF_MEMORY = 2,
+    INVALID_IMAGE = 200,
+    NOT_FOUND = 500
+};
 enum Attribute { MULTIPROCESSORS = 16, MAJOR = 75, MINOR = 76, SHARED_MEMORY_OPTIN = 97 };
 
 constexpr size_t MEMORY = size_t(4) << 30, PAGE = 4096;
@@ -34,152 +40,152 @@ struct Kernel {
 };
 
 struct Module {
-    void *library;
+    void* library;
     std::map<std::string, Kernel> kernels;
 };
 
 std::recursive_mutex turn;
-std::map<void *, size_t> allocations;
+std::map<void*, size_t> allocations;
 size_t allocated;
 
 size_t round_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
 
-template <class T, class U> Status give(T *out, U value) {
+template <class T, class U>
+Status give(T* out, U value) {
     *out = T(value);
     return SUCCESS;
 }
 
-} // namespace
+}  // namespace
 
 extern "C" {
 
 Status cuInit(unsigned) { return SUCCESS; }
-Status cuDriverGetVersion(int *version) { return give(version, 13000); }
-Status cuGetErrorString(int, const char **text) { return give(text, "the emulator refused"); }
-Status cuDeviceGetCount(int *count) { return give(count, 1); }
-Status cuDeviceGet(int *device, int ordinal) { return give(device, ordinal); }
-Status cuDeviceTotalMem_v2(size_t *bytes, int) { return give(bytes, MEMORY); }
+Status cuDriverGetVersion(int* version) { return give(version, 13000); }
+Status cuGetErrorString(int, const char** text) { return give(text, "the emulator refused"); }
+Status cuDeviceGetCount(int* count) { return give(count, 1); }
+Status cuDeviceGet(int* device, int ordinal) { return give(device, ordinal); }
+Status cuDeviceTotalMem_v2(size_t* bytes, int) { return give(bytes, MEMORY); }
 
-Status cuDeviceGetName(char *name, int size, int) {
+Status cuDeviceGetName(char* name, int size, int) {
     std::snprintf(name, size_t(size), "Emulated card");
     return SUCCESS;
 }
 
 // No real card is sm_990, so emulated modules are never taken for real ones in a cache.
-Status cuDeviceGetAttribute(int *value, int attribute, int) {
+Status cuDeviceGetAttribute(int* value, int attribute, int) {
     switch (attribute) {
-    case MULTIPROCESSORS:
-        return give(value, 2);
-    case MAJOR:
-        return give(value, 99);
-    case MINOR:
-        return give(value, 0);
-    case SHARED_MEMORY_OPTIN:
-        return give(value, MOST_SHARED);
-    default:
-        return INVALID_VALUE;
+        case MULTIPROCESSORS:
+            return give(value, 2);
+        case MAJOR:
+            return give(value, 99);
+        case MINOR:
+            return give(value, 0);
+        case SHARED_MEMORY_OPTIN:
+            return give(value, MOST_SHARED);
+        default:
+            return INVALID_VALUE;
     }
 }
 
-Status cuDevicePrimaryCtxRetain(void **context, int) { return give(context, &turn); }
+Status cuDevicePrimaryCtxRetain(void** context, int) { return give(context, &turn); }
 Status cuDevicePrimaryCtxRelease_v2(int) { return SUCCESS; }
-Status cuCtxPushCurrent_v2(void *) { return SUCCESS; }
-Status cuCtxPopCurrent_v2(void **) { return SUCCESS; }
+Status cuCtxPushCurrent_v2(void*) { return SUCCESS; }
+Status cuCtxPopCurrent_v2(void**) { return SUCCESS; }
 
-Status cuMemGetInfo_v2(size_t *free, size_t *total) {
+Status cuMemGetInfo_v2(size_t* free, size_t* total) {
     const std::lock_guard lock(turn);
     *free = MEMORY - allocated;
     return give(total, MEMORY);
 }
 
 // An allocation ends at a page that faults, which catches a kernel that runs past it.
-Status cuMemAlloc_v2(void **address, size_t size) {
+Status cuMemAlloc_v2(void** address, size_t size) {
     const std::lock_guard lock(turn);
     size = round_up(size, 16);
-    if (size > MEMORY - allocated)
-        return OUT_OF_MEMORY;
+    if (size > MEMORY - allocated) return OUT_OF_MEMORY;
     const size_t usable = round_up(size, PAGE);
-    void *pages = mmap(nullptr, usable + PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void* pages = mmap(nullptr, usable + PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED || mprotect(pages, usable, PROT_READ | PROT_WRITE) != 0)
         return OUT_OF_MEMORY;
     std::memset(pages, JUNK, usable);
-    *address = static_cast<char *>(pages) + usable - size;
+    *address = static_cast<char*>(pages) + usable - size;
     allocations[*address] = size;
     allocated += size;
     return SUCCESS;
 }
 
-Status cuMemFree_v2(char *address) {
+Status cuMemFree_v2(char* address) {
     const std::lock_guard lock(turn);
     const auto found = allocations.extract(address);
-    if (!found)
-        return INVALID_VALUE;
+    if (!found) return INVALID_VALUE;
     const size_t size = found.mapped(), usable = round_up(size, PAGE);
     munmap(address + size - usable, usable + PAGE);
     allocated -= size;
     return SUCCESS;
 }
 
-Status cuMemHostAlloc(void **address, size_t size, unsigned) { return cuMemAlloc_v2(address, size); }
-Status cuMemFreeHost(char *address) { return cuMemFree_v2(address); }
+Status cuMemHostAlloc(void** address, size_t size, unsigned) {
+    return cuMemAlloc_v2(address, size);
+}
+Status cuMemFreeHost(char* address) { return cuMemFree_v2(address); }
 
-Status cuMemsetD8Async(void *at, unsigned char value, size_t size, void *) {
+Status cuMemsetD8Async(void* at, unsigned char value, size_t size, void*) {
     std::memset(at, value, size);
     return SUCCESS;
 }
 
-Status cuMemcpyAsync(void *to, const void *from, size_t size, void *) {
+Status cuMemcpyAsync(void* to, const void* from, size_t size, void*) {
     std::memcpy(to, from, size);
     return SUCCESS;
 }
 
-Status cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t size, void *stream) {
+Status cuMemcpyHtoDAsync_v2(void* to, const void* from, size_t size, void* stream) {
     return cuMemcpyAsync(to, from, size, stream);
 }
 
-Status cuMemcpyDtoHAsync_v2(void *to, const void *from, size_t size, void *stream) {
+Status cuMemcpyDtoHAsync_v2(void* to, const void* from, size_t size, void* stream) {
     return cuMemcpyAsync(to, from, size, stream);
 }
 
-Status cuStreamCreateWithPriority(void **stream, unsigned, int) { return give(stream, &turn); }
-Status cuStreamDestroy_v2(void *) { return SUCCESS; }
-Status cuStreamSynchronize(void *) { return SUCCESS; }
-Status cuStreamWaitEvent(void *, void *, unsigned) { return SUCCESS; }
+Status cuStreamCreateWithPriority(void** stream, unsigned, int) { return give(stream, &turn); }
+Status cuStreamDestroy_v2(void*) { return SUCCESS; }
+Status cuStreamSynchronize(void*) { return SUCCESS; }
+Status cuStreamWaitEvent(void*, void*, unsigned) { return SUCCESS; }
 
-Status cuEventCreate(Clock::time_point **event, unsigned) { return give(event, new Clock::time_point); }
-Status cuEventRecord(Clock::time_point *event, void *) { return give(event, Clock::now()); }
-Status cuEventSynchronize(void *) { return SUCCESS; }
+Status cuEventCreate(Clock::time_point** event, unsigned) {
+    return give(event, new Clock::time_point);
+}
+Status cuEventRecord(Clock::time_point* event, void*) { return give(event, Clock::now()); }
+Status cuEventSynchronize(void*) { return SUCCESS; }
 
-Status cuEventElapsedTime(float *elapsed, Clock::time_point *start, Clock::time_point *end) {
+Status cuEventElapsedTime(float* elapsed, Clock::time_point* start, Clock::time_point* end) {
     return give(elapsed, std::chrono::duration<float, std::milli>(*end - *start).count());
 }
 
-Status cuEventDestroy_v2(Clock::time_point *event) {
+Status cuEventDestroy_v2(Clock::time_point* event) {
     delete event;
     return SUCCESS;
 }
 
 // The file stays open, because the loader would take a reused path for the same library.
-Status cuModuleLoadData(Module **module, const size_t *image) {
+Status cuModuleLoadData(Module** module, const size_t* image) {
     const int file = memfd_create("kernels", MFD_CLOEXEC);
-    if (write(file, image + 1, image[0]) != ssize_t(image[0]))
-        return INVALID_IMAGE;
-    void *library = dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW);
-    if (!library)
-        emulator::fail(dlerror());
+    if (write(file, image + 1, image[0]) != ssize_t(image[0])) return INVALID_IMAGE;
+    void* library = dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW);
+    if (!library) emulator::fail(dlerror());
     return give(module, new Module{library, {}});
 }
 
-Status cuModuleUnload(Module *module) {
+Status cuModuleUnload(Module* module) {
     delete module;
     return SUCCESS;
 }
 
-Status cuModuleGetFunction(Kernel **kernel, Module *module, const char *name) {
+Status cuModuleGetFunction(Kernel** kernel, Module* module, const char* name) {
     const std::lock_guard lock(turn);
-    void *entry = dlsym(module->library, (std::string("enter_") + name).c_str());
-    if (!entry)
-        return NOT_FOUND;
+    void* entry = dlsym(module->library, (std::string("enter_") + name).c_str());
+    if (!entry) return NOT_FOUND;
     const Kernel found = {reinterpret_cast<emulator::Entry>(entry), DEFAULT_SHARED};
     return give(kernel, &module->kernels.try_emplace(name, found).first->second);
 }
@@ -187,20 +193,21 @@ Status cuModuleGetFunction(Kernel **kernel, Module *module, const char *name) {
 // Only the architecture that a kernel was compiled for is ever asked.
 Status cuFuncGetAttribute(int *value, int, Kernel *) { return give(value, 75); }
 
-Status cuFuncSetAttribute(Kernel *kernel, int, unsigned bytes) {
+Status cuFuncSetAttribute(Kernel* kernel, int, unsigned bytes) {
     const std::lock_guard lock(turn);
     return bytes <= MOST_SHARED ? give(&kernel->shared_limit, bytes) : INVALID_VALUE;
 }
 
-Status cuLaunchKernel(Kernel *kernel, unsigned x, unsigned y, unsigned z, unsigned threads, unsigned,
-                      unsigned, unsigned shared_bytes, void *, void **, void **extra) {
+Status cuLaunchKernel(Kernel* kernel, unsigned x, unsigned y, unsigned z, unsigned threads,
+                      unsigned, unsigned, unsigned shared_bytes, void*, void**, void** extra) {
     using namespace emulator;
     const std::lock_guard lock(turn);
-    if (threads == 0 || threads > 1024 || y > 65535 || z > 65535 || shared_bytes > kernel->shared_limit)
+    if (threads == 0 || threads > 1024 || y > 65535 || z > 65535 ||
+        shared_bytes > kernel->shared_limit)
         return INVALID_VALUE;
-    const auto *parameters = static_cast<unsigned char *>(extra[1]);
-    const size_t size = *static_cast<size_t *>(extra[3]);
-    if (const auto status = cuMemAlloc_v2(reinterpret_cast<void **>(&dynamic_shared), shared_bytes))
+    const auto* parameters = static_cast<unsigned char*>(extra[1]);
+    const size_t size = *static_cast<size_t*>(extra[3]);
+    if (const auto status = cuMemAlloc_v2(reinterpret_cast<void**>(&dynamic_shared), shared_bytes))
         return status;
     grid_size = {x, y, z};
     block_size = {threads, 1, 1};
@@ -210,7 +217,7 @@ Status cuLaunchKernel(Kernel *kernel, unsigned x, unsigned y, unsigned z, unsign
         std::memset(dynamic_shared, JUNK, shared_bytes);
         fits = run_block(kernel->entry, parameters, size);
     }
-    cuMemFree_v2(reinterpret_cast<char *>(dynamic_shared));
+    cuMemFree_v2(reinterpret_cast<char*>(dynamic_shared));
     return fits ? SUCCESS : INVALID_VALUE;
 }
 }

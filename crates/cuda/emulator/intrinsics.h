@@ -10,10 +10,12 @@
 
 using size_t = unsigned long;
 
-template <class T> struct alignas(2 * sizeof(T)) Vector2 {
+template <class T>
+struct alignas(2 * sizeof(T)) Vector2 {
     T x, y;
 };
-template <class T> struct alignas(4 * sizeof(T)) Vector4 {
+template <class T>
+struct alignas(4 * sizeof(T)) Vector4 {
     T x, y, z, w;
 };
 using uint2 = Vector2<unsigned>;
@@ -22,11 +24,26 @@ using ulonglong2 = Vector2<unsigned long long>;
 inline uint2 make_uint2(unsigned x, unsigned y) { return {x, y}; }
 inline uint4 make_uint4(unsigned x, unsigned y, unsigned z, unsigned w) { return {x, y, z, w}; }
 
-template <class T> T min(T a, T b) { return a < b ? a : b; }
-template <class T> T max(T a, T b) { return a < b ? b : a; }
-template <class T> T __ldg(const T *from) { return *from; }
-template <class T> T __ldcs(const T *from) { return *from; }
-template <class T> void __stcs(T *to, T value) { *to = value; }
+template <class T>
+T min(T a, T b) {
+    return a < b ? a : b;
+}
+template <class T>
+T max(T a, T b) {
+    return a < b ? b : a;
+}
+template <class T>
+T __ldg(const T* from) {
+    return *from;
+}
+template <class T>
+T __ldcs(const T* from) {
+    return *from;
+}
+template <class T>
+void __stcs(T* to, T value) {
+    *to = value;
+}
 
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __ffs(unsigned x) { return __builtin_ffs(int(x)); }
@@ -45,15 +62,28 @@ inline unsigned __brev(unsigned x) {
 }
 
 // Threads take turns, so every update is atomic.
-template <class T> T atomicExch(T *at, T value) {
+template <class T>
+T atomicExch(T* at, T value) {
     const T old = *at;
     *at = value;
     return old;
 }
-template <class T> T atomicAdd(T *at, T value) { return atomicExch(at, T(*at + value)); }
-template <class T> T atomicOr(T *at, T value) { return atomicExch(at, T(*at | value)); }
-template <class T> T atomicMin(T *at, T value) { return atomicExch(at, min(*at, value)); }
-template <class T> T atomicMax(T *at, T value) { return atomicExch(at, max(*at, value)); }
+template <class T>
+T atomicAdd(T* at, T value) {
+    return atomicExch(at, T(*at + value));
+}
+template <class T>
+T atomicOr(T* at, T value) {
+    return atomicExch(at, T(*at | value));
+}
+template <class T>
+T atomicMin(T* at, T value) {
+    return atomicExch(at, min(*at, value));
+}
+template <class T>
+T atomicMax(T* at, T value) {
+    return atomicExch(at, max(*at, value));
+}
 inline void __threadfence() {}
 
 inline void __syncthreads() { emulator::meet_block(false); }
@@ -67,45 +97,50 @@ inline int __all_sync(unsigned mask, int vote) { return !__any_sync(mask, !vote)
 inline unsigned __match_any_sync(unsigned mask, unsigned value) {
     return emulator::meet_warp(mask, value, 32).equal;
 }
-template <class T> T __shfl_sync(unsigned mask, T value, unsigned source, unsigned width = 32) {
+template <class T>
+T __shfl_sync(unsigned mask, T value, unsigned source, unsigned width = 32) {
     const unsigned lane = threadIdx.x % 32;
     return T(emulator::meet_warp(mask, value, lane - lane % width + source % width).value);
 }
-template <class T> T __shfl_xor_sync(unsigned mask, T value, unsigned flip) {
+template <class T>
+T __shfl_xor_sync(unsigned mask, T value, unsigned flip) {
     return __shfl_sync(mask, value, threadIdx.x ^ flip);
 }
-template <class T> T __shfl_up_sync(unsigned mask, T value, unsigned by) {
+template <class T>
+T __shfl_up_sync(unsigned mask, T value, unsigned by) {
     return __shfl_sync(mask, value, threadIdx.x - (threadIdx.x % 32 >= by ? by : 0));
 }
-template <class T> T __shfl_down_sync(unsigned mask, T value, unsigned by) {
+template <class T>
+T __shfl_down_sync(unsigned mask, T value, unsigned by) {
     return __shfl_sync(mask, value, threadIdx.x + (threadIdx.x % 32 + by < 32 ? by : 0));
 }
 
 namespace emulator {
 
-template <class T> unsigned long aligned_for(unsigned long offset) {
+template <class T>
+unsigned long aligned_for(unsigned long offset) {
     return (offset + alignof(T) - 1) / alignof(T) * alignof(T);
 }
 
-template <class T> T take(const unsigned char *parameters, unsigned long &offset) {
+template <class T>
+T take(const unsigned char* parameters, unsigned long& offset) {
     T value;
     offset = aligned_for<T>(offset) + sizeof(T);
-    __builtin_memcpy(static_cast<void *>(&value), parameters + offset - sizeof(T), sizeof(T));
+    __builtin_memcpy(static_cast<void*>(&value), parameters + offset - sizeof(T), sizeof(T));
     return value;
 }
 
 // Unpacks a kernel's parameters as the driver lays them out, and calls it.
 template <class... Parameters>
-bool enter(void (*kernel)(Parameters...), const unsigned char *parameters, unsigned long size) {
+bool enter(void (*kernel)(Parameters...), const unsigned char* parameters, unsigned long size) {
     unsigned long end = 0, offset = 0;
     ((end = aligned_for<Parameters>(end) + sizeof(Parameters)), ...);
     // Braces, unlike a call, fix the order of evaluation.
     struct Call {
         Call(void (*kernel)(Parameters...), Parameters... values) { kernel(values...); }
     };
-    if (end == size)
-        Call{kernel, take<Parameters>(parameters, offset)...};
+    if (end == size) Call{kernel, take<Parameters>(parameters, offset)...};
     return end == size;
 }
 
-} // namespace emulator
+}  // namespace emulator

@@ -1,8 +1,8 @@
 // Adds the sorted entries of an MSM to their buckets: nearly all of a proof's arithmetic.
 //
-// The list is cut into equal slices whatever the buckets' sizes, so skewed scalars cost no more than
-// even ones. A bucket belongs to the slice in which it starts. What a slice adds to a bucket that
-// started earlier is its head, and is left for `merge_heads`.
+// The list is cut into equal slices whatever the buckets' sizes, so skewed scalars cost no more
+// than even ones. A bucket belongs to the slice in which it starts. What a slice adds to a bucket
+// that started earlier is its head, and is left for `merge_heads`.
 #include "entry.cuh"
 #include "point.cuh"
 
@@ -12,9 +12,9 @@ constexpr int BLOCKS = Fq::LIMBS > 8 ? 2 : LANES == 1 ? 4 : 3;
 // `buckets` are all infinity if `fresh`. Each point of the grid takes one slice, of at least
 // `shortest` entries, and writes its head and the bucket that it is for.
 extern "C" __global__ void __launch_bounds__(128, BLOCKS)
-    accumulate(Point::Stored *buckets, Point::Stored *heads, unsigned *head_buckets,
-               const Affine::Stored *table, const Entry *__restrict__ entries,
-               const unsigned *entry_count, unsigned shortest, unsigned fresh) {
+    accumulate(Point::Stored* buckets, Point::Stored* heads, unsigned* head_buckets,
+               const Affine::Stored* table, const Entry* __restrict__ entries,
+               const unsigned* entry_count, unsigned shortest, unsigned fresh) {
     const unsigned count = *entry_count, slices = gridDim.x * (blockDim.x / LANES);
     const unsigned slice = point_in_grid(), length = max(shortest, (count + slices - 1) / slices);
     unsigned at = min(slice * length, count);
@@ -23,10 +23,9 @@ extern "C" __global__ void __launch_bounds__(128, BLOCKS)
     Entry next = at < end ? entries[at] : Entry{NO_BUCKET, 0};
     const bool has_head = at > 0 && at < end && entries[at - 1].bucket == next.bucket;
     unsigned bucket = has_head ? next.bucket : NO_BUCKET;
-    if (Element::component() == 0)
-        head_buckets[slice] = bucket;
+    if (Element::component() == 0) head_buckets[slice] = bucket;
 
-    Point::Stored *home = has_head ? heads + slice : nullptr;
+    Point::Stored* home = has_head ? heads + slice : nullptr;
     Point total = {};
     bool empty = true;
     for (;;) {
@@ -35,8 +34,7 @@ extern "C" __global__ void __launch_bounds__(128, BLOCKS)
         bool adding = false;
         while (!adding) {
             if (next.bucket != bucket) {
-                if (home)
-                    home->store(total);
+                if (home) home->store(total);
                 bucket = next.bucket;
                 home = bucket == NO_BUCKET ? nullptr : buckets + bucket;
                 empty = true;
@@ -45,17 +43,17 @@ extern "C" __global__ void __launch_bounds__(128, BLOCKS)
                     empty = total.zz.is_zero_alone();
                 }
             }
-            if (!home)
-                break;
+            if (!home) break;
             point = next.point;
             next = ++at < end ? entries[at] : Entry{NO_BUCKET, 0};
             adding = !empty;
             if (empty)
-                total = Point::of_finite(table[point & ~Entry::NEGATED].load(point & Entry::NEGATED));
+                total =
+                    Point::of_finite(table[point & ~Entry::NEGATED].load(point & Entry::NEGATED));
             empty = false;
         }
-        if (!in_any_lane(adding))
-            return;
-        empty = add_affine(total, table + (point & ~Entry::NEGATED), point & Entry::NEGATED, adding);
+        if (!in_any_lane(adding)) return;
+        empty =
+            add_affine(total, table + (point & ~Entry::NEGATED), point & Entry::NEGATED, adding);
     }
 }

@@ -1,14 +1,15 @@
 // The same operation on each of many points: what a trusted-setup ceremony needs.
 #include "point.cuh"
 
-// A point in a thread's own memory. Its operations are real functions, which keeps the kernels small.
+// A point in a thread's own memory. Its operations are real functions, which keeps the kernels
+// small.
 struct Held {
     Point point;
 
     __device__ Point load() const { return point; }
-    __device__ void store(const Point &value) { point = value; }
+    __device__ void store(const Point& value) { point = value; }
 
-    __device__ static Held of(const Affine &affine) {
+    __device__ static Held of(const Affine& affine) {
         const bool no_x = affine.x.is_zero(), no_y = affine.y.is_zero();
         return {no_x && no_y ? Point{} : Point::of_finite(affine)};
     }
@@ -17,25 +18,24 @@ struct Held {
         return {{point.x, point.y.negated_if(condition), point.zz, point.zzz}};
     }
 
-    __device__ __noinline__ void add(const Held &other, bool active = true) { add_stored(this, &other, active); }
+    __device__ __noinline__ void add(const Held& other, bool active = true) {
+        add_stored(this, &other, active);
+    }
 
     __device__ __noinline__ void double_times(unsigned times) {
         Point doubled = point;
-        if (!in_any_lane(!doubled.zz.is_zero()))
-            return;
+        if (!in_any_lane(!doubled.zz.is_zero())) return;
 #pragma unroll 1
-        for (unsigned done = 0; done < times; done++)
-            doubled = doubled.doubled();
+        for (unsigned done = 0; done < times; done++) doubled = doubled.doubled();
         point = doubled;
     }
 
     __device__ __noinline__ Affine to_affine() const { return point.to_affine(); }
 
     // Multiplies by both halves of `scalar` at once, in signed digits of four bits.
-    __device__ __noinline__ void scale(const PackedGlv &scalar) {
+    __device__ __noinline__ void scale(const PackedGlv& scalar) {
         unsigned above_one = (scalar.k1[0] | scalar.k2[0]) >> 1;
-        for (int i = 1; i < 4; i++)
-            above_one |= scalar.k1[i] | scalar.k2[i];
+        for (int i = 1; i < 4; i++) above_one |= scalar.k1[i] | scalar.k2[i];
         const unsigned largest = in_any_lane(above_one != 0) ? 8 : 1;
         Held multiples[8];
         multiples[0] = *this;
@@ -57,17 +57,18 @@ struct Held {
                 const int digit = booth_digit(half ? scalar.k2 : scalar.k1, window);
                 const bool negative = (digit < 0) != (scalar.signs >> half & 1);
                 Held term = multiples[max(digit < 0 ? -digit : digit, 1) - 1].negated_if(negative);
-                if (half)
-                    term.point.x.part = term.point.x.part * beta;
+                if (half) term.point.x.part = term.point.x.part * beta;
                 add(term, digit != 0);
             }
         }
     }
 
-  private:
+private:
     // From -8 to 8: the window's top bit counts negatively, and the bit below the window is added.
     __device__ static int booth_digit(const unsigned (&limbs)[4], int window) {
-        const auto nibble = [&](int at) { return at < 0 || at > 31 ? 0 : int(limbs[at / 8] >> at % 8 * 4 & 15); };
+        const auto nibble = [&](int at) {
+            return at < 0 || at > 31 ? 0 : int(limbs[at / 8] >> at % 8 * 4 & 15);
+        };
         return (nibble(window) ^ 8) - 8 + (nibble(window - 1) >> 3);
     }
 };
@@ -75,12 +76,14 @@ struct Held {
 // Lowers `first` to the position of each point that is out of range, off the curve or, if
 // `has_cofactor`, not killed by r.
 extern "C" __global__ void __launch_bounds__(128)
-    find_invalid(unsigned *first, const Affine::Stored *points, unsigned count, unsigned has_cofactor) {
+    find_invalid(unsigned* first, const Affine::Stored* points, unsigned count,
+                 unsigned has_cofactor) {
     const unsigned i = min(point_in_grid(), count - 1);
     const Affine affine = {points[i].x.load(), points[i].y.load()};
     const Held point = Held::of(affine);
     const Element b = {Fq::from_limbs([](int limb) {
-        return Element::component() == 0 ? GroupConstants::b(limb) : GroupConstants::b(limb + (LANES - 1) * Fq::LIMBS);
+        return Element::component() == 0 ? GroupConstants::b(limb)
+                                         : GroupConstants::b(limb + (LANES - 1) * Fq::LIMBS);
     })};
     const bool infinite = point.point.zz.is_zero();
     const bool on_curve = (affine.y.square() - affine.x.square() * affine.x - b).is_zero();
@@ -92,65 +95,63 @@ extern "C" __global__ void __launch_bounds__(128)
         total.add(point, FrConstants::modulus(bit / 32) >> bit % 32 & 1);
     }
     const bool in_subgroup = total.point.zz.is_zero();
-    if (!(affine.x.part.is_reduced() && affine.y.part.is_reduced() && (infinite || on_curve) && in_subgroup))
+    if (!(affine.x.part.is_reduced() && affine.y.part.is_reduced() && (infinite || on_curve) &&
+          in_subgroup))
         atomicMin(first, i);
 }
 
 // points[i] *= scalars[i * step].
 extern "C" __global__ void __launch_bounds__(128)
-    scale(Affine::Stored *points, const PackedGlv *scalars, unsigned count, unsigned step) {
+    scale(Affine::Stored* points, const PackedGlv* scalars, unsigned count, unsigned step) {
     const unsigned i = point_in_grid();
     Held point = Held::of(i < count ? points[i].load() : Affine{});
     point.scale(scalars[min(i, count - 1) * step]);
     const Affine result = point.to_affine();
-    if (i < count)
-        points[i].store(result);
+    if (i < count) points[i].store(result);
 }
 
 // sums[i] = the sum of the points from starts[i] up to starts[i + 1].
 extern "C" __global__ void __launch_bounds__(128)
-    sum_runs(Affine::Stored *sums, const Affine::Stored *points, const unsigned *starts, unsigned count) {
+    sum_runs(Affine::Stored* sums, const Affine::Stored* points, const unsigned* starts,
+             unsigned count) {
     const unsigned i = point_in_grid(), end = starts[min(i + 1, count)];
     Held total = {};
     for (unsigned at = starts[min(i, count)]; in_any_lane(at < end); at++)
         total.add(Held::of(at < end ? points[at].load() : Affine{}));
     const Affine result = total.to_affine();
-    if (i < count)
-        sums[i].store(result);
+    if (i < count) sums[i].store(result);
 }
 
 // A transform keeps its points with their denominators, so that only its end needs inversions.
 extern "C" __global__ void __launch_bounds__(128)
-    from_affine(Point::Stored *out, const Affine::Stored *in, unsigned count) {
+    from_affine(Point::Stored* out, const Affine::Stored* in, unsigned count) {
     const unsigned i = point_in_grid();
     const Held point = Held::of(in[min(i, count - 1)].load());
-    if (i < count)
-        out[i].store(point.point);
+    if (i < count) out[i].store(point.point);
 }
 
 extern "C" __global__ void __launch_bounds__(128)
-    to_affine(Affine::Stored *out, const Point::Stored *in, unsigned count) {
+    to_affine(Affine::Stored* out, const Point::Stored* in, unsigned count) {
     const unsigned i = point_in_grid();
     const Affine result = Held{in[min(i, count - 1)].load()}.to_affine();
-    if (i < count)
-        out[i].store(result);
+    if (i < count) out[i].store(result);
 }
 
 // One stage of a `GroupFft` of 2^log_len points. Neighbouring threads take the same place in
 // different blocks, so that a warp whose twiddle is 1 multiplies nothing.
 extern "C" __global__ void __launch_bounds__(128)
-    butterflies(Point::Stored *points, const PackedGlv *twiddles, unsigned log_len, unsigned log_half) {
-    const unsigned count = 1u << (log_len - 1), half = 1u << log_half, log_blocks = log_len - 1 - log_half;
+    butterflies(Point::Stored* points, const PackedGlv* twiddles, unsigned log_len,
+                unsigned log_half) {
+    const unsigned count = 1u << (log_len - 1), half = 1u << log_half,
+                   log_blocks = log_len - 1 - log_half;
     const bool active = point_in_grid() < count;
     const unsigned i = point_in_grid() % count, j = i >> log_blocks, block = i - (j << log_blocks);
     Point::Stored *const low = points + 2 * size_t(block) * half + j, *const high = low + half;
     Held sum = {}, other = {};
-    if (active)
-        sum.point = low->load(), other.point = high->load();
+    if (active) sum.point = low->load(), other.point = high->load();
     Held difference = sum;
     sum.add(other);
     difference.add(other.negated_if(true));
     difference.scale(twiddles[block == 0 ? size_t(count) + half + j : size_t(j) << log_blocks]);
-    if (active)
-        low->store(sum.point), high->store(difference.point);
+    if (active) low->store(sum.point), high->store(difference.point);
 }

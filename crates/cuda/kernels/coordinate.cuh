@@ -15,7 +15,8 @@ __device__ __forceinline__ bool in_any_lane(bool condition) {
 }
 
 // An element of Fq if DEGREE is 1, and of Fq[u] / (u^2 + 1) if it is 2.
-template <class Fq, unsigned DEGREE> struct Coordinate {
+template <class Fq, unsigned DEGREE>
+struct Coordinate {
     static constexpr unsigned LANES = DEGREE;
 
     Fq part;
@@ -25,7 +26,7 @@ template <class Fq, unsigned DEGREE> struct Coordinate {
         Fq parts[DEGREE];
 
         __device__ __forceinline__ Coordinate load() const { return {parts[component()]}; }
-        __device__ __forceinline__ void store(const Coordinate &c) { parts[component()] = c.part; }
+        __device__ __forceinline__ void store(const Coordinate& c) { parts[component()] = c.part; }
     };
 
     __device__ __forceinline__ static unsigned component() { return threadIdx.x % DEGREE; }
@@ -34,22 +35,28 @@ template <class Fq, unsigned DEGREE> struct Coordinate {
         return {Fq::select(component() == 0, Fq::one(), Fq::zero())};
     }
 
-    __device__ __forceinline__ bool is_zero() const { return in_all_parts(part.is_zero(), WHOLE_WARP); }
+    __device__ __forceinline__ bool is_zero() const {
+        return in_all_parts(part.is_zero(), WHOLE_WARP);
+    }
 
     // The same, where only the lanes of this coordinate are together.
     __device__ __forceinline__ bool is_zero_alone() const {
         return in_all_parts(part.is_zero(), 3u << (threadIdx.x & 30));
     }
 
-    __device__ __forceinline__ Coordinate operator+(const Coordinate &b) const { return {part + b.part}; }
-    __device__ __forceinline__ Coordinate operator-(const Coordinate &b) const { return {part - b.part}; }
+    __device__ __forceinline__ Coordinate operator+(const Coordinate& b) const {
+        return {part + b.part};
+    }
+    __device__ __forceinline__ Coordinate operator-(const Coordinate& b) const {
+        return {part - b.part};
+    }
     __device__ __forceinline__ Coordinate twice() const { return {part + part}; }
 
     __device__ __forceinline__ Coordinate negated_if(bool condition) const {
         return {Fq::select(condition, -part, part)};
     }
 
-    __device__ __forceinline__ Coordinate operator*(const Coordinate &b) const {
+    __device__ __forceinline__ Coordinate operator*(const Coordinate& b) const {
         if constexpr (DEGREE == 1)
             return {part * b.part};
         else
@@ -57,8 +64,8 @@ template <class Fq, unsigned DEGREE> struct Coordinate {
     }
 
     // a * b - c * d, with one reduction.
-    __device__ __forceinline__ static Coordinate cross(const Coordinate &a, const Coordinate &b,
-                                                       const Coordinate &c, const Coordinate &d) {
+    __device__ __forceinline__ static Coordinate cross(const Coordinate& a, const Coordinate& b,
+                                                       const Coordinate& c, const Coordinate& d) {
         const Coordinate minus_c = {-c.part};
         if constexpr (DEGREE == 1)
             return {Fq::template sum_of_products<2>({a.part, minus_c.part}, {b.part, d.part})};
@@ -75,7 +82,8 @@ template <class Fq, unsigned DEGREE> struct Coordinate {
         } else {
             const Fq other = of_partner(part);
             const bool first = component() == 0;
-            return {(other + Fq::select(first, part, other)) * Fq::select(first, part - other, part)};
+            return {(other + Fq::select(first, part, other)) *
+                    Fq::select(first, part - other, part)};
         }
     }
 
@@ -89,7 +97,7 @@ template <class Fq, unsigned DEGREE> struct Coordinate {
         }
     }
 
-  private:
+private:
     __device__ __forceinline__ static bool in_all_parts(bool condition, unsigned lanes) {
         if constexpr (DEGREE == 1)
             return condition;
@@ -97,15 +105,18 @@ template <class Fq, unsigned DEGREE> struct Coordinate {
             return __shfl_xor_sync(lanes, unsigned(condition), 1) & unsigned(condition);
     }
 
-    __device__ __forceinline__ static Fq of_partner(const Fq &own) {
+    __device__ __forceinline__ static Fq of_partner(const Fq& own) {
         return Fq::from_limbs([&](int i) { return __shfl_xor_sync(WHOLE_WARP, own.limbs[i], 1); });
     }
 
     // One component, in both lanes.
     __device__ __forceinline__ Fq read(unsigned which) const {
-        return Fq::from_limbs([&](int i) { return __shfl_sync(WHOLE_WARP, part.limbs[i], which, 2); });
+        return Fq::from_limbs(
+            [&](int i) { return __shfl_sync(WHOLE_WARP, part.limbs[i], which, 2); });
     }
 
     // This lane's component of (-c1, c0).
-    __device__ __forceinline__ Fq times_u() const { return of_partner(negated_if(component() == 1).part); }
+    __device__ __forceinline__ Fq times_u() const {
+        return of_partner(negated_if(component() == 1).part);
+    }
 };

@@ -8,5 +8,5 @@ struct alignas(8) Entry {
     static constexpr unsigned NEGATED = 1u << 31;
 
     unsigned bucket;
-    unsigned point; // a position in the table of bases, plus NEGATED
+    unsigned point;  // a position in the table of bases, plus NEGATED
 };

@@ -3,20 +3,19 @@
 
 // out[i] = 2^doublings * in[i]: the next row of a table of precomputed bases.
 extern "C" __global__ void __launch_bounds__(128)
-    double_points(Affine::Stored *out, const Affine::Stored *in, unsigned count, unsigned doublings) {
+    double_points(Affine::Stored* out, const Affine::Stored* in, unsigned count,
+                  unsigned doublings) {
     const unsigned i = point_in_grid();
     Point point = Point::of_finite(in[min(i, count - 1)].load());
 #pragma unroll 1
-    for (unsigned done = 0; done < doublings; done++)
-        point = point.doubled();
+    for (unsigned done = 0; done < doublings; done++) point = point.doubled();
     const Affine result = point.to_affine();
-    if (i < count)
-        out[i].store(result);
+    if (i < count) out[i].store(result);
 }
 
 // out[i] = scalars[i] * G, where table[255 * j + d - 1] is d * 256^j * G.
 extern "C" __global__ void __launch_bounds__(128)
-    fixed_base(Affine::Stored *out, const unsigned char *scalars, const Affine::Stored *table,
+    fixed_base(Affine::Stored* out, const unsigned char* scalars, const Affine::Stored* table,
                unsigned count) {
     const unsigned i = point_in_grid();
     Point total = {};
@@ -28,11 +27,9 @@ extern "C" __global__ void __launch_bounds__(128)
         const Affine term = table[255 * j + max(digit, 1u) - 1].load();
         Point sum = total;
         sum.add(term);
-        if (digit != 0)
-            total = empty ? Point::of_finite(term) : sum;
+        if (digit != 0) total = empty ? Point::of_finite(term) : sum;
         empty = empty && digit == 0;
     }
     const Affine result = total.to_affine();
-    if (i < count)
-        out[i].store(result);
+    if (i < count) out[i].store(result);
 }

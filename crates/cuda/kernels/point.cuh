@@ -28,14 +28,17 @@ struct Affine::Stored {
         return {x.load(), y.load().negated_if(negated)};
     }
 
-    __device__ __forceinline__ void store(const Affine &point) { x.store(point.x), y.store(point.y); }
+    __device__ __forceinline__ void store(const Affine& point) {
+        x.store(point.x), y.store(point.y);
+    }
 };
-static_assert(sizeof(Affine::Stored) == (LANES == 1 ? sizeof(PackedG1Affine) : sizeof(PackedG2Affine)));
+static_assert(sizeof(Affine::Stored) ==
+              (LANES == 1 ? sizeof(PackedG1Affine) : sizeof(PackedG2Affine)));
 
 // How two finite points compared when they were added.
 struct Collision {
-    bool opposite; // the sum is infinity, as it should be
-    bool equal;    // the sum is wrong, and the caller must double instead
+    bool opposite;  // the sum is infinity, as it should be
+    bool equal;     // the sum is wrong, and the caller must double instead
 };
 
 // The point (x / zz, y / zzz), where zz^3 = zzz^2. Infinity has zz = 0.
@@ -44,17 +47,17 @@ struct Point {
 
     struct Stored;
 
-    __device__ __forceinline__ static Point of_finite(const Affine &point) {
+    __device__ __forceinline__ static Point of_finite(const Affine& point) {
         return {point.x, point.y, Element::one(), Element::one()};
     }
 
     // Adds a finite point to a finite one, in 8 products and 2 squares.
-    __device__ __forceinline__ Collision add(const Affine &other) {
+    __device__ __forceinline__ Collision add(const Affine& other) {
         return add_scaled(other.x * zz, other.y * zzz);
     }
 
     // The same in 12 products and 2 squares.
-    __device__ __forceinline__ Collision add(const Point &other) {
+    __device__ __forceinline__ Collision add(const Point& other) {
         const Element other_x = other.x * zz, other_y = other.y * zzz;
         *this = {x * other.zz, y * other.zzz, zz * other.zz, zzz * other.zzz};
         return add_scaled(other_x, other_y);
@@ -73,9 +76,10 @@ struct Point {
         return {x * (zz * inverse).square(), y * inverse};
     }
 
-  private:
+private:
     // Adds a point whose coordinates have this one's denominators.
-    __device__ __forceinline__ Collision add_scaled(const Element &other_x, const Element &other_y) {
+    __device__ __forceinline__ Collision add_scaled(const Element& other_x,
+                                                    const Element& other_y) {
         const Element run = other_x - x, rise = other_y - y;
         const bool same_x = run.is_zero(), same_y = rise.is_zero();
         const Element run2 = run.square();
@@ -91,47 +95,42 @@ struct Point {
 struct Point::Stored {
     Element::Stored x, y, zz, zzz;
 
-    __device__ __forceinline__ Point load() const { return {x.load(), y.load(), zz.load(), zzz.load()}; }
+    __device__ __forceinline__ Point load() const {
+        return {x.load(), y.load(), zz.load(), zzz.load()};
+    }
 
-    __device__ __forceinline__ void store(const Point &point) {
+    __device__ __forceinline__ void store(const Point& point) {
         x.store(point.x), y.store(point.y), zz.store(point.zz), zzz.store(point.zzz);
     }
 };
 
 // Adds the finite point at `from`, negated or not, to a finite `total`, and returns whether the sum
 // is infinity. It rereads the point if it must double, which spares the registers to keep it.
-__device__ __forceinline__ bool add_affine(Point &total, const Affine::Stored *from, bool negated,
+__device__ __forceinline__ bool add_affine(Point& total, const Affine::Stored* from, bool negated,
                                            bool wanted) {
     const Collision collision = total.add(from->load(negated));
     if (in_any_lane(wanted && collision.equal)) {
-        __syncwarp(); // or the compiler would keep the first reading after all
+        __syncwarp();  // or the compiler would keep the first reading after all
         const Point doubled = Point::of_finite(from->load(negated)).doubled();
-        if (collision.equal)
-            total = doubled;
+        if (collision.equal) total = doubled;
     }
     return collision.opposite;
 }
 
 // *to += *from, for any two points. Lanes that are not `active` touch no memory.
 template <class Stored>
-__device__ __forceinline__ void add_stored(Stored *to, const Stored *from, bool active) {
+__device__ __forceinline__ void add_stored(Stored* to, const Stored* from, bool active) {
     Point total = {}, other = {};
-    if (active)
-        total = to->load(), other = from->load();
+    if (active) total = to->load(), other = from->load();
     const bool from_nothing = total.zz.is_zero(), adds_nothing = other.zz.is_zero();
-    if (from_nothing && !adds_nothing)
-        to->store(other);
+    if (from_nothing && !adds_nothing) to->store(other);
     const bool wanted = !from_nothing && !adds_nothing;
-    if (!in_any_lane(wanted))
-        return;
+    if (!in_any_lane(wanted)) return;
     const bool equal = total.add(other).equal && wanted;
-    if (wanted && !equal)
-        to->store(total);
+    if (wanted && !equal) to->store(total);
     if (in_any_lane(equal)) {
-        if (equal)
-            total = from->load();
+        if (equal) total = from->load();
         total = total.doubled();
-        if (equal)
-            to->store(total);
+        if (equal) to->store(total);
     }
 }

@@ -10,25 +10,21 @@ constexpr int BLOCKS = Fq::LIMBS > 8 ? 2 : 3;
 // A block sums each such run by a tree. A run that began in an earlier block stays in this one's
 // first head, for a launch whose stride is SLOTS times longer.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
-    merge_heads(Point::Stored *buckets, Point::Stored *heads, unsigned *head_buckets, unsigned count,
-                unsigned stride) {
+    merge_heads(Point::Stored* buckets, Point::Stored* heads, unsigned* head_buckets,
+                unsigned count, unsigned stride) {
     __shared__ unsigned bucket_of[SLOTS];
     const unsigned slot = threadIdx.x / LANES;
     const size_t head = size_t(point_in_grid()) * stride;
     const unsigned bucket = head < count ? head_buckets[head] : NO_BUCKET;
     const bool live = bucket != NO_BUCKET;
     const bool continued = live && slot == 0 && head > 0 && head_buckets[head - stride] == bucket;
-    if (Element::component() == 0)
-        bucket_of[slot] = bucket;
-    if (!__syncthreads_or(live))
-        return;
-    if (threadIdx.x == 0 && live && !continued)
-        head_buckets[head] = NO_BUCKET;
+    if (Element::component() == 0) bucket_of[slot] = bucket;
+    if (!__syncthreads_or(live)) return;
+    if (threadIdx.x == 0 && live && !continued) head_buckets[head] = NO_BUCKET;
 
     unsigned rank = 0;
     for (unsigned step = SLOTS / 2; step > 0; step /= 2)
-        if (rank + step <= slot && bucket_of[slot - rank - step] == bucket)
-            rank += step;
+        if (rank + step <= slot && bucket_of[slot - rank - step] == bucket) rank += step;
 
     bool owed = live && rank == 0 && !continued;
     for (unsigned gap = 1;; gap *= 2) {
@@ -37,8 +33,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
         add_stored(paired ? heads + head : buckets + bucket,
                    heads + head + (paired ? size_t(gap) * stride : 0), paired || owed);
         owed = owed && paired;
-        if (!__syncthreads_or(paired))
-            return;
+        if (!__syncthreads_or(paired)) return;
     }
 }
 
@@ -47,18 +42,21 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
 //
 // Each step halves, in place, the block at 0 and the blocks that earlier steps split from it.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
-    fold_buckets(Point::Stored *buckets, unsigned sets, unsigned log_buckets, unsigned log_half) {
+    fold_buckets(Point::Stored* buckets, unsigned sets, unsigned log_buckets, unsigned log_half) {
     const unsigned blocks = log_buckets - log_half, half = 1u << log_half;
-    const unsigned index = point_in_grid() >> log_half, set = index / blocks, block = index % blocks;
-    Point::Stored *const to = buckets + (size_t(set) << log_buckets) + (block ? half << block : 0) +
+    const unsigned index = point_in_grid() >> log_half, set = index / blocks,
+                   block = index % blocks;
+    Point::Stored* const to = buckets + (size_t(set) << log_buckets) + (block ? half << block : 0) +
                               point_in_grid() % half;
     add_stored(to, to + half, set < sets);
 }
 
 // Copies those sums, for each set the whole first and then the bits from the lowest.
 extern "C" __global__ void __launch_bounds__(THREADS)
-    collect_sums(Point::Stored *out, const Point::Stored *buckets, unsigned sets, unsigned log_buckets) {
-    const unsigned set = point_in_grid() / (log_buckets + 1), sum = point_in_grid() % (log_buckets + 1);
+    collect_sums(Point::Stored* out, const Point::Stored* buckets, unsigned sets,
+                 unsigned log_buckets) {
+    const unsigned set = point_in_grid() / (log_buckets + 1),
+                   sum = point_in_grid() % (log_buckets + 1);
     if (set < sets)
         out[point_in_grid()].store(buckets[(size_t(set) << log_buckets) + (1u << sum >> 1)].load());
 }

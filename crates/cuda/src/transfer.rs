@@ -3,17 +3,20 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use rayon::Scope;
 use snarkjet_device::Result;
 
 use crate::driver::{Address, Event, Gpu, Pinned, Stream};
 
 /// The size of a pinned buffer, and its size while no transfer has needed more.
-const SLOT: usize = 16 << 20;
+const SLOT: usize = 32 << 20;
 const SMALL_SLOT: usize = 2 << 20;
 /// What one thread copies at a time.
 const PIECE: usize = 256 << 10;
 /// The least that is worth a call to the driver, or another thread.
 const SHIPMENT: usize = 1 << 20;
+/// Enough threads to outrun the bus.
+const MOST_HELPERS: usize = 10;
 
 /// The pinned buffers of one card that are not in use. Any number of threads may transfer at once.
 pub struct Staging {
@@ -76,13 +79,29 @@ pub struct Channel<'a> {
 impl Channel<'_> {
     /// As [`Staging::upload`].
     pub fn upload(&mut self, stream: &Stream, to: Address, bytes: &[u8]) -> Result<()> {
+        self.upload_reporting(stream, to, bytes, &mut |_| Ok(()))
+    }
+
+    /// The same, and tells `progress` how many bytes are enqueued while the rest are being copied.
+    pub fn upload_reporting(
+        &mut self,
+        stream: &Stream,
+        to: Address,
+        bytes: &[u8],
+        progress: &mut dyn FnMut(usize) -> Result<()>,
+    ) -> Result<()> {
         let helped = self.helped;
-        bytes.chunks(SLOT).enumerate().try_for_each(|(index, bytes)| {
-            let slot = self.next_slot(bytes.len())?;
-            let (to, from) = (to.offset(index * SLOT), slot.memory.address());
-            let ship = |start, end| stream.copy(to.offset(start), from.offset(start), end - start);
-            copy_and_ship(slot.memory.bytes_mut(), bytes, helped, &ship)
-                .and(stream.record(&slot.idle))
+        bytes.chunks(SLOT).zip((0..).step_by(SLOT)).try_for_each(|(bytes, before)| {
+            let Slot { memory, idle, .. } = self.next_slot(bytes.len())?;
+            let (to, from) = (to.offset(before), memory.address());
+            let outcome = copy_and_ship(memory.bytes_mut(), bytes, helped, &mut |start, end| {
+                stream.copy(to.offset(start), from.offset(start), end - start)?;
+                if end == bytes.len() {
+                    stream.record(idle)?;
+                }
+                progress(before + end)
+            });
+            outcome.inspect_err(|_| drop(stream.record(idle)))
         })
     }
 
@@ -93,7 +112,7 @@ impl Channel<'_> {
             let slot = self.next_slot(bytes.len())?;
             stream.copy(slot.memory.address(), from.offset(index * SLOT), bytes.len())?;
             stream.synchronize()?;
-            copy_and_ship(bytes, &slot.memory.bytes()[..bytes.len()], helped, &|_, _| Ok(()))
+            copy_and_ship(bytes, &slot.memory.bytes()[..bytes.len()], helped, &mut |_, _| Ok(()))
         })?;
         stream.synchronize()
     }
@@ -121,6 +140,10 @@ impl Channel<'_> {
 impl Drop for Channel<'_> {
     fn drop(&mut self) {
         self.slots.iter_mut().flatten().for_each(|slot| slot.wipe(self.helped));
+        if self.secret {
+            // Both are idle, so the next transfer may as well reuse the last one.
+            self.slots.swap(0, 1);
+        }
         lock(&self.staging.spare).push(std::mem::take(&mut self.slots));
     }
 }
@@ -131,53 +154,68 @@ impl Slot {
             // A device that has failed reads no more, so the slot is wiped either way.
             let _ = self.idle.synchronize();
             let secret = &mut self.memory.bytes_mut()[..std::mem::take(&mut self.secret)];
-            share(secret.chunks_mut(PIECE), helped, |piece| piece.fill(0));
+            share(secret.chunks_mut(PIECE), helped, |piece| piece.fill(0), |step| while step() {});
         }
     }
 }
 
 /// Copies `from` to the start of `to`, and calls `ship` with each range in order as it fills.
+///
+/// Only this thread ships: threads that queue for the driver sleep, and are slow to wake.
 fn copy_and_ship(
     to: &mut [u8],
     from: &[u8],
     helped: bool,
-    ship: &(dyn Fn(usize, usize) -> Result<()> + Sync),
+    ship: &mut dyn FnMut(usize, usize) -> Result<()>,
 ) -> Result<()> {
     let copied: Vec<_> = from.chunks(PIECE).map(|_| AtomicBool::new(false)).collect();
-    let shipped = Mutex::new(Ok(0));
     let pieces = to[..from.len()].chunks_mut(PIECE).zip(from.chunks(PIECE)).zip(&copied);
-    share(pieces, helped, |((to, from), done)| {
+    let copy = |((to, from), done): ((&mut [u8], &[u8]), &AtomicBool)| {
         to.copy_from_slice(from);
         done.store(true, Ordering::Release);
-        // Threads that queued for the driver would sleep, so whoever finds it free ships for all.
-        if let Ok(mut shipped) = shipped.try_lock()
-            && let Ok(start) = *shipped
-        {
-            let waiting = copied[start / PIECE..copied.len() - 1].iter();
-            let ready = PIECE * waiting.take_while(|done| done.load(Ordering::Acquire)).count();
-            if ready >= SHIPMENT {
-                *shipped = ship(start, start + ready).map(|()| start + ready);
+    };
+    share(pieces, helped, copy, |step| {
+        let mut start = 0;
+        while start < from.len() {
+            let ready =
+                copied[start / PIECE..].iter().take_while(|done| done.load(Ordering::Acquire));
+            let end = from.len().min(start + PIECE * ready.count());
+            if end == from.len() || end - start >= SHIPMENT {
+                ship(std::mem::replace(&mut start, end), end)?;
+            } else if !step() {
+                std::hint::spin_loop();
             }
         }
-    });
-    ship(shipped.into_inner().unwrap_or_else(PoisonError::into_inner)?, from.len())
+        Ok(())
+    })
 }
 
-/// Does `work` on each piece in order, on this thread and, if `helped`, on the pool's too.
-fn share<T>(
+/// Does `work` on each piece in order: on the pool's threads if `helped`, and on this one whenever
+/// `lead` calls its argument, which returns false once no piece is left.
+fn share<T, R>(
     pieces: impl ExactSizeIterator<Item = T> + Send,
     helped: bool,
     work: impl Fn(T) + Sync,
-) {
+    lead: impl FnOnce(&dyn Fn() -> bool) -> R,
+) -> R {
+    /// Waking a thread takes a while, so each wakes the next ones.
+    fn recruit<'a>(scope: &Scope<'a>, count: usize, step: &'a (dyn Fn() -> bool + Sync)) {
+        for team in [count - count / 2, count / 2].into_iter().filter(|team| *team > 0) {
+            scope.spawn(move |scope| {
+                recruit(scope, team - 1, step);
+                while step() {}
+            });
+        }
+    }
+
     let worth = if helped { pieces.len() * PIECE / SHIPMENT } else { 0 };
     let pieces = Mutex::new(pieces);
-    let take_part = || std::iter::from_fn(|| lock(&pieces).next()).for_each(&work);
+    let next = || lock(&pieces).next();
+    let step = || next().map(&work).is_some();
     rayon::in_place_scope(|scope| {
-        for _ in 0..worth.min(rayon::current_num_threads() - 1) {
-            scope.spawn(|_| take_part());
-        }
-        take_part();
-    });
+        recruit(scope, worth.min(MOST_HELPERS).min(rayon::current_num_threads() - 1), &step);
+        lead(&step)
+    })
 }
 
 /// Locks a mutex whose data stays valid even if a holder panicked.

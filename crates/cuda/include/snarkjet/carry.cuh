@@ -20,7 +20,7 @@ class CarryChain {
 #ifdef __CUDA_ARCH__
     bool started = false;
 
-  public:
+public:
     SNARKJET_INLINE unsigned add(unsigned a, unsigned b) {
         unsigned sum;
         if (started)
@@ -42,7 +42,7 @@ class CarryChain {
     }
 
     // (high, low) += a * b. The assembler joins the two halves into one wide instruction.
-    SNARKJET_INLINE void multiply_add(unsigned &low, unsigned &high, unsigned a, unsigned b) {
+    SNARKJET_INLINE void multiply_add(unsigned& low, unsigned& high, unsigned a, unsigned b) {
         if (started)
             asm volatile("madc.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;"
                          : "+r"(low), "+r"(high)
@@ -57,7 +57,7 @@ class CarryChain {
     using Wide = unsigned long long;
     unsigned carry = 0;
 
-  public:
+public:
     SNARKJET_INLINE unsigned add(unsigned a, unsigned b) {
         const Wide sum = Wide(a) + b + carry;
         carry = unsigned(sum >> 32);
@@ -70,7 +70,7 @@ class CarryChain {
         return unsigned(difference);
     }
 
-    SNARKJET_INLINE void multiply_add(unsigned &low, unsigned &high, unsigned a, unsigned b) {
+    SNARKJET_INLINE void multiply_add(unsigned& low, unsigned& high, unsigned a, unsigned b) {
         const Wide product = Wide(a) * b;
         low = add(low, unsigned(product));
         high = add(high, unsigned(product >> 32));
@@ -81,5 +81,5 @@ class CarryChain {
     SNARKJET_INLINE unsigned borrow() { return subtract(0, 0); }
 };
 
-} // namespace detail
-} // namespace snarkjet
+}  // namespace detail
+}  // namespace snarkjet

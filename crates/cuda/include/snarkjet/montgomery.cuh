@@ -10,7 +10,8 @@ namespace detail {
 //
 // Products of even and odd limbs are kept apart, so that each lands on a whole pair of registers
 // and costs one wide multiply-add. The total must stay below 2^(32 * (N + 1)).
-template <int N> struct ProductTotal {
+template <int N>
+struct ProductTotal {
     unsigned even[N] = {}, odd[N] = {};
     CarryChain into_odd;
 
@@ -26,13 +27,11 @@ template <int N> struct ProductTotal {
             }
         }
         into_odd = {};
-        if (first > N - 2)
-            return;
+        if (first > N - 2) return;
         CarryChain chain;
 #pragma unroll
         for (int i = 0; i < N; i += 2)
-            if (i >= first)
-                chain.multiply_add(even[i], even[i + 1], x[i], y);
+            if (i >= first) chain.multiply_add(even[i], even[i + 1], x[i], y);
         odd[N - 1] = chain.add(odd[N - 1], 0);
     }
 
@@ -50,27 +49,27 @@ template <int N> struct ProductTotal {
     SNARKJET_INLINE void join(unsigned (&out)[N]) {
         out[0] = even[0];
 #pragma unroll
-        for (int i = 1; i < N; i++)
-            out[i] = into_odd.add(even[i], odd[i - 1]);
+        for (int i = 1; i < N; i++) out[i] = into_odd.add(even[i], odd[i - 1]);
     }
 };
 
-} // namespace detail
+}  // namespace detail
 
 // An element below the modulus p of `Constants`, as snarkjet's declarations of a curve give them.
 // With R = 2^(32 * LIMBS), it holds value * R mod p. The modulus must be below R / 2.
-template <class Constants> struct alignas(16) Montgomery {
+template <class Constants>
+struct alignas(16) Montgomery {
     static constexpr int LIMBS = Constants::LIMBS;
     static_assert(LIMBS % 4 == 0 && Constants::BITS < 32 * LIMBS, "the modulus needs a spare bit");
 
     unsigned limbs[LIMBS];
 
     // The element whose limb i is limb(i).
-    template <class Limb> SNARKJET_INLINE static Montgomery from_limbs(Limb limb) {
+    template <class Limb>
+    SNARKJET_INLINE static Montgomery from_limbs(Limb limb) {
         Montgomery out;
 #pragma unroll
-        for (int i = 0; i < LIMBS; i++)
-            out.limbs[i] = limb(i);
+        for (int i = 0; i < LIMBS; i++) out.limbs[i] = limb(i);
         return out;
     }
 
@@ -89,23 +88,20 @@ template <class Constants> struct alignas(16) Montgomery {
     SNARKJET_INLINE Montgomery from_montgomery() const {
         Total total;
 #pragma unroll
-        for (int i = 0; i < LIMBS; i++)
-            total.even[i] = limbs[i];
+        for (int i = 0; i < LIMBS; i++) total.even[i] = limbs[i];
 #pragma unroll
-        for (int i = 0; i < LIMBS; i++)
-            reduce_step(total);
+        for (int i = 0; i < LIMBS; i++) reduce_step(total);
         return finish(total);
     }
 
     SNARKJET_INLINE bool is_zero() const {
         unsigned any = 0;
 #pragma unroll
-        for (int i = 0; i < LIMBS; i++)
-            any |= limbs[i];
+        for (int i = 0; i < LIMBS; i++) any |= limbs[i];
         return any == 0;
     }
 
-    SNARKJET_INLINE friend bool operator==(const Montgomery &a, const Montgomery &b) {
+    SNARKJET_INLINE friend bool operator==(const Montgomery& a, const Montgomery& b) {
         return from_limbs([&](int i) { return a.limbs[i] ^ b.limbs[i]; }).is_zero();
     }
 
@@ -113,26 +109,27 @@ template <class Constants> struct alignas(16) Montgomery {
     SNARKJET_INLINE bool is_reduced() const { return *this == reduced_once(); }
 
     // `condition ? a : b` without a branch.
-    SNARKJET_INLINE static Montgomery select(bool condition, const Montgomery &a,
-                                             const Montgomery &b) {
+    SNARKJET_INLINE static Montgomery select(bool condition, const Montgomery& a,
+                                             const Montgomery& b) {
         return from_limbs([&](int i) { return condition ? a.limbs[i] : b.limbs[i]; });
     }
 
-    SNARKJET_INLINE friend Montgomery operator+(const Montgomery &a, const Montgomery &b) {
+    SNARKJET_INLINE friend Montgomery operator+(const Montgomery& a, const Montgomery& b) {
         detail::CarryChain chain;
         return from_limbs([&](int i) { return chain.add(a.limbs[i], b.limbs[i]); }).reduced_once();
     }
 
-    SNARKJET_INLINE friend Montgomery operator-(const Montgomery &a, const Montgomery &b) {
+    SNARKJET_INLINE friend Montgomery operator-(const Montgomery& a, const Montgomery& b) {
         detail::CarryChain down, up;
         const auto raw = from_limbs([&](int i) { return down.subtract(a.limbs[i], b.limbs[i]); });
         const unsigned negative = down.borrow();
-        return from_limbs([&](int i) { return up.add(raw.limbs[i], Constants::modulus(i) & negative); });
+        return from_limbs(
+            [&](int i) { return up.add(raw.limbs[i], Constants::modulus(i) & negative); });
     }
 
     SNARKJET_INLINE Montgomery operator-() const { return zero() - *this; }
 
-    SNARKJET_INLINE friend Montgomery operator*(const Montgomery &a, const Montgomery &b) {
+    SNARKJET_INLINE friend Montgomery operator*(const Montgomery& a, const Montgomery& b) {
         return sum_of_products<1>({a}, {b});
     }
 
@@ -145,8 +142,7 @@ template <class Constants> struct alignas(16) Montgomery {
 #pragma unroll
         for (int i = 0; i < LIMBS; i++) {
 #pragma unroll
-            for (int k = 0; k < TERMS; k++)
-                total.add(a[k].limbs, b[k].limbs[i]);
+            for (int k = 0; k < TERMS; k++) total.add(a[k].limbs, b[k].limbs[i]);
             reduce_step(total);
         }
         return finish(total);
@@ -154,8 +150,7 @@ template <class Constants> struct alignas(16) Montgomery {
 
     // Row i multiplies limb i by itself and by twice the limbs above it, and skips those below.
     SNARKJET_INLINE Montgomery square() const {
-        if (!fits(3))
-            return *this * *this;
+        if (!fits(3)) return *this * *this;
         Total total;
 #pragma unroll
         for (int i = 0; i < LIMBS; i++) {
@@ -171,19 +166,18 @@ template <class Constants> struct alignas(16) Montgomery {
     // 1 / value, or 0 for 0, as value^(p - 2). It costs about 1.3 products for each bit of p.
     SNARKJET_INLINE Montgomery inverse() const {
         detail::CarryChain chain;
-        const auto exponent =
-            from_limbs([&](int i) { return chain.subtract(Constants::modulus(i), i == 0 ? 2 : 0); });
+        const auto exponent = from_limbs(
+            [&](int i) { return chain.subtract(Constants::modulus(i), i == 0 ? 2 : 0); });
         Montgomery power = *this;
 #pragma unroll 1
         for (int bit = Constants::BITS - 2; bit >= 0; bit--) {
             power = power.square();
-            if (exponent.limbs[bit / 32] >> (bit % 32) & 1)
-                power = power * *this;
+            if (exponent.limbs[bit / 32] >> (bit % 32) & 1) power = power * *this;
         }
         return power;
     }
 
-  private:
+private:
     using Total = detail::ProductTotal<LIMBS>;
 
     // Whether `multiple * p` is below R.
@@ -192,13 +186,13 @@ template <class Constants> struct alignas(16) Montgomery {
     }
 
     // Clears the lowest limb by adding a multiple of p, and drops it.
-    SNARKJET_INLINE static void reduce_step(Total &total) {
+    SNARKJET_INLINE static void reduce_step(Total& total) {
         const auto modulus = from_limbs([](int i) { return Constants::modulus(i); });
         total.add(modulus.limbs, total.even[0] * Constants::NEG_INVERSE);
         total.shift();
     }
 
-    SNARKJET_INLINE static Montgomery finish(Total &total) {
+    SNARKJET_INLINE static Montgomery finish(Total& total) {
         Montgomery out;
         total.join(out.limbs);
         return out.reduced_once();
@@ -212,4 +206,4 @@ template <class Constants> struct alignas(16) Montgomery {
     }
 };
 
-} // namespace snarkjet
+}  // namespace snarkjet

@@ -11,13 +11,15 @@ use super::arena::Arena;
 use super::msm::Table;
 use super::program::{Bases, Loaded, LoadedSum};
 use super::timeline::{Marks, Timeline};
-use crate::Channel;
 use crate::driver::{Buffer, Event, Gpu, Pinned, Priority, Stream};
 
 /// Work that others wait for, and that leaves the multipliers mostly idle, goes first.
 const URGENT: Priority = Priority(5);
-/// The input goes up in multiples of this many scalars.
-const UPLOAD_UNIT: usize = 1 << 16;
+/// Sums that need no step come before the steps, the earlier the sooner, so that the host can work
+/// on them meanwhile.
+const FIRST_SUM: Priority = Priority(4);
+const STEPS: Priority = Priority(2);
+const AFTER_STEPS: Priority = Priority(1);
 
 /// The memory and streams of one run. Between runs its arena is all zeros.
 pub(super) struct Workspace {
@@ -43,9 +45,13 @@ impl Workspace {
     pub(super) fn new(gpu: &Gpu, layout: Arena, sums: &[LoadedSum]) -> Result<Self> {
         let lane = |(index, sum): (usize, &LoadedSum)| {
             let shape = &sum.msm.shape;
+            let priority = match sum.batches.last() {
+                Some(last) if last.input_needed.is_none() => AFTER_STEPS,
+                _ => Priority(FIRST_SUM.0 - index.min(1) as u8),
+            };
             Ok(Lane {
                 sorting: Stream::new(gpu, URGENT)?,
-                adding: Stream::new(gpu, Priority(4u8.saturating_sub(index.min(4) as u8)))?,
+                adding: Stream::new(gpu, priority)?,
                 sorted: Event::new(gpu)?,
                 consumed: [Event::new(gpu)?, Event::new(gpu)?],
                 done: Event::new(gpu)?,
@@ -55,18 +61,26 @@ impl Workspace {
                 )?,
             })
         };
-        let (arena, front) = (Buffer::new(gpu, layout.size())?, Stream::new(gpu, URGENT)?);
+        let (arena, front) = (Buffer::new(gpu, layout.size())?, Stream::new(gpu, STEPS)?);
         front.zero(arena.address(), arena.size())?;
         let lanes = sums.iter().enumerate().map(lane).collect::<Result<_>>()?;
         Ok(Self { arena, front, scalars_ready: Event::new(gpu)?, lanes })
     }
 
+    /// Makes each lane's `done` stand for its work so far, when the rest will never be enqueued.
+    fn close_lanes(&self) {
+        for lane in &self.lanes {
+            // If these fail, the device has stopped.
+            let _ = (lane.sorting.synchronize(), lane.adding.record(&lane.done));
+        }
+    }
+
     /// Waits for whatever is still running, and enqueues erasing it all.
     fn wipe(&mut self) -> Result<()> {
         for lane in &mut self.lanes {
-            let finished = lane.sorting.synchronize().and(lane.adding.synchronize());
-            finished.and(self.front.synchronize())?;
+            let finished = lane.done.synchronize();
             lane.partial_sums.bytes_mut().fill(0);
+            finished?;
         }
         self.front.zero(self.arena.address(), self.arena.size())
     }
@@ -86,12 +100,10 @@ impl<'a> Running<'a> {
         input: &[PackedScalar],
         timed: bool,
     ) -> Result<Self> {
-        let enqueued = Timeline::start(program.cuda.gpu(), timed.then_some(&workspace.front))
-            .and_then(|timeline| {
-                let channel = program.cuda.staging().secret();
-                Enqueuer { program, workspace: &workspace, timeline, channel, input, uploaded: 0 }
-                    .all()
-            });
+        let enqueued = Enqueuer::run(program, &workspace, input, timed);
+        if enqueued.is_err() {
+            workspace.close_lanes();
+        }
         let mut run = Self { program, workspace: Some(workspace), marks: Marks::default() };
         run.marks = enqueued?;
         Ok(run)
@@ -135,52 +147,61 @@ struct Enqueuer<'a> {
     program: &'a Loaded,
     workspace: &'a Workspace,
     timeline: Timeline<'a>,
-    channel: Channel<'a>,
-    input: &'a [PackedScalar],
-    uploaded: usize,
+    /// The batches yet to start, from the last: the input that each needs, its sum and its turn.
+    waiting: Vec<(usize, usize, usize)>,
 }
 
-impl Enqueuer<'_> {
-    /// Starts each batch as soon as its part of the input is on its way.
-    fn all(mut self) -> Result<Marks> {
-        let (program, workspace) = (self.program, self.workspace);
-        let whole = self.input.len();
-        let mut order = Vec::new();
-        for (sum, loaded) in program.sums.iter().enumerate() {
-            order.extend(loaded.batches.iter().enumerate().map(|(turn, batch)| {
-                let needed =
-                    batch.input_needed.map(|end| end.next_multiple_of(UPLOAD_UNIT).min(whole));
-                (needed.unwrap_or(usize::MAX), sum, turn)
-            }));
-        }
-        order.sort_unstable();
+impl<'a> Enqueuer<'a> {
+    /// Uploads `input`, and starts each batch as soon as its part of it is on its way.
+    fn run(
+        program: &'a Loaded,
+        workspace: &'a Workspace,
+        input: &[PackedScalar],
+        timed: bool,
+    ) -> Result<Marks> {
+        let timeline = Timeline::start(program.cuda.gpu(), timed.then_some(&workspace.front))?;
+        let batches = program.sums.iter().enumerate().flat_map(|(sum, loaded)| {
+            let needs = loaded.batches.iter().map(|batch| batch.input_needed.unwrap_or(usize::MAX));
+            needs.enumerate().map(move |(turn, needed)| (needed, sum, turn))
+        });
+        let mut this = Self { program, workspace, timeline, waiting: batches.collect() };
+        this.waiting.sort_unstable_by(|one, other| other.cmp(one));
 
-        let mut steps_due = !program.steps.is_empty();
-        for (needed, sum, turn) in order {
-            self.upload_up_to(needed.min(whole))?;
-            if steps_due && needed >= whole {
-                let [input, vectors] =
-                    [program.input, program.vectors].map(|p| p.within(&workspace.arena));
-                program.steps.enqueue(&workspace.front, &mut self.timeline, input, vectors)?;
-                steps_due = false;
-            }
-            if needed > whole {
-                workspace.front.record(&workspace.scalars_ready)?;
-            }
-            self.batch(sum, turn)?;
+        let mut channel = program.cuda.staging().secret();
+        let to = program.input.within(&workspace.arena);
+        let mut arrived = |bytes| this.advance(bytes / size_of::<PackedScalar>());
+        if input.is_empty() {
+            arrived(0)?;
         }
-        Ok(self.timeline.finish())
+        channel.upload_reporting(&workspace.front, to, as_bytes(input), &mut arrived)?;
+        Ok(this.timeline.finish())
     }
 
-    fn upload_up_to(&mut self, end: usize) -> Result<()> {
-        let Workspace { arena, front, scalars_ready, .. } = self.workspace;
-        if end > self.uploaded {
-            let to =
-                self.program.input.within(arena).offset(self.uploaded * size_of::<PackedScalar>());
-            self.channel.upload(front, to, as_bytes(&self.input[self.uploaded..end]))?;
+    /// Starts what can start once the upload of `scalars` is enqueued.
+    fn advance(&mut self, scalars: usize) -> Result<()> {
+        let Self { program, workspace: Workspace { arena, front, scalars_ready, .. }, .. } = *self;
+        let whole = scalars == program.input_len;
+        if !whole && self.waiting.last().is_none_or(|(needed, ..)| *needed > scalars) {
+            return Ok(());
+        }
+        front.record(scalars_ready)?;
+        self.timeline.mark(format_args!("upload"))?;
+        if whole {
+            let [input, vectors] =
+                [program.input, program.vectors].map(|place| place.within(arena));
+            program.steps.enqueue(front, &mut self.timeline, input, vectors)?;
+        }
+        self.start_batches(scalars)?;
+        if whole {
             front.record(scalars_ready)?;
-            self.uploaded = end;
-            self.timeline.mark(format_args!("upload"))?;
+            self.start_batches(usize::MAX)?;
+        }
+        Ok(())
+    }
+
+    fn start_batches(&mut self, available: usize) -> Result<()> {
+        while let Some((_, sum, turn)) = self.waiting.pop_if(|(needed, ..)| *needed <= available) {
+            self.batch(sum, turn)?;
         }
         Ok(())
     }

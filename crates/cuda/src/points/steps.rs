@@ -79,10 +79,6 @@ impl Steps {
         })
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.steps.is_empty()
-    }
-
     /// The size of one vector. A run keeps them end to end.
     pub(super) fn vector_bytes(&self) -> usize {
         self.domain * size_of::<PackedScalar>()

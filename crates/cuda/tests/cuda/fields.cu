@@ -3,8 +3,9 @@ struct Results {
     Element::Stored sum, difference, product, square, cross, inverse, there_and_back;
 };
 
-extern "C" __global__ void operate(Results *out, const Element::Stored *operands, unsigned count) {
-    const unsigned i = min((blockIdx.x * blockDim.x + threadIdx.x) / Element::LANES, count * count - 1);
+extern "C" __global__ void operate(Results* out, const Element::Stored* operands, unsigned count) {
+    const unsigned i =
+        min((blockIdx.x * blockDim.x + threadIdx.x) / Element::LANES, count * count - 1);
     const Element a = operands[i / count].load(), b = operands[i % count].load();
     out[i].sum.store(a + b);
     out[i].difference.store(a - b);

@@ -6,4 +6,6 @@ mod emulated;
 #[cfg(feature = "ntt")]
 mod ntt;
 #[cfg(feature = "prover")]
+mod msm;
+#[cfg(feature = "prover")]
 mod proving;

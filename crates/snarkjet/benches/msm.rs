@@ -1,0 +1,77 @@
+//! Times a BN254 G1 MSM on CUDA, and checks each sum by the bases' logarithms.
+//!
+//! `cargo bench -p snarkjet --bench msm -- [LOG_SIZE [FOLDER]]`. The folder gets the bases, the
+//! scalars and the sum, for a peer to repeat.
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use num_bigint::BigUint;
+use rayon::prelude::*;
+use snarkjet::{Backend, Curve, G1Bases, ProverOptions};
+use snarkjet_algebra::{CurveId, GroupId};
+use snarkjet_cpu::Cpu;
+use snarkjet_device::conformance::Seeded;
+use snarkjet_device::points::Points;
+use snarkjet_layout::{PackedScalar, as_bytes};
+
+const GROUP: GroupId = GroupId::G1(CurveId::Bn254);
+const REPS: usize = 9;
+const CHUNK: usize = 1 << 12;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
+    let log_size: u32 = arguments.next().map_or(Ok(20), |text| text.parse())?;
+    let order = CurveId::Bn254.scalar_field().modulus().clone();
+
+    let (mut logs, mut scalars) =
+        (vec![PackedScalar::default(); 1 << log_size], vec![[0; 4]; 1 << log_size]);
+    let chunks = logs.par_chunks_mut(CHUNK).zip(scalars.par_chunks_mut(CHUNK)).enumerate();
+    let log_of_sum: BigUint = chunks
+        .map(|(chunk, (logs, scalars))| {
+            let mut random = Seeded::new(&format!("msm {chunk}"));
+            let term = |(log, scalar): (&mut PackedScalar, &mut [u64; 4])| {
+                let (small, large) = (random.next_u64(), random.residue(&order));
+                (*log, *scalar) = (small.into(), words(&large));
+                large * small
+            };
+            logs.iter_mut().zip(scalars).map(term).sum::<BigUint>()
+        })
+        .sum();
+    let bases = generator_times(&logs)?;
+    let sum = generator_times(&[PackedScalar::from_words(words(&(log_of_sum % order)))])?;
+
+    for (name, one_shot) in [("precomputed", false), ("not precomputed", true)] {
+        let options = ProverOptions::new().backend(Backend::Cuda).one_shot(one_shot);
+        let loaded = G1Bases::new(Curve::Bn254, bases.clone(), &options)?;
+        let mut times = Vec::new();
+        for _ in 0..=REPS {
+            let start = Instant::now();
+            let found = loaded.msm(&scalars)?;
+            times.push(start.elapsed());
+            assert_eq!(found, sum, "the sum is wrong");
+        }
+        times[1..].sort();
+        println!("2^{log_size}, {name}: {:.2?}", times[1 + REPS / 2]);
+    }
+
+    if let Some(folder) = arguments.next().map(PathBuf::from) {
+        for (name, bytes) in [("bases", &bases[..]), ("scalars", as_bytes(&scalars)), ("sum", &sum)]
+        {
+            std::fs::write(folder.join(name), bytes)?;
+        }
+    }
+    Ok(())
+}
+
+fn words(value: &BigUint) -> [u64; 4] {
+    let mut digits = value.iter_u64_digits();
+    std::array::from_fn(|_| digits.next().unwrap_or(0))
+}
+
+fn generator_times(logs: &[PackedScalar]) -> Result<Vec<u8>, Box<dyn Error>> {
+    let mut points = vec![0; logs.len() * GROUP.point_bytes()];
+    pollster::block_on(Cpu::new(None)?.generator_multiples(GROUP, logs, &mut points))?;
+    Ok(points)
+}

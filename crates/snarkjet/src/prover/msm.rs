@@ -1,0 +1,110 @@
+//! Multi-scalar multiplication by itself.
+
+use std::fmt;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use snarkjet_algebra::{self as algebra, GroupId, with_curve};
+use snarkjet_device::DeviceError;
+use snarkjet_device::bulk::Bulk;
+use snarkjet_device::points::{Plan, Program};
+use snarkjet_formats::unpack_point;
+use snarkjet_layout::{PackedScalar, as_bytes, view};
+use snarkjet_storage::Bytes;
+
+use super::device::Device;
+use crate::{Backend, Curve, Error, ErrorKind, ProverOptions, Result};
+
+/// Points of G1 that stay on a device, to be multiplied by many vectors of scalars.
+///
+/// A point is written as a zkey or a ptau holds it: x and then y, each little-endian and in
+/// Montgomery form, in 64 bytes on BN254 and 96 on BLS12-381. Infinity is all zeros.
+///
+/// Any number of threads may use the bases at once, and cloning copies nothing.
+#[derive(Clone)]
+pub struct G1Bases {
+    program: Arc<dyn Program>,
+    curve: Curve,
+    len: usize,
+    backend: Backend,
+}
+
+impl G1Bases {
+    /// Checks that each of `points` is in the group, and loads them where `options` say.
+    ///
+    /// Unless the options are [`one_shot`](ProverOptions::one_shot), a GPU stores a dozen multiples
+    /// of each point, or as many as its memory allows.
+    pub fn new(curve: Curve, points: impl Into<Vec<u8>>, options: &ProverOptions) -> Result<Self> {
+        let (points, group) = (Bytes::from(points.into()), GroupId::G1(curve.id()));
+        let (size, len) = (group.point_bytes(), points.len() / group.point_bytes());
+        if points.len() != len * size {
+            let given = points.len();
+            return Err(refusal(format!(
+                "{given} bytes are not a whole number of {size}-byte points"
+            )));
+        } else if u32::try_from(len).is_err() {
+            return Err(refusal("there must be fewer than 2^32 bases".to_owned()));
+        }
+        let cpu = snarkjet_cpu::Cpu::new(None)?;
+        if let Some(index) = pollster::block_on(cpu.first_invalid(group, &points))? {
+            return Err(refusal(format!("base {index} is not a point of {group}")));
+        }
+        let describe = || {
+            let mut plan = Plan::new(curve.id(), len, 0);
+            let pair = [(plan.input(), points.clone())];
+            with_curve!(curve.id(), C => plan.sum::<<C as algebra::Curve>::G1>("MSM", pair).index());
+            Ok(plan)
+        };
+        Device::choose(options, len, describe, |plan, device, limits| {
+            Ok(Self {
+                program: device.points.load(plan, limits)?,
+                curve,
+                len,
+                backend: device.backend,
+            })
+        })
+    }
+
+    /// The sum of each base times its scalar, which is below r, least significant word first.
+    ///
+    /// Unlike a proof, the sum is only checked to be in the group.
+    pub fn msm(&self, scalars: &[[u64; 4]]) -> Result<Vec<u8>> {
+        if scalars.len() != self.len {
+            return Err(refusal(format!(
+                "{} scalars were given for {} bases",
+                scalars.len(),
+                self.len
+            )));
+        }
+        let input: &[PackedScalar] = view(as_bytes(scalars)).expect("words are aligned for limbs");
+        // The CUDA kernels survive any scalar, so there the check runs while they do.
+        let early = (self.backend == Backend::Cuda).then(|| self.program.start(input, false));
+        self.check_range(scalars)?;
+        let mut run = early.unwrap_or_else(|| self.program.start(input, false))?;
+        let sum = pollster::block_on(run.packed_sum(0))?;
+        let sound = with_curve!(self.curve.id(), C => unpack_point::<<C as algebra::Curve>::G1>(&sum).is_ok());
+        if sound { Ok(sum) } else { Err(DeviceError::OffCurve.into()) }
+    }
+
+    /// Where the bases are: never [`Backend::Auto`].
+    pub fn backend(&self) -> Backend {
+        self.backend
+    }
+
+    fn check_range(&self, scalars: &[[u64; 4]]) -> Result<()> {
+        let order = self.curve.id().scalar_field().modulus().to_u64_digits();
+        let too_large = |scalar: &[u64; 4]| scalar.iter().rev().ge(order.iter().rev());
+        let first = scalars.par_iter().with_min_len(1 << 14).position_first(too_large);
+        first.map_or(Ok(()), |index| Err(refusal(format!("scalar {index} is not below r"))))
+    }
+}
+
+impl fmt::Debug for G1Bases {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("G1Bases").field(&self.curve).field(&self.len).field(&self.backend).finish()
+    }
+}
+
+fn refusal(message: String) -> Error {
+    Error::new(ErrorKind::Input, message)
+}
