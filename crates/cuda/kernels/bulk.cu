@@ -78,6 +78,7 @@ private:
 extern "C" __global__ void __launch_bounds__(128)
     find_invalid(unsigned* first, const Affine::Stored* points, unsigned count,
                  unsigned has_cofactor) {
+    if (warp_is_past(count)) return;
     const unsigned i = min(point_in_grid(), count - 1);
     const Affine affine = {points[i].x.load(), points[i].y.load()};
     const Held point = Held::of(affine);
@@ -90,7 +91,7 @@ extern "C" __global__ void __launch_bounds__(128)
 
     Held total = {};
 #pragma unroll 1
-    for (int bit = has_cofactor ? FrConstants::BITS - 1 : -1; bit >= 0; bit--) {
+    for (int bit = has_cofactor ? int(FrConstants::BITS) - 1 : -1; bit >= 0; bit--) {
         total.double_times(1);
         total.add(point, FrConstants::modulus(bit / 32) >> bit % 32 & 1);
     }
@@ -103,6 +104,7 @@ extern "C" __global__ void __launch_bounds__(128)
 // points[i] *= scalars[i * step].
 extern "C" __global__ void __launch_bounds__(128)
     scale(Affine::Stored* points, const PackedGlv* scalars, unsigned count, unsigned step) {
+    if (warp_is_past(count)) return;
     const unsigned i = point_in_grid();
     Held point = Held::of(i < count ? points[i].load() : Affine{});
     point.scale(scalars[min(i, count - 1) * step]);
@@ -114,6 +116,7 @@ extern "C" __global__ void __launch_bounds__(128)
 extern "C" __global__ void __launch_bounds__(128)
     sum_runs(Affine::Stored* sums, const Affine::Stored* points, const unsigned* starts,
              unsigned count) {
+    if (warp_is_past(count)) return;
     const unsigned i = point_in_grid(), end = starts[min(i + 1, count)];
     Held total = {};
     for (unsigned at = starts[min(i, count)]; in_any_lane(at < end); at++)
@@ -132,6 +135,7 @@ extern "C" __global__ void __launch_bounds__(128)
 
 extern "C" __global__ void __launch_bounds__(128)
     to_affine(Affine::Stored* out, const Point::Stored* in, unsigned count) {
+    if (warp_is_past(count)) return;
     const unsigned i = point_in_grid();
     const Affine result = Held{in[min(i, count - 1)].load()}.to_affine();
     if (i < count) out[i].store(result);
@@ -144,6 +148,7 @@ extern "C" __global__ void __launch_bounds__(128)
                 unsigned log_half) {
     const unsigned count = 1u << (log_len - 1), half = 1u << log_half,
                    log_blocks = log_len - 1 - log_half;
+    if (warp_is_past(count)) return;
     const bool active = point_in_grid() < count;
     const unsigned i = point_in_grid() % count, j = i >> log_blocks, block = i - (j << log_blocks);
     Point::Stored *const low = points + 2 * size_t(block) * half + j, *const high = low + half;

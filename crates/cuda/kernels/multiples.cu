@@ -5,6 +5,7 @@
 extern "C" __global__ void __launch_bounds__(128)
     double_points(Affine::Stored* out, const Affine::Stored* in, unsigned count,
                   unsigned doublings) {
+    if (warp_is_past(count)) return;
     const unsigned i = point_in_grid();
     Point point = Point::of_finite(in[min(i, count - 1)].load());
 #pragma unroll 1
@@ -17,6 +18,7 @@ extern "C" __global__ void __launch_bounds__(128)
 extern "C" __global__ void __launch_bounds__(128)
     fixed_base(Affine::Stored* out, const unsigned char* scalars, const Affine::Stored* table,
                unsigned count) {
+    if (warp_is_past(count)) return;
     const unsigned i = point_in_grid();
     Point total = {};
     bool empty = true;

@@ -14,6 +14,11 @@ __device__ __forceinline__ unsigned point_in_grid() {
     return blockIdx.x * (blockDim.x / LANES) + threadIdx.x / LANES;
 }
 
+// Whether this thread's whole warp lies past `count` points, and so may leave.
+__device__ __forceinline__ bool warp_is_past(unsigned count) {
+    return !in_any_lane(point_in_grid() < count);
+}
+
 // Infinity is (0, 0).
 struct Affine {
     Element x, y;
