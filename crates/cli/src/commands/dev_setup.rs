@@ -2,7 +2,10 @@
 
 use std::io::Write;
 
-use snarkjet::Weakness;
+use pollster::block_on;
+use snarkjet::{Backend, Weakness};
+use snarkjet_algebra::GroupId;
+use snarkjet_cpu::Cpu;
 use snarkjet_formats::InputFile;
 use snarkjet_formats::r1cs::R1cs;
 
@@ -37,5 +40,17 @@ fn run(args: &Args) -> Outcome {
 /// Writes a throwaway key, made on the device that `args` choose.
 pub fn write_key(args: &Args, circuit: &R1cs, out: &mut dyn Write) -> Outcome {
     let hardware = Hardware::open(args, f64::from(circuit.header().wires) * SECONDS_PER_WIRE)?;
-    Ok(pollster::block_on(snarkjet_groth16::dev_setup(circuit, hardware.points(), out))?)
+    let (mut device, cpu) = (hardware.points(), Cpu::new(None)?);
+    let insists =
+        args.value(&options::BACKEND)?.is_some_and(|named: Backend| named != Backend::Auto);
+    if !insists && !matches!(hardware, Hardware::Cpu(_)) {
+        // A GPU may open and yet lack a compiler. That must show before anything is written.
+        let group = GroupId::G1(circuit.groth16_curve()?);
+        let mut product = vec![0; group.point_bytes()];
+        if let Err(cause) = block_on(device.generator_multiples(group, &[1.into()], &mut product)) {
+            output::warn(format_args!("using the CPU: {cause}"));
+            device = &cpu;
+        }
+    }
+    Ok(block_on(snarkjet_groth16::dev_setup(circuit, device, out))?)
 }

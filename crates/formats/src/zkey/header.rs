@@ -58,8 +58,9 @@ impl Shape {
                 cursor.malformed(format!("{public} public signals do not fit {wires} wires"))
             );
         }
-        if !domain.is_power_of_two() || domain.ilog2() > curve.scalar_field().two_adicity() {
-            return Err(cursor.malformed(format!("{curve} has no domain of size {domain}")));
+        let log_domains = 1..=curve.scalar_field().two_adicity();
+        if !domain.is_power_of_two() || !log_domains.contains(&domain.ilog2()) {
+            return Err(cursor.malformed(format!("a key on {curve} cannot have {domain} rows")));
         }
         let (wires, public_signals) = (wires as usize, public as usize);
         Ok(Self { curve, wires, public_signals, log_domain: domain.ilog2() })
