@@ -1,11 +1,14 @@
 //! The binary, run as a user would, beside snarkjs 0.7.6.
 
+mod ceremony;
 mod executable;
 mod frame;
 mod gpu;
 mod inputs;
+mod inspection;
 mod interop;
 mod ntt;
 mod proving;
+mod solidity;
 mod support;
 mod verifying;
