@@ -12,8 +12,8 @@ use super::program::Program;
 use crate::wide::{self, Wide};
 use crate::wires::wipe;
 
-/// How many elements the stack may hold.
-const STACK_CELLS: usize = 1 << 20;
+/// How many elements the stack may hold. In WebAssembly even untouched memory has its cost.
+const STACK_CELLS: usize = if cfg!(target_family = "wasm") { 1 << 18 } else { 1 << 20 };
 
 // An even tag is twice a small value. The last two kinds hold a number from bit 2 on.
 const WIDE: i64 = 1;

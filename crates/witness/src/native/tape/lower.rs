@@ -114,9 +114,8 @@ impl Lowering<'_> {
             Operator::Sub => self.on(Opcode::Sub, Wide, &[(a, Wide), (b, Wide)]),
             Operator::Mul => {
                 // The older factor is the likelier to be converted already, or off the critical path.
-                let is_free =
-                    |id: Id| self.is_constant(id) || self.registers.contains_key(&(id, Montgomery));
-                let (a, b) = if (!is_free(a), a) <= (!is_free(b), b) { (a, b) } else { (b, a) };
+                let cost = |id: Id| (!self.is_converted(id), id);
+                let (a, b) = if cost(a) <= cost(b) { (a, b) } else { (b, a) };
                 self.on(Opcode::MulMontgomery, Wide, &[(a, Montgomery), (b, Wide)])
             }
             _ => self.on(Opcode::Wide(operator), Wide, &[(a, Wide), (b, Wide)]),
@@ -137,8 +136,23 @@ impl Lowering<'_> {
         }
     }
 
-    fn is_constant(&self, id: Id) -> bool {
+    /// Whether a value's Montgomery form costs no operation.
+    fn is_converted(&self, id: Id) -> bool {
         !matches!(self.graph.value(id), Value::Unknown(_))
+            || self.registers.contains_key(&(id, Form::Montgomery))
+    }
+
+    /// Computes a value's Montgomery form. A product's need not wait for its standard form.
+    fn convert(&mut self, id: Id) -> Register {
+        let [a, b] = match self.graph.nodes[id as usize] {
+            Node::Apply(Operator::Mul, factors)
+                if factors.iter().all(|&id| self.is_converted(id)) =>
+            {
+                factors.map(|factor| self.register(factor, Form::Montgomery))
+            }
+            _ => [self.register(id, Form::Wide), self.r_squared()],
+        };
+        self.emit(Opcode::MulMontgomery, Form::Montgomery, [a, b, 0])
     }
 
     /// The register that holds a value in some form, which is loaded or converted if need be.
@@ -153,10 +167,7 @@ impl Lowering<'_> {
                 self.wide_constant(self.field.to_montgomery(&element))
             }
             (_, Some(element), _) => self.wide_constant(element),
-            (.., Form::Montgomery) => {
-                let operands = [self.register(id, Form::Wide), self.r_squared(), 0];
-                self.emit(Opcode::MulMontgomery, form, operands)
-            }
+            (.., Form::Montgomery) => self.convert(id),
             _ if form != self.own_form(id) => self.on(Opcode::Widen, form, &[(id, Form::Small)]),
             (.., Form::Small) => import(&mut self.block.small, self.slots[id as usize]),
             (.., Form::Wide) => import(&mut self.block.wide, self.slots[id as usize]),

@@ -21,7 +21,7 @@ use super::machine::{Frame, Logged, Machine, Mode, Stop};
 use super::program::{Callee, Program};
 
 /// Nodes take 32 bytes each while a trace is made.
-const MOST_NODES: usize = 1 << 27;
+const MOST_NODES: usize = if usize::BITS < 64 { 1 << 24 } else { 1 << 27 };
 
 /// What a circuit does.
 pub struct Trace {
