@@ -37,11 +37,6 @@ pub(crate) trait Ifma: Target {
     fn less(self, a: Self::Vector, b: Self::Vector) -> u32;
     /// `a` in the lanes of `mask`, and `b` in the others.
     fn select(self, mask: u32, a: Self::Vector, b: Self::Vector) -> Self::Vector;
-    /// `a + b` where `sign` is negative, and `a` elsewhere.
-    #[inline(always)]
-    fn add_if_negative(self, sign: Self::Vector, a: Self::Vector, b: Self::Vector) -> Self::Vector {
-        self.select(self.less(sign, self.splat(0)), self.add(a, b), a)
-    }
     /// As [`Lanes::zip`].
     fn zip(self, a: Self::Vector, b: Self::Vector) -> [Self::Vector; 2];
     /// As [`Lanes::unzip`].
@@ -157,7 +152,8 @@ impl<S: Ifma, const N: usize, const L: usize> Radix52<S, N, L> {
         for i in 1..L {
             top = s.add(a[i], s.carry(top));
         }
-        self.normalize(limbs!(s, i => s.add_if_negative(top, a[i], self.prime(i))))
+        let negative = s.less(top, s.splat(0));
+        self.normalize(limbs!(s, i => s.select(negative, s.add(a[i], self.prime(i)), a[i])))
     }
 
     /// Takes a total below `2p`, in limbs of any size, to its residue.
@@ -185,6 +181,24 @@ impl<S: Ifma, const N: usize, const L: usize> Radix52<S, N, L> {
     /// `sum of a[k] * b[k] / 2^(52 L)`, plus less than `p`, in limbs of any size.
     #[inline(always)]
     fn montgomery<const K: usize>(&self, a: [Limbs<S, L>; K], b: [Limbs<S, L>; K]) -> Limbs<S, L> {
+        if const { L > 5 } { self.call_rounds(&a, &b) } else { self.rounds(&a, &b) }
+    }
+
+    /// Long products gain nothing from inlining, and take long to compile.
+    #[inline(never)]
+    fn call_rounds<const K: usize>(
+        &self,
+        a: &[Limbs<S, L>; K],
+        b: &[Limbs<S, L>; K],
+    ) -> Limbs<S, L> {
+        self.simd.enter(
+            #[inline(always)]
+            || self.rounds(a, b),
+        )
+    }
+
+    #[inline(always)]
+    fn rounds<const K: usize>(&self, a: &[Limbs<S, L>; K], b: &[Limbs<S, L>; K]) -> Limbs<S, L> {
         let s = self.simd;
         let zero = s.splat(0);
         let mut sum = [zero; L];
@@ -349,7 +363,7 @@ impl<S: Ifma, const N: usize, const L: usize> super::Coordinates for Radix52<S, 
 
     #[inline(always)]
     fn invert_first(&self, a: Self::Pack) -> Self::Pack {
-        let mut elements = [[0; N]; 32];
+        let mut elements = [[0; N]; 8];
         self.store(a, bytemuck::cast_slice_mut(&mut elements));
         self.broadcast(self.modulus.invert(&elements[0]))
     }

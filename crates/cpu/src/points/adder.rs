@@ -62,7 +62,7 @@ pub(super) fn adder(instructions: Instructions, group: GroupId) -> Box<dyn Adder
 }
 
 /// The most lanes in a pack.
-const WIDEST: usize = 16;
+const WIDEST: usize = 8;
 
 /// A coordinate in each lane: `D` is 1 for Fq, and 2 for `Fq2 = Fq[u] / (u^2 + 1)`.
 type Element<F, const D: usize> = [<F as crate::field::Lanes>::Pack; D];
@@ -175,8 +175,9 @@ impl<F: Coordinates, const D: usize> Formulas<F, D> {
                     prefetch(source, ahead.source as usize * Self::POINT + line);
                 }
             }
-            *pending = self.start(points, bases, pack(index), product);
-            product = f.mul_loose(product, pending.run);
+            let started = self.start(points, bases, pack(index), product);
+            product = f.mul_loose(product, started.run);
+            *pending = started;
         }
 
         let mut inverse = self.invert(product);

@@ -20,11 +20,9 @@ macro_rules! instruction {
 }
 
 /// Adds `rdx` times the words at `$address` to the registers, least first. Low halves go on the
-/// overflow flag, and high halves on the carry flag.
+/// overflow flag, and high halves on the carry flag. The caller adds the last overflow.
 macro_rules! row {
-    ($address:expr; $top:ident) => {
-        concat!("mov {low:e}, 0\n", instruction!("adox " $top ", {low}"))
-    };
+    ($address:expr; $top:ident) => { "" };
     ($address:expr; $word:ident $next:ident $($rest:ident)*) => {
         concat!(
             "mulx {high}, {low}, [", $address, "]\n",
@@ -35,23 +33,50 @@ macro_rules! row {
     };
 }
 
+/// Sets the registers after the first to their part of `rdx` times `a`, on one carry chain.
+macro_rules! first_row {
+    ($address:expr; $top:ident) => { instruction!("adc " $top ", 0") };
+    ($address:expr; $word:ident $next:ident $($rest:ident)*) => {
+        concat!(
+            instruction!("mulx " $next ", {low}, [" $address "]"),
+            instruction!("adc " $word ", {low}"),
+            first_row!(concat!($address, " + 8"); $next $($rest)*),
+        )
+    };
+}
+
+/// Adds product `$k`'s row for the word of `b` at `$offset`. The first row of all sets the registers.
+macro_rules! product {
+    (0 0; $least:ident $next:ident $($rest:ident)*; $top:ident) => {
+        concat!(
+            "mov rdx, [{b}]\nxor {low:e}, {low:e}\n",
+            instruction!("mulx " $next ", " $least ", [{a}]"),
+            first_row!("{a} + 8"; $next $($rest)* $top),
+        )
+    };
+    ($k:tt $offset:tt; $($word:ident)+; $top:ident) => {
+        concat!(
+            "mov rdx, [{b} + {size} * ", $k, " + ", $offset, "]\nxor {low:e}, {low:e}\n",
+            row!(concat!("{a} + {size} * ", $k); $($word)+ $top),
+            "mov {low:e}, 0\n",
+            instruction!("adox " $top ", {low}"),
+        )
+    };
+}
+
 /// Adds the rows for the word of `b` at `$offset`, then the multiple of the prime that clears the
 /// least register. That one becomes the top of the next round.
 macro_rules! round {
-    ($offset:literal; $least:ident $($rest:ident)+) => {
+    ($offset:tt; $least:ident $($rest:ident)+; $top:ident) => {
         concat!(
-            "mov rdx, [{b} + ", $offset, "]\n",
-            "xor {low:e}, {low:e}\n",
-            row!("{a}"; $least $($rest)+),
+            product!(0 $offset; $least $($rest)+; $top),
             ".if {products} - 1\n",
-            "mov rdx, [{b} + {size} + ", $offset, "]\n",
-            "xor {low:e}, {low:e}\n",
-            row!("{a} + {size}"; $least $($rest)+),
-            ".endif\n",
-            "mov rdx, [{modulus} + {size}]\n",
+            product!(1 $offset; $least $($rest)+; $top),
+            ".endif\nmov rdx, [{modulus} + {size}]\n",
             instruction!("imul rdx, " $least),
             "xor {low:e}, {low:e}\n",
-            row!("{modulus}"; $least $($rest)+),
+            row!("{modulus}"; $least $($rest)+ $top),
+            instruction!("adox " $top ", " $least),
         )
     };
 }
@@ -61,8 +86,8 @@ macro_rules! montgomery {
     ($a:ident, $b:ident, $modulus:ident, $sum:ident, $($rounds:expr),+; $spare:ident $($index:literal $word:ident)+) => {
         asm!(
             $($rounds,)+
-            $($word = inout(reg) $sum[$index],)+
-            $spare = inout(reg) 0u64 => _,
+            $($word = out(reg) $sum[$index],)+
+            $spare = out(reg) _,
             a = in(reg) $a.as_ptr(),
             b = in(reg) $b.as_ptr(),
             modulus = in(reg) std::ptr::from_ref($modulus),
@@ -159,21 +184,21 @@ impl Multiword for Adx {
             if const { is_four(N) } {
                 montgomery!(
                     a, b, modulus, sum,
-                    round!(0; t0 t1 t2 t3 t4),
-                    round!(8; t1 t2 t3 t4 t0),
-                    round!(16; t2 t3 t4 t0 t1),
-                    round!(24; t3 t4 t0 t1 t2);
+                    round!(0; t0 t1 t2 t3; t4),
+                    round!(8; t1 t2 t3 t4; t0),
+                    round!(16; t2 t3 t4 t0; t1),
+                    round!(24; t3 t4 t0 t1; t2);
                     t3 0 t4 1 t0 2 t1 3 t2
                 );
             } else {
                 montgomery!(
                     a, b, modulus, sum,
-                    round!(0; t0 t1 t2 t3 t4 t5 t6),
-                    round!(8; t1 t2 t3 t4 t5 t6 t0),
-                    round!(16; t2 t3 t4 t5 t6 t0 t1),
-                    round!(24; t3 t4 t5 t6 t0 t1 t2),
-                    round!(32; t4 t5 t6 t0 t1 t2 t3),
-                    round!(40; t5 t6 t0 t1 t2 t3 t4);
+                    round!(0; t0 t1 t2 t3 t4 t5; t6),
+                    round!(8; t1 t2 t3 t4 t5 t6; t0),
+                    round!(16; t2 t3 t4 t5 t6 t0; t1),
+                    round!(24; t3 t4 t5 t6 t0 t1; t2),
+                    round!(32; t4 t5 t6 t0 t1 t2; t3),
+                    round!(40; t5 t6 t0 t1 t2 t3; t4);
                     t5 0 t6 1 t0 2 t1 3 t2 4 t3 5 t4
                 );
             }
