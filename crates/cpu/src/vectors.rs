@@ -123,7 +123,8 @@ impl Batch {
                 work(first + index * part, bytes, parallel);
             }
         };
-        if threads == 1 || bytes.len() <= 2 * TASK_BYTES {
+        let is_word = self.rows[0].arithmetic.element_bytes() <= 8;
+        if threads == 1 || bytes.len() <= TASK_BYTES * if is_word { 8 } else { 1 } {
             return each(0, bytes, false);
         }
         let task = part.max(TASK_BYTES);

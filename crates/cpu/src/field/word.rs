@@ -31,6 +31,12 @@ pub(crate) trait Words<const BYTES: usize>: Target {
     /// The high word of `a * b`.
     fn mul_high(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
 
+    /// The high word of `a * p`, where `p` is the prime.
+    #[inline(always)]
+    fn mul_high_by_prime(self, a: Self::Vector, p: Self::Vector) -> Self::Vector {
+        self.mul_high(a, p)
+    }
+
     /// Shoup's product: `a * w` modulo `p`, below `2p`, given `quotient = w * R / p` rounded down.
     #[inline(always)]
     fn shoup(self, a: Self::Vector, w: [Self::Vector; 2], p: Self::Vector) -> Self::Vector {
@@ -78,7 +84,7 @@ impl<S: Words<BYTES>, const BYTES: usize, const SPARE: u32> Word<S, BYTES, SPARE
     #[inline(always)]
     fn montgomery(&self, a: S::Vector, [b, quotient]: [S::Vector; 2]) -> S::Vector {
         let (s, p) = (self.simd, self.splat(self.prime));
-        self.sub(s.mul_high(a, b), s.mul_high(s.mul_low(a, quotient), p))
+        self.sub(s.mul_high(a, b), s.mul_high_by_prime(s.mul_low(a, quotient), p))
     }
 }
 

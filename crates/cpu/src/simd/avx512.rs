@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use bytemuck::pod_read_unaligned as read;
 
 use super::ifma::Avx512Ifma;
-use super::{intrinsics, target};
+use super::{Target, intrinsics, target};
 use crate::field::Words;
 
 target!(
@@ -142,6 +142,34 @@ macro_rules! long_words {
 
 impl Words<8> for Avx512 {
     long_words!();
+}
+
+/// AVX-512 for the one prime `2^64 - 2^32 + 1`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Goldilocks(pub Avx512);
+
+impl Goldilocks {
+    pub const PRIME: u64 = 0xffff_ffff_0000_0001;
+}
+
+impl Target for Goldilocks {
+    #[inline(always)]
+    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
+        self.0.enter(work)
+    }
+}
+
+impl Words<8> for Goldilocks {
+    long_words!();
+
+    intrinsics! {
+        // `a * p` is `a` in both words, minus `a << 32`.
+        fn mul_high_by_prime(a: __m512i, _p: __m512i) -> __m512i {
+            let borrows = _mm512_cmplt_epu64_mask(a, _mm512_slli_epi64::<32>(a));
+            let high = _mm512_sub_epi64(a, _mm512_srli_epi64::<32>(a));
+            _mm512_mask_sub_epi64(high, borrows, high, _mm512_set1_epi64(1))
+        }
+    }
 }
 
 /// For primes below 2^50, whose butterflies stay within 52 bits.

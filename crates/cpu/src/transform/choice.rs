@@ -7,6 +7,8 @@ use crate::Instructions;
 use crate::field::{Word, Words, with_wide_lanes};
 use crate::instructions::Set;
 use crate::simd::Portable;
+#[cfg(target_arch = "x86_64")]
+use crate::simd::avx512::Goldilocks;
 
 /// The fastest kernels for `field`.
 pub(super) fn kernels(instructions: Instructions, field: &Field) -> Box<dyn Kernels> {
@@ -17,6 +19,12 @@ pub(super) fn kernels(instructions: Instructions, field: &Field) -> Box<dyn Kern
         }
         #[cfg(target_arch = "x86_64")]
         (Width::U64, Set::Ifma(.., ifma)) if prime < 1 << 50 => word::<_, 8, 2>(ifma, prime),
+        #[cfg(target_arch = "x86_64")]
+        (Width::U64, Set::Avx512(_, _, simd) | Set::Ifma(_, _, simd, _))
+            if prime == Goldilocks::PRIME =>
+        {
+            word::<_, 8, 0>(Goldilocks(simd), prime)
+        }
         #[cfg(target_arch = "x86_64")]
         (width, Set::Avx512(_, _, simd) | Set::Ifma(_, _, simd, _)) => {
             words(simd, simd, width, prime)
@@ -29,7 +37,7 @@ pub(super) fn kernels(instructions: Instructions, field: &Field) -> Box<dyn Kern
     }
 }
 
-/// Each word size has one kind of kernel for any prime, and at most one more for the usual primes.
+/// Each word size has kernels for any prime, and faster ones for the usual primes with spare bits.
 fn words(
     short: impl Words<2> + Words<4>,
     long: impl Words<8>,
@@ -41,6 +49,7 @@ fn words(
         Width::U32 if prime < 1 << 31 => word::<_, 4, 1>(short, prime),
         Width::U32 => word::<_, 4, 0>(short, prime),
         _ if prime < 1 << 62 => word::<_, 8, 2>(long, prime),
+        _ if prime < 1 << 63 => word::<_, 8, 1>(long, prime),
         _ => word::<_, 8, 0>(long, prime),
     }
 }

@@ -85,8 +85,24 @@ macro_rules! by_flow {
     };
 }
 
+/// Runs `$body` for each constant `$I` below `$count`, which is at most 8. Left to itself, the
+/// compiler keeps long loops rolled, and their vectors in memory.
+macro_rules! unrolled {
+    ($I:ident < $count:expr => $body:expr) => {
+        unrolled!($I < $count => $body; 0 1 2 3 4 5 6 7)
+    };
+    ($I:ident < $count:expr => $body:expr; $($value:literal)+) => {$({
+        const $I: usize = $value;
+        if const { $I < $count } {
+            $body;
+        }
+    })+};
+}
+
 impl<B: Butterflies> Loops<B> {
     const PACK: usize = B::WIDTH * B::BYTES;
+    /// The levels of a block of two packs.
+    const LEVELS: usize = B::WIDTH.ilog2() as usize + 1;
     /// Narrow butterflies are short, so several must run side by side to hide their latency.
     const PAIRS: usize = if B::WIDE || B::WIDTH == 1 { 1 } else { MOST_PAIRS };
 
@@ -160,40 +176,55 @@ impl<B: Butterflies> Loops<B> {
         }
     }
 
-    /// All levels of each block of two packs, starting at node `first`.
+    /// One level of `PAIRS` blocks of two packs each, of which the first is node `first`.
     ///
     /// Zipping two packs lines up the pairs of the next level. After `k` zips, lane `i` belongs to
     /// descendant `i mod 2^k`, so the twiddles are a run of the table, repeated.
+    #[inline(always)]
+    fn level_in_packs<const MERGE: bool>(
+        &self,
+        planes: [&[u8]; 2],
+        first: usize,
+        step: usize,
+        pairs: &mut [[B::Pack; 2]; MOST_PAIRS],
+    ) {
+        let level = if MERGE { Self::LEVELS - 1 - step } else { step };
+        let (start, len) = ((first << level) * B::BYTES, (Self::PAIRS << level) * B::BYTES);
+        let planes = [&planes[0][start..][..len], &planes[1][start..][..len]];
+        unrolled!(I < Self::PAIRS => {
+            let (w, [x, y]) = (self.twiddle(planes, I << level, 1 << level), pairs[I % MOST_PAIRS]);
+            pairs[I % MOST_PAIRS] = if MERGE {
+                self.butterfly::<MERGE>(self.0.unzip(x, y), w, 1)
+            } else {
+                let [x, y] = self.butterfly::<MERGE>([x, y], w, 1);
+                self.0.zip(x, y)
+            };
+        });
+    }
+
+    /// All levels of each block of two packs, starting at node `first`.
     #[inline(always)]
     fn leaves<const MERGE: bool>(
         &self,
         planes: [&[u8]; 2],
         first: usize,
-        settled: bool,
+        is_root: bool,
         block: &mut [u8],
     ) {
-        let (lanes, last) = (&self.0, B::WIDTH.ilog2());
         for (group, bytes) in block.chunks_exact_mut(2 * Self::PACK * Self::PAIRS).enumerate() {
-            let mut pairs = [[lanes.load(bytes); 2]; MOST_PAIRS];
-            for i in 0..2 * Self::PAIRS {
-                pairs[i / 2][i % 2] = lanes.load(&bytes[i * Self::PACK..]);
-            }
-            for step in 0..last + 1 {
-                let level = if MERGE { last - step } else { step };
-                for i in 0..Self::PAIRS {
-                    let index = (first + group * Self::PAIRS + i) << level;
-                    let (w, [x, y]) = (self.twiddle(planes, index, 1 << level), pairs[i]);
-                    pairs[i] = if MERGE {
-                        self.butterfly::<MERGE>(lanes.unzip(x, y), w, 1)
-                    } else {
-                        let [x, y] = self.butterfly::<MERGE>([x, y], w, 1);
-                        lanes.zip(x, y)
-                    };
+            let first = first + group * Self::PAIRS;
+            let mut pairs = [[self.0.load(bytes); 2]; MOST_PAIRS];
+            unrolled!(I < 2 * Self::PAIRS => pairs[I / 2][I % 2] = self.0.load(&bytes[I * Self::PACK..]));
+            if const { B::WIDE } {
+                for step in 0..Self::LEVELS {
+                    self.level_in_packs::<MERGE>(planes, first, step, &mut pairs);
                 }
+            } else {
+                unrolled!(STEP < Self::LEVELS => self.level_in_packs::<MERGE>(planes, first, STEP, &mut pairs));
             }
-            for i in 0..2 * Self::PAIRS {
-                self.store(pairs[i / 2][i % 2], settled, &mut bytes[i * Self::PACK..]);
-            }
+            unrolled!(I < 2 * Self::PAIRS => {
+                self.store(pairs[I / 2][I % 2], !MERGE || is_root, &mut bytes[I * Self::PACK..]);
+            });
         }
     }
 
@@ -213,7 +244,7 @@ impl<B: Butterflies> Loops<B> {
             }
         }
         if !MERGE {
-            self.leaves::<MERGE>(planes, first_leaf, true, block);
+            self.leaves::<MERGE>(planes, first_leaf, false, block);
         }
     }
 
