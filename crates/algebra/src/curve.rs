@@ -2,12 +2,16 @@
 
 use std::fmt;
 
+#[cfg(not(target_arch = "x86_64"))]
+use ark_bn254 as bn254;
 use ark_ec::pairing::Pairing;
 use ark_ec::scalar_mul::glv::GLVConfig;
 use ark_ec::short_weierstrass::{Affine, Projective};
 use ark_ff::{BigInt, PrimeField};
 use num_bigint::BigUint;
 
+#[cfg(target_arch = "x86_64")]
+use crate::bn254;
 use crate::{Field, MontgomeryLimbs, Width};
 
 /// Names a curve at run time.
@@ -184,7 +188,7 @@ macro_rules! curve {
     };
 }
 
-curve!(Bn254, ark_bn254, "The curve BN254.");
+curve!(Bn254, bn254, "The curve BN254.");
 curve!(Bls12_381, ark_bls12_381, "The curve BLS12-381.");
 
 /// snarkjs's root of order `2^log_order`. On BLS12-381 it is not arkworks' own.

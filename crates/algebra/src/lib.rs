@@ -2,6 +2,10 @@
 //!
 //! Internal to snarkjet: nothing here is covered by its compatibility promise.
 
+#[cfg(target_arch = "x86_64")]
+pub mod adx;
+#[cfg(all(feature = "curves", target_arch = "x86_64"))]
+mod bn254;
 #[cfg(feature = "curves")]
 mod curve;
 mod field;
