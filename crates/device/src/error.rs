@@ -12,6 +12,9 @@ pub enum DeviceError {
     /// The driver reported an error.
     #[error("the device failed: {0}")]
     Fault(String),
+    /// The driver has reset or removed the device, with all that it held.
+    #[error("the device was lost: {0}")]
+    Lost(String),
     /// A sum is not a point of its curve: a base is damaged, or the device computed wrongly.
     #[error("a sum is not a point of its curve")]
     OffCurve,

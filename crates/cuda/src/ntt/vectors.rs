@@ -5,7 +5,7 @@ use std::future::ready;
 use std::sync::{Arc, OnceLock};
 
 use snarkjet_device::vectors::{
-    self, Coset, Direction, Mode, Operation, Order, Prepared, Transform, Vectors,
+    self, Coset, Direction, Mode, Operation, Order, Prepared, Transform, Vectors, made,
 };
 use snarkjet_device::{Pending, Result};
 
@@ -114,14 +114,6 @@ struct Loaded {
     /// By direction, and then by whether the shift is folded in.
     twiddles: [[OnceLock<Twiddles>; 2]; 2],
     scales: [[OnceLock<Scale>; 2]; 2],
-}
-
-/// The value of `cell`, made now if it has none. A failure leaves it empty for another try.
-fn made<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    match cell.get() {
-        Some(value) => Ok(value),
-        None => make().map(|value| cell.get_or_init(|| value)),
-    }
 }
 
 impl Loaded {

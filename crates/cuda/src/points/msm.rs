@@ -120,7 +120,7 @@ impl Msm {
         Ok(())
     }
 
-    /// Writes the points that [`Windows::combine`](snarkjet_device::points::Windows::combine) takes.
+    /// Writes the points that [`Windows::total`](snarkjet_device::points::Windows::total) takes.
     pub(super) fn fold(&self, stream: &Stream, arena: &Buffer, out: Address) -> Result<()> {
         let Shape { windows, group, .. } = self.shape;
         let (buckets, log_buckets) = (self.scratch.buckets.within(arena), windows.bits - 1);

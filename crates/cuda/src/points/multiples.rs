@@ -1,11 +1,9 @@
 //! Multiples of fixed points: a resident key's precomputed rows, and multiples of the generator.
 
-use ark_ec::short_weierstrass::Projective;
-use ark_ec::{AdditiveGroup, CurveGroup, PrimeGroup};
-use rayon::prelude::*;
-use snarkjet_algebra::{Group, GroupId, with_group};
+use snarkjet_algebra::GroupId;
 use snarkjet_device::Result;
-use snarkjet_layout::{PackedAffine, PackedScalar, as_bytes};
+use snarkjet_device::points::byte_multiples;
+use snarkjet_layout::{PackedScalar, as_bytes};
 
 use super::grid_of_points;
 use super::job::Job;
@@ -38,7 +36,7 @@ pub(super) fn of_generator(
 ) -> Result<()> {
     let (job, size) = (Job::new(cuda, &MULTIPLES.of(group))?, group.point_bytes());
     assert_eq!(products.len(), scalars.len() * size);
-    let table = job.upload(&with_group!(group, G => byte_multiples::<G>()))?;
+    let table = job.upload(&byte_multiples(group))?;
     let output = Buffer::new(cuda.gpu(), products.len().min(CHUNK * size))?;
     scalars.chunks(CHUNK).zip(products.chunks_mut(CHUNK * size)).try_for_each(
         |(scalars, products)| {
@@ -53,17 +51,4 @@ pub(super) fn of_generator(
             job.download(products, &output)
         },
     )
-}
-
-/// The table of `fixed_base`: the generator times each non-zero value of each byte of a scalar.
-fn byte_multiples<G: Group>() -> Vec<u8> {
-    let next_byte = |base: &Projective<G>| Some((0..8).fold(*base, |point, _| point.double()));
-    let bases = std::iter::successors(Some(Projective::<G>::generator()), next_byte);
-    let bases: Vec<_> = bases.take(size_of::<PackedScalar>()).collect();
-    let multiples = bases.par_iter().flat_map_iter(|base| {
-        let row: Vec<_> =
-            std::iter::successors(Some(*base), |sum| Some(*sum + base)).take(255).collect();
-        Projective::normalize_batch(&row).into_iter().map(|point| PackedAffine::pack(&point))
-    });
-    as_bytes(&multiples.collect::<Vec<_>>()).to_vec()
 }

@@ -1,11 +1,8 @@
 //! One run of a loaded plan: everything is enqueued at once, and each sum is awaited by itself.
 
-use ark_ec::CurveGroup;
-use ark_ec::short_weierstrass::Projective;
-use snarkjet_algebra::{Group, with_group};
-use snarkjet_device::points::{Run, Source, Stage, Windows};
-use snarkjet_device::{DeviceError, Pending, Result};
-use snarkjet_layout::{Montgomery, PackedAffine, PackedScalar, as_bytes, read_all};
+use snarkjet_device::points::{Run, Source, Stage};
+use snarkjet_device::{Pending, Result};
+use snarkjet_layout::{PackedScalar, as_bytes};
 
 use super::arena::Arena;
 use super::msm::Table;
@@ -116,7 +113,7 @@ impl Run for Running<'_> {
             let lane = &self.workspace.as_ref().expect("the run is alive").lanes[index];
             let shape = &self.program.sums[index].msm.shape;
             lane.done.synchronize()?;
-            with_group!(shape.group, G => combine::<G>(shape.windows, lane.partial_sums.bytes()))
+            shape.windows.total(shape.group, lane.partial_sums.bytes())
         })
     }
 
@@ -130,17 +127,6 @@ impl Drop for Running<'_> {
         let wiped = self.workspace.take().and_then(|mut used| used.wipe().ok().map(|()| used));
         self.program.return_workspace(wiped);
     }
-}
-
-/// Adds up the card's partial sums, each `x`, `y`, `zz` and `zzz`.
-fn combine<G: Group>(windows: Windows, bytes: &[u8]) -> Result<Vec<u8>> {
-    let jacobian = |packed: [Montgomery<G::BaseField>; 4]| {
-        let [x, y, zz, zzz] = packed.map(|coordinate| coordinate.unpack());
-        Some(Projective::<G>::new_unchecked(x? * zz?, y? * zzz?, zz?))
-    };
-    let sums: Option<Vec<_>> = read_all(bytes).map(jacobian).collect();
-    let total = windows.combine(&sums.ok_or(DeviceError::OffCurve)?);
-    Ok(as_bytes(&[PackedAffine::pack(&total.into_affine())]).to_vec())
 }
 
 struct Enqueuer<'a> {

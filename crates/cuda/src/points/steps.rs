@@ -3,7 +3,6 @@
 use snarkjet_algebra::CurveId;
 use snarkjet_device::Result;
 use snarkjet_device::points::{SparseMatrix, Step};
-use snarkjet_device::vectors::Coset;
 use snarkjet_layout::{PackedScalar, as_bytes};
 
 use super::arena::Arena;
@@ -54,10 +53,7 @@ impl Steps {
                 }
                 Step::Multiply { out, left, right } => Loaded::Multiply([out, left, right]),
                 Step::Extend { vectors, root, shift } => {
-                    let coset = Coset::cyclic(curve.scalar_field(), 1 << log_domain, Some(root));
-                    let coset = coset.and_then(|coset| coset.shifted(shift));
-                    let coset = coset
-                        .expect("a plan's root has the domain's order, and its shift is not 0");
+                    let coset = Step::coset(curve, log_domain, root, shift);
                     let extension = Box::new(Extension::new(cuda, coset, tables)?);
                     Loaded::Extend { vectors, extension }
                 }
@@ -149,10 +145,7 @@ struct Matrix {
 
 impl Matrix {
     fn upload(cuda: &Cuda, stream: &Stream, matrix: &SparseMatrix) -> Result<Self> {
-        let rows = (0u32..).zip(matrix.row_starts().array_windows());
-        let long = rows.filter(|(_, [start, end])| end - start > LONGEST_SHORT_ROW);
-        let long: Vec<_> = long.map(|(row, _)| row).collect();
-
+        let long = matrix.rows_longer_than(LONGEST_SHORT_ROW);
         let parts = [
             as_bytes(matrix.row_starts()),
             as_bytes(matrix.terms()),

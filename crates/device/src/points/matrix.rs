@@ -150,6 +150,12 @@ impl SparseMatrix {
         &self.terms[self.row_starts[row] as usize..self.row_starts[row + 1] as usize]
     }
 
+    /// The rows that have more than `terms` terms, in rising order.
+    pub fn rows_longer_than(&self, terms: u32) -> Vec<u32> {
+        let rows = (0u32..).zip(self.row_starts.array_windows());
+        rows.filter(|(_, [start, end])| end - start > terms).map(|(row, _)| row).collect()
+    }
+
     /// The coefficients, as the bytes of [`PackedFr`] values.
     pub fn dictionary(&self) -> &[u8] {
         &self.dictionary

@@ -1,6 +1,7 @@
 //! The half of the seam that works on curve points.
 
 mod batches;
+mod generator;
 mod matrix;
 mod plan;
 pub(crate) mod reference;
@@ -14,6 +15,7 @@ use snarkjet_algebra::{Group, GroupId};
 use snarkjet_layout::{Packed, PackedAffine, PackedScalar};
 
 pub use batches::Batch;
+pub use generator::byte_multiples;
 pub use matrix::{SparseMatrix, Term};
 pub use plan::{Bases, Pair, Plan, Scalars, Source, Step, Sum, SumOf, Vector};
 pub use reference::Reference;

@@ -7,6 +7,7 @@ use snarkjet_algebra::{CurveId, Group, GroupId};
 use snarkjet_storage::Bytes;
 
 use super::SparseMatrix;
+use crate::vectors::Coset;
 
 /// A vector of a plan's domain length, in Montgomery form.
 ///
@@ -82,6 +83,15 @@ pub enum Step {
         /// What is subtracted.
         minus: usize,
     },
+}
+
+impl Step {
+    /// Where an [`Extend`](Self::Extend) of a plan evaluates.
+    pub fn coset(curve: CurveId, log_domain: u32, root: BigUint, shift: BigUint) -> Coset {
+        Coset::cyclic(curve.scalar_field(), 1 << log_domain, Some(root))
+            .and_then(|coset| coset.shifted(shift))
+            .expect("a plan's root has the domain's order, and its shift is not 0")
+    }
 }
 
 /// Bases, each with the scalar at its own position.

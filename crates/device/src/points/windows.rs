@@ -1,8 +1,12 @@
 //! How a GPU's MSM cuts its scalars into digits, and what is left for the host to sum.
 
+use ark_ec::CurveGroup;
 use ark_ec::short_weierstrass::Projective;
 use ark_ff::AdditiveGroup;
-use snarkjet_algebra::Group;
+use snarkjet_algebra::{Group, GroupId, with_group};
+use snarkjet_layout::{Montgomery, PackedAffine, as_bytes, read_all};
+
+use crate::{DeviceError, Result};
 
 /// Signed digits, and the buckets and precomputed bases that they use.
 ///
@@ -48,15 +52,26 @@ impl Windows {
         (self.sets as usize) << (self.bits - 1)
     }
 
-    /// How many points [`combine`](Self::combine) takes.
+    /// How many points [`total`](Self::total) takes.
     pub fn partial_sums(&self) -> usize {
         (self.sets * self.bits) as usize
     }
 
-    /// The MSM's result. For each set, `sums` has the sum of all its buckets, and then for each bit
-    /// from the lowest the sum of the buckets whose number has it.
-    pub fn combine<G: Group>(&self, sums: &[Projective<G>]) -> Projective<G> {
-        let mut total = Projective::ZERO;
+    /// The MSM's result as a packed affine point, from packed points `x`, `y`, `zz`, `zzz`.
+    ///
+    /// For each set, `sums` has the sum of all its buckets, and then for each bit from the lowest
+    /// the sum of the buckets whose number has it.
+    pub fn total(&self, group: GroupId, sums: &[u8]) -> Result<Vec<u8>> {
+        with_group!(group, G => self.combine::<G>(sums).ok_or(DeviceError::OffCurve))
+    }
+
+    fn combine<G: Group>(&self, bytes: &[u8]) -> Option<Vec<u8>> {
+        let jacobian = |packed: [Montgomery<G::BaseField>; 4]| {
+            let [x, y, zz, zzz] = packed.map(|coordinate| coordinate.unpack());
+            Some(Projective::<G>::new_unchecked(x? * zz?, y? * zzz?, zz?))
+        };
+        let sums: Vec<_> = read_all(bytes).map(jacobian).collect::<Option<_>>()?;
+        let mut total = Projective::<G>::ZERO;
         for set in sums.chunks_exact(self.bits as usize).rev() {
             total.double_in_place();
             for with_bit in set[1..].iter().rev() {
@@ -65,7 +80,7 @@ impl Windows {
             }
             total += set[0];
         }
-        total
+        Some(as_bytes(&[PackedAffine::pack(&total.into_affine())]).to_vec())
     }
 }
 

@@ -9,6 +9,7 @@ mod reference;
 mod transform;
 
 use std::any::Any;
+use std::sync::OnceLock;
 
 pub use host::{HostKernels, HostVectors};
 pub use passes::{Pass, Tiling};
@@ -81,4 +82,12 @@ impl Operation {
     /// Every operation.
     pub const ALL: [Self; 4] =
         [Self::Add, Self::Subtract, Self::Multiply, Self::MultiplyMontgomery];
+}
+
+/// The table in `cell`, made now if it has none. A failure leaves it empty for another try.
+pub fn made<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
 }
