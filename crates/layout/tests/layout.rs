@@ -7,19 +7,20 @@ use ark_ec::short_weierstrass::Affine;
 use ark_ec::{AffineRepr, CurveGroup};
 use ark_ff::{AdditiveGroup, Field, PrimeField};
 use num_bigint::BigUint;
-use snarkjet_algebra::{Curve, CurveId, Group, GroupId, with_curve, with_group};
-use snarkjet_layout::emit::{Language, declarations, namespace};
+use snarkjet_algebra::{Curve, CurveId, Group, GroupId, MontgomeryLimbs, with_curve, with_group};
+use snarkjet_layout::emit::{Language, declarations, header, namespace};
 use snarkjet_layout::*;
 
 /// Runs `main` after a curve's declarations as C++, and returns the words that it prints.
 fn run_as_cpp(language: Language, curve: CurveId, main: &str) -> Vec<u32> {
+    let emit = if language == Language::Msl { header } else { declarations };
     let folder = tempfile::tempdir().unwrap();
     let (source, program) = (folder.path().join("main.cpp"), folder.path().join("main"));
     let text = format!(
         "#include <stdio.h>\n#define __host__\n#define __device__\n{}\n\
          using namespace snarkjet::{};\n\
          void put(unsigned word) {{ printf(\"%u \", word); }}\nint main() {{ {main} }}",
-        declarations(language, curve),
+        emit(language, curve),
         namespace(curve),
     );
     std::fs::write(&source, text).unwrap();
@@ -70,10 +71,72 @@ fn msl_declarations_compile_and_hold_the_curves_constants() {
     }
 }
 
+/// Elements whose packed limbs are at the extremes, and then scattered ones.
+fn edge_values<F: MontgomeryLimbs>() -> Vec<F> {
+    let (r, p) = (
+        8 * size_of::<F::Limbs>() / F::extension_degree() as usize,
+        F::BasePrimeField::MODULUS_BIT_SIZE,
+    );
+    let two = F::BasePrimeField::from(2u8);
+    let (unit, ones) = (
+        two.pow([r as u64]).inverse().unwrap(),
+        two.pow([u64::from(p) - 1]) - F::BasePrimeField::ONE,
+    );
+    let mut base = vec![0u8.into(), unit, -unit, ones * unit, -unit / two, unit / two];
+    base.extend(std::iter::successors(Some(unit), |x| Some(x.square() + two)).skip(1).take(6));
+    let element = |[first, step]: [usize; 2]| {
+        let components = base.iter().cycle().skip(first).step_by(step);
+        F::from_base_prime_field_elems(components.take(F::extension_degree() as usize).copied())
+    };
+    (0..base.len()).flat_map(|first| [[first, 1], [first, base.len()]]).flat_map(element).collect()
+}
+
+/// Compares the MSL functions that start with `prefix` with arkworks, on every pair of edge values.
+fn check_msl_arithmetic<F: MontgomeryLimbs>(curve: CurveId, packed: &str, prefix: &str) {
+    let values = edge_values::<F>();
+    let words = |values: &[F]| -> Vec<u32> {
+        read_all(as_bytes(&values.iter().map(Montgomery::pack).collect::<Vec<_>>())).collect()
+    };
+    let listed: Vec<_> = words(&values).iter().map(|word| format!("{word}u")).collect();
+    let main = format!(
+        "uint words[] = {{{}}};
+         {packed} values[{}];
+         __builtin_memcpy(values, words, sizeof words);
+         for (auto a : values)
+             for (auto b : values) {{
+                 {packed} results[] = {{{prefix}_add(a, b), {prefix}_sub(a, b), {prefix}_mul(a, b),
+                                       {prefix}_is_zero(b) ? a : {prefix}_neg(a)}};
+                 __builtin_memcpy(words, results, sizeof results);
+                 for (uint i = 0; i < sizeof results / 4; i++) put(words[i]);
+             }}",
+        listed.join(", "),
+        values.len(),
+    );
+    let pairs = values.iter().flat_map(|a| values.iter().map(move |b| (*a, *b)));
+    let results = pairs.flat_map(|(a, b)| [a + b, a - b, a * b, if b.is_zero() { a } else { -a }]);
+    let expected = words(&results.collect::<Vec<_>>());
+    assert!(run_as_cpp(Language::Msl, curve, &main) == expected, "{packed} of {curve}");
+}
+
+#[test]
+fn msl_arithmetic_agrees_with_arkworks() {
+    for curve in CurveId::ALL {
+        with_curve!(curve, C => {
+            check_msl_arithmetic::<<C as Curve>::Fr>(curve, "PackedFr", "fr");
+            check_msl_arithmetic::<<C as Curve>::Fq>(curve, "PackedFq", "fq");
+            check_msl_arithmetic::<<C as Curve>::Fq2>(curve, "PackedFq2", "fq2");
+        });
+        let main = "PackedFr seven = fr_from_scalar(PackedScalar{{7}});
+            PackedScalar square = fr_to_scalar(fr_mul(seven, seven));
+            for (uint limb : square.limbs) put(limb);";
+        assert_eq!(run_as_cpp(Language::Msl, curve, main), PackedScalar::from(49).limbs);
+    }
+}
+
 #[test]
 fn wgsl_declarations_validate_and_have_the_hosts_sizes() {
     for curve in CurveId::ALL {
-        let module = naga::front::wgsl::parse_str(&declarations(Language::Wgsl, curve)).unwrap();
+        let module = naga::front::wgsl::parse_str(&header(Language::Wgsl, curve)).unwrap();
         let checks = naga::valid::ValidationFlags::all();
         naga::valid::Validator::new(checks, Default::default()).validate(&module).unwrap();
         let size = |name| {

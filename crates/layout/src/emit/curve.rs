@@ -3,7 +3,7 @@
 use snarkjet_algebra::{Curve, CurveId, Group, with_curve};
 
 use super::syntax::Member::{Struct, Word, Words};
-use super::{Constants, Language};
+use super::{Arithmetic, Constants, Language, Multiplier};
 use crate::{
     Montgomery, Packed, PackedAffine, PackedFq, PackedFq2, PackedFr, PackedG1Affine,
     PackedG2Affine, PackedGlv, PackedScalar, as_bytes, read_all,
@@ -19,8 +19,24 @@ pub fn namespace(curve: CurveId) -> &'static str {
 
 /// The packed types of `curve`, and the constants of `Fr`, `Fq`, `G1` and `G2`.
 pub fn declarations(language: Language, curve: CurveId) -> String {
+    file(language, curve, &[])
+}
+
+/// The [`declarations`], and the arithmetic of `Fr`, `Fq` and `Fq2`, for users' WGSL or MSL.
+///
+/// The WGSL is standard, and the MSL has 64-bit products.
+pub fn header(language: Language, curve: CurveId) -> String {
+    let multiplier =
+        if language == Language::Msl { Multiplier::Wide } else { Multiplier::Portable };
+    let fr = Arithmetic::new(language, multiplier, "Fr", curve.scalar_field().modulus().clone());
+    let fq = Arithmetic::new(language, multiplier, "Fq", curve.base_modulus());
+    let functions = [fr.functions(), fr.conversions(), fq.functions(), fq.quadratic_extension()];
+    file(language, curve, &functions)
+}
+
+fn file(language: Language, curve: CurveId, functions: &[String]) -> String {
     let body = with_curve!(curve, C => [types::<C>(language), constants::<C>(language)].concat());
-    let body = body.join("\n");
+    let body = [&body, functions].concat().join("\n");
     let title = format!(
         "// {curve}, written by snarkjet. Limbs are little-endian. PackedScalar and PackedGlv are in\n\
          // standard form and the other types in Montgomery form. Infinity is all zeros.\n"

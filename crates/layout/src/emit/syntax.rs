@@ -50,15 +50,14 @@ impl Language {
 }
 
 /// The type of a member of a struct.
-#[cfg(feature = "curves")]
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "curves"), expect(dead_code, reason = "curves have the compound types"))]
 pub(super) enum Member {
     Word,
     Words(usize),
     Struct(&'static str),
 }
 
-#[cfg(feature = "curves")]
 impl Language {
     /// Declares a struct, and asserts that it has `size` bytes where the language can.
     pub(super) fn structure(self, name: &str, size: usize, members: &[(&str, Member)]) -> String {
