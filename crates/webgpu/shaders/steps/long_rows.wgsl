@@ -1,0 +1,18 @@
+// A workgroup to each of the rows listed, from number `first_row` of the list on.
+@group(0) @binding(6) var<storage, read> long_rows: array<u32>;
+
+var<workgroup> totals: array<PackedFr, THREADS>;
+
+fn run(group: u32, lane: u32) {
+    let row = long_rows[job.first_row + group];
+    totals[lane] = sum_of_terms(row, lane, THREADS);
+    for (var gap = THREADS / 2u; gap > 0u; gap /= 2u) {
+        workgroupBarrier();
+        if lane < gap {
+            totals[lane] = fr_add(totals[lane], totals[lane + gap]);
+        }
+    }
+    if lane == 0u {
+        add_to_row(row, totals[0]);
+    }
+}

@@ -1,0 +1,47 @@
+// Adds one block of a sparse product to `out`: one piece of the terms, times one page of the input.
+struct Job {
+    first_group: u32,
+    first_row: u32,
+    end_row: u32,
+    first_term: u32,
+    end_term: u32,
+    first_column: u32,
+    columns: u32,
+    longest_short_row: u32,
+}
+
+@group(0) @binding(1) var<storage, read_write> out: array<PackedFr>;
+@group(0) @binding(2) var<storage, read> row_starts: array<u32>;
+@group(0) @binding(3) var<storage, read> terms: array<vec2u>; // a column, then a coefficient
+@group(0) @binding(4) var<storage, read> coefficients: array<PackedFr>;
+@group(0) @binding(5) var<storage, read> input: array<PackedFr>; // in standard form
+
+const ONE = 0u;
+const MINUS_ONE = 1u;
+
+// The sum of every `stride`th term of `row` from number `skipped` on, in standard form.
+fn sum_of_terms(row: u32, skipped: u32, stride: u32) -> PackedFr {
+    let first = clamp(row_starts[row], job.first_term, job.end_term) - job.first_term;
+    let end = clamp(row_starts[row + 1u], job.first_term, job.end_term) - job.first_term;
+    var total = PackedFr();
+    for (var at = first + skipped; at < end; at += stride) {
+        let term = terms[at];
+        let column = term.x - job.first_column;
+        if column < job.columns {
+            var value = input[column];
+            if term.y == MINUS_ONE {
+                value = fr_neg(value);
+            } else if term.y != ONE {
+                value = fr_mul(value, coefficients[term.y]);
+            }
+            total = fr_add(total, value);
+        }
+    }
+    return total;
+}
+
+fn add_to_row(row: u32, total: PackedFr) {
+    if !fr_is_zero(total) {
+        out[row] = fr_add(out[row], fr_mul(total, PackedFr(FR_R_SQUARED)));
+    }
+}

@@ -1,0 +1,7 @@
+// A thread to a row. Long rows are left alone.
+fn run(group: u32, lane: u32) {
+    let row = job.first_row + group * THREADS + lane;
+    if row < job.end_row && row_starts[row + 1u] - row_starts[row] <= job.longest_short_row {
+        add_to_row(row, sum_of_terms(row, 0u, 1u));
+    }
+}

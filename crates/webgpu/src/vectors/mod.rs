@@ -1,0 +1,165 @@
+//! The vectors half of the seam.
+
+mod launcher;
+
+use std::any::Any;
+use std::sync::OnceLock;
+
+#[cfg(feature = "curves")]
+pub(crate) use launcher::Factors;
+pub(crate) use launcher::Launcher;
+use snarkjet_device::vectors::{
+    self, Coset, Direction, Mode, Operation, Order, Prepared, Transform, Vectors,
+};
+use snarkjet_device::{Pending, Result};
+
+use crate::WebGpu;
+use crate::gpu::{Buffer, Pages, Recorder};
+
+impl Vectors for WebGpu {
+    fn upload(&self, bytes: &[u8]) -> Result<Box<dyn vectors::Buffer>> {
+        let rows = Rows::zeros(self, bytes.len())?;
+        let mut recorder = Recorder::new(self);
+        recorder.write_pages(&rows.pages, bytes)?;
+        recorder.submit()?;
+        Ok(rows)
+    }
+
+    fn prepare(&self, transform: &Transform) -> Result<Box<dyn Prepared>> {
+        Ok(Box::new(Loaded {
+            gpu: self.clone(),
+            launcher: Launcher::new(self, transform.clone())?,
+            twiddles: Default::default(),
+            factors: Default::default(),
+        }))
+    }
+
+    fn finish(&self) -> Pending<'_, ()> {
+        Box::pin(async move { Recorder::new(self).finish().await })
+    }
+}
+
+struct Rows {
+    gpu: WebGpu,
+    pages: Pages,
+}
+
+impl Rows {
+    fn zeros(gpu: &WebGpu, bytes: usize) -> Result<Box<Self>> {
+        Ok(Box::new(Self { gpu: gpu.clone(), pages: gpu.pages(bytes)? }))
+    }
+}
+
+fn pages(buffer: &dyn vectors::Buffer) -> &Pages {
+    let buffer: &dyn Any = buffer;
+    &buffer.downcast_ref::<Rows>().expect("the buffer is on a WebGPU device").pages
+}
+
+impl vectors::Buffer for Rows {
+    fn bytes(&self) -> usize {
+        self.pages.bytes()
+    }
+
+    fn download<'a>(&'a self, out: &'a mut [u8]) -> Pending<'a, ()> {
+        assert_eq!(out.len(), self.bytes());
+        Box::pin(async move {
+            let mut recorder = Recorder::new(&self.gpu);
+            for page in self.pages.iter() {
+                let out = &mut out[page.start..][..page.bytes];
+                recorder.read(page.buffer, page.bytes)?.copy_to(out).await?;
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Drop for Rows {
+    fn drop(&mut self) {
+        let mut recorder = Recorder::new(&self.gpu);
+        recorder.wipe(&self.pages);
+        // A device that has failed cannot be wiped, and cannot be read either.
+        let _ = recorder.submit();
+    }
+}
+
+/// A transform whose tables are made as modes first need them.
+struct Loaded {
+    gpu: WebGpu,
+    launcher: Launcher,
+    /// By direction.
+    twiddles: [OnceLock<Buffer>; 2],
+    /// By direction, and then by the order of the coefficients.
+    factors: [[OnceLock<launcher::Factors>; 2]; 2],
+}
+
+impl Loaded {
+    /// Puts the shift into coefficients, or takes it out and divides them by `N`.
+    fn scale(
+        &self,
+        recorder: &mut Recorder,
+        rows: &Pages,
+        direction: Direction,
+        order: Order,
+    ) -> Result<()> {
+        let series = |coset: &Coset| match direction {
+            Direction::Forward => [1u8.into(), coset.shift().clone()],
+            Direction::Inverse => [coset.size_inverse(), coset.field().inverse(coset.shift())],
+        };
+        let cell = &self.factors[direction as usize][order as usize];
+        let factors = vectors::made(cell, || self.launcher.factors(recorder, order, series))?;
+        self.launcher.scale(recorder, rows, factors)
+    }
+
+    fn submit(&self, record: impl FnOnce(&mut Recorder) -> Result<()>) -> Result<()> {
+        let mut recorder = Recorder::new(&self.gpu);
+        record(&mut recorder).and_then(|()| recorder.submit())
+    }
+}
+
+impl Prepared for Loaded {
+    fn transform(&self, mode: Mode, rows: &mut dyn vectors::Buffer) -> Result<()> {
+        let (Mode { direction, input, output }, rows, launcher) =
+            (mode, pages(rows), &self.launcher);
+        let has_shift = !launcher.transform.cosets().iter().all(Coset::is_cyclic);
+        self.submit(|recorder| {
+            let cell = &self.twiddles[direction as usize];
+            let twiddles = vectors::made(cell, || launcher.twiddles(recorder, direction))?;
+            if direction == Direction::Forward && has_shift {
+                self.scale(recorder, rows, direction, input)?;
+            }
+            launcher.layers(recorder, rows, input, twiddles)?;
+            if input == output {
+                launcher.reverse(recorder, rows)?;
+            }
+            if direction == Direction::Inverse {
+                self.scale(recorder, rows, direction, output)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn pointwise(
+        &self,
+        operation: Operation,
+        left: &mut dyn vectors::Buffer,
+        right: &dyn vectors::Buffer,
+    ) -> Result<()> {
+        assert_eq!(left.bytes(), right.bytes());
+        self.submit(|recorder| {
+            self.launcher.pointwise(recorder, operation, pages(left), pages(right))
+        })
+    }
+
+    fn spread(
+        &self,
+        rows: &dyn vectors::Buffer,
+        log_factor: u32,
+    ) -> Result<Box<dyn vectors::Buffer>> {
+        self.gpu.check_fits(self.launcher.transform.width().bytes() << log_factor)?;
+        let spread = Rows::zeros(&self.gpu, rows.bytes() << log_factor)?;
+        self.submit(|recorder| {
+            self.launcher.spread(recorder, &spread.pages, pages(rows), log_factor)
+        })?;
+        Ok(spread)
+    }
+}
