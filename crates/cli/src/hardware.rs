@@ -6,6 +6,8 @@ use snarkjet::{Backend, ProverOptions};
 use snarkjet_cpu::Cpu;
 use snarkjet_cuda::Cuda;
 use snarkjet_device::DeviceError;
+use snarkjet_device::bulk::Bulk;
+use snarkjet_webgpu::WebGpu;
 
 use crate::args::Args;
 use crate::command::Opt;
@@ -56,6 +58,7 @@ pub fn prover_options(args: &Args) -> Result<ProverOptions, Failure> {
 pub enum Hardware {
     Cpu(Cpu),
     Cuda(Cuda),
+    WebGpu(WebGpu),
 }
 
 impl Hardware {
@@ -68,20 +71,35 @@ impl Hardware {
         match (backend, ordinal) {
             (Backend::Cpu, _) => {}
             (Backend::Auto, None) if core_seconds < GPU_START_SECONDS * cpu.threads() as f64 => {}
-            (Backend::Auto, None) => match Cuda::open(0) {
-                Ok(cuda) => return Ok(Self::Cuda(cuda)),
+            (Backend::Auto, None) => match Self::gpu(backend, None) {
+                Ok(gpu) => return Ok(gpu),
                 Err(DeviceError::Unavailable(cause)) => tracing::debug!("using the CPU: {cause}"),
                 Err(cause) => output::warn(format!("using the CPU: {cause}")),
             },
-            _ => return Ok(Self::Cuda(Cuda::open(ordinal.unwrap_or(0))?)),
+            _ => return Ok(Self::gpu(backend, ordinal)?),
         }
         Ok(Self::Cpu(cpu))
     }
 
-    pub fn points(&self) -> &dyn snarkjet_device::points::Points {
+    /// The GPU of `backend`. `Auto` tries CUDA, and then a WebGPU adapter that should beat the CPU.
+    fn gpu(backend: Backend, ordinal: Option<usize>) -> Result<Self, DeviceError> {
+        let adapter = || pollster::block_on(backend.open_adapter(ordinal, false)).map(Self::WebGpu);
+        if matches!(backend, Backend::WebGpu | Backend::Metal) {
+            return adapter();
+        }
+        match Cuda::open(ordinal.unwrap_or(0)) {
+            Err(absence @ DeviceError::Unavailable(_)) if backend == Backend::Auto => {
+                adapter().inspect_err(|why| tracing::debug!("{why}")).or(Err(absence))
+            }
+            cuda => cuda.map(Self::Cuda),
+        }
+    }
+
+    pub fn points(&self) -> &dyn Bulk {
         match self {
             Self::Cpu(cpu) => cpu,
             Self::Cuda(cuda) => cuda,
+            Self::WebGpu(gpu) => gpu,
         }
     }
 }

@@ -10,10 +10,15 @@ pub const THREADS: Opt = Opt::value("threads", "N", "How many CPU threads to use
 /// The options of every command.
 pub const COMMON: &[Opt] = &[THREADS, VERBOSE, HELP, VERSION];
 
-pub const BACKEND: Opt =
-    Opt::value("backend", "auto|cpu|cuda", "Where to compute (default: what should finish first)");
+pub const BACKEND: Opt = Opt::value(
+    "backend",
+    "auto|cpu|cuda|webgpu|metal",
+    "Where to compute (default: what should finish first)",
+);
 pub const DEVICE: Opt = Opt::value("device", "N", "Which GPU to use, as `devices` numbers them");
 pub const FALLBACK: Opt =
     Opt::flag("fallback", "With =false, do not retry on the CPU if the GPU fails");
+pub const PORTABLE: Opt =
+    Opt::flag("portable", "On WebGPU, use only what every browser has: 32-bit products and limits");
 pub const STAGE_TIMINGS: Opt = Opt::flag("stage-timings", "Print each stage's time, on stderr");
 pub const JSON: Opt = Opt::flag("json", "Print the result as JSON");

@@ -2,6 +2,7 @@
 //!
 //! Internal to snarkjet: nothing here is covered by its compatibility promise.
 
+mod agreement;
 mod aside;
 mod batch;
 mod dev_setup;
@@ -12,6 +13,7 @@ mod random;
 mod synthetic;
 mod verify;
 
+pub use agreement::proofs_agree;
 pub use dev_setup::dev_setup;
 pub use error::Error;
 pub use key::{ProofPlan, coset_shift};

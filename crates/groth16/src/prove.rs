@@ -66,16 +66,25 @@ impl<C: Curve> Prover<C> {
     }
 
     /// A verified proof for `witness`, which has a value below r for each wire of the key.
-    ///
-    /// Whatever needs only A and B runs [`Aside`] while the device computes C, so that one Miller
-    /// loop with prepared lines and the final exponentiation are all that follow the last sum.
     pub async fn prove(
         &self,
         witness: &[PackedScalar],
         watch: &mut dyn Watch,
     ) -> Result<Proof<C>, Error> {
+        self.prove_blinded(witness, [random::secret()?, random::secret()?], watch).await
+    }
+
+    /// The same with given blinders, other than 0. A proof hides nothing from whoever knows them.
+    ///
+    /// Whatever needs only A and B runs [`Aside`] while the device computes C, so that one Miller
+    /// loop with prepared lines and the final exponentiation are all that follow the last sum.
+    pub async fn prove_blinded(
+        &self,
+        witness: &[PackedScalar],
+        [t, s]: [Zeroizing<C::Fr>; 2],
+        watch: &mut dyn Watch,
+    ) -> Result<Proof<C>, Error> {
         let key = self.verifier.key();
-        let (t, s) = (random::secret::<C::Fr>()?, random::secret::<C::Fr>()?);
         let signals = witness[1..=key.public_signals()].iter();
         let signals: Vec<C::Fr> = signals.map(|x| x.unpack().expect("it is below r")).collect();
 

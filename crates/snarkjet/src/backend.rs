@@ -16,6 +16,11 @@ pub enum Backend {
     Cpu,
     /// An NVIDIA card. If there is none, that is an error which says what to install.
     Cuda,
+    /// The best adapter of Vulkan, Metal or DirectX 12, even one in software. It needs the feature
+    /// `webgpu`.
+    WebGpu,
+    /// The same through Apple's Metal alone.
+    Metal,
 }
 
 impl fmt::Display for Backend {
@@ -24,17 +29,21 @@ impl fmt::Display for Backend {
             Self::Auto => "auto",
             Self::Cpu => "cpu",
             Self::Cuda => "cuda",
+            Self::WebGpu => "webgpu",
+            Self::Metal => "metal",
         })
     }
 }
 
-/// Reads `auto`, `cpu` or `cuda`, in any case.
+/// Reads `auto`, `cpu`, `cuda`, `webgpu` (also `wgpu`) or `metal`, in any case.
 impl FromStr for Backend {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let mut all = [Self::Auto, Self::Cpu, Self::Cuda].into_iter();
-        all.find(|backend| backend.to_string().eq_ignore_ascii_case(name))
-            .ok_or_else(|| Error::new(ErrorKind::Input, "the backends are auto, cpu and cuda"))
+        let name = if name.eq_ignore_ascii_case("wgpu") { "webgpu" } else { name };
+        let mut all = [Self::Auto, Self::Cpu, Self::Cuda, Self::WebGpu, Self::Metal].into_iter();
+        all.find(|backend| backend.to_string().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            Error::new(ErrorKind::Input, "the backends are auto, cpu, cuda, webgpu and metal")
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! Groth16 proofs for circom circuits, on CUDA and the CPU, from and to the files of snarkjs.
+//! Groth16 proofs for circom circuits, on a GPU or the CPU, from and to the files of snarkjs.
 //!
 //! Load a key once, then prove as often as you like, from any thread:
 //!
@@ -34,6 +34,8 @@ mod error;
 pub mod ntt;
 #[cfg(feature = "prover")]
 mod prover;
+#[cfg(all(feature = "webgpu", any(feature = "ntt", feature = "prover")))]
+mod webgpu;
 
 pub use backend::Backend;
 pub use error::{Error, ErrorKind, Result};

@@ -3,6 +3,8 @@
 use serde_json::{Value, json};
 use snarkjet_cpu::Instructions;
 use snarkjet_cuda::driver::{Architecture, Card};
+use snarkjet_device::DeviceError;
+use snarkjet_webgpu::Adapter;
 
 use crate::args::Args;
 use crate::command::{Command, Group};
@@ -29,10 +31,11 @@ fn run(args: &Args) -> Outcome {
     let mut rows = vec![cpu()];
     match Card::all() {
         Ok(cards) => rows.extend(cards.iter().map(card)),
-        Err(why) => rows.push(Row {
-            text: format!("cuda    {why}"),
-            json: json!({"backend": "cuda", "usable": false, "reason": why.to_string()}),
-        }),
+        Err(why) => rows.push(absent("cuda", &why)),
+    }
+    match pollster::block_on(Adapter::all(None)) {
+        Ok(adapters) => rows.extend(adapters.iter().enumerate().map(adapter)),
+        Err(why) => rows.push(absent("webgpu", &why)),
     }
     if args.flag(&options::JSON) {
         output::line(format_args!("{:#}", Value::from_iter(rows.into_iter().map(|row| row.json))));
@@ -45,7 +48,7 @@ fn run(args: &Args) -> Outcome {
 fn cpu() -> Row {
     let (threads, instructions) = (rayon::current_num_threads(), Instructions::best().to_string());
     Row {
-        text: format!("cpu     {threads} threads, {instructions}"),
+        text: format!("cpu       {threads} threads, {instructions}"),
         json: json!({
             "backend": "cpu",
             "usable": true,
@@ -59,7 +62,7 @@ fn card(Card { ordinal, name, architecture, memory, .. }: &Card) -> Row {
     let usable = *architecture >= Architecture::OLDEST;
     let remark = if usable { String::new() } else { format!(" (needs {})", Architecture::OLDEST) };
     Row {
-        text: format!("cuda {ordinal:<2} {name}, {architecture}, {} MiB{remark}", memory >> 20),
+        text: format!("cuda {ordinal:<4} {name}, {architecture}, {} MiB{remark}", memory >> 20),
         json: json!({
             "backend": "cuda",
             "usable": usable,
@@ -68,5 +71,28 @@ fn card(Card { ordinal, name, architecture, memory, .. }: &Card) -> Row {
             "architecture": architecture.to_string(),
             "memory_bytes": memory,
         }),
+    }
+}
+
+fn adapter((ordinal, adapter): (usize, &Adapter)) -> Row {
+    let bits = adapter.multiplier.product_bits();
+    Row {
+        text: format!("webgpu {ordinal:<2} {adapter}, {}, {bits}-bit products", adapter.kind),
+        json: json!({
+            "backend": "webgpu",
+            "usable": true,
+            "device": ordinal,
+            "name": adapter.name,
+            "api": adapter.api.to_string(),
+            "kind": adapter.kind.to_string(),
+            "product_bits": bits,
+        }),
+    }
+}
+
+fn absent(backend: &str, why: &DeviceError) -> Row {
+    Row {
+        text: format!("{backend:<9} {why}"),
+        json: json!({"backend": backend, "usable": false, "reason": why.to_string()}),
     }
 }

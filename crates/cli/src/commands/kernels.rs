@@ -1,8 +1,13 @@
-//! `kernels`: compiles the CUDA modules ahead of time.
+//! `kernels`: compiles the CUDA modules ahead of time, or writes headers for users' kernels.
+
+use std::io::Write;
+use std::path::Path;
 
 use rayon::prelude::*;
+use snarkjet_algebra::CurveId;
 use snarkjet_cuda::modules::{self, Loader, Target};
-use snarkjet_storage::Cache;
+use snarkjet_layout::emit::{self, Language};
+use snarkjet_storage::{Cache, Output};
 
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
@@ -12,18 +17,49 @@ use crate::output;
 const ARCH: Opt =
     Opt::value("arch", "sm_NN,...", "The architectures to compile for; `ptx` serves every card");
 
+const HEADER: Opt = Opt::value(
+    "header",
+    "cuda|wgsl|msl",
+    "Instead, write each curve's types, constants and field arithmetic for your own kernels",
+);
+
 pub const KERNELS: Command = Command {
     name: "kernels",
     aliases: &[],
     group: Group::Machine,
-    summary: "Compile the CUDA kernels into a folder, to embed or to use as the cache",
+    summary: "Compile the CUDA kernels into a folder, or write GPU headers there",
     arguments: "<folder>",
-    options: &[ARCH],
+    options: &[ARCH, HEADER],
     run,
 };
 
 fn run(args: &Args) -> Outcome {
-    let list: String = args.value(&ARCH)?.ok_or_else(|| Failure::usage("--arch is needed"))?;
+    match (args.value::<String>(&ARCH)?, args.value::<String>(&HEADER)?) {
+        (Some(list), None) => compile(args, &list),
+        (None, Some(language)) => write_headers(args.path(0), &language),
+        _ => Err(Failure::usage("either --arch or --header is needed")),
+    }
+}
+
+fn write_headers(folder: &Path, language: &str) -> Outcome {
+    let (extension, text): (_, fn(CurveId) -> String) = match language {
+        "cuda" => ("cuh", modules::header),
+        "wgsl" => ("wgsl", |curve| emit::header(Language::Wgsl, curve)),
+        "msl" => ("h", |curve| format!("#pragma once\n{}", emit::header(Language::Msl, curve))),
+        _ => return Err(Failure::usage("the languages of --header are cuda, wgsl and msl")),
+    };
+    std::fs::create_dir_all(folder).map_err(|why| Failure::in_file(folder, why))?;
+    for curve in CurveId::ALL {
+        let path = folder.join(format!("snarkjet_{}.{extension}", emit::namespace(curve)));
+        let mut header = Output::create(&path)?;
+        header.write_all(text(curve).as_bytes())?;
+        header.publish()?;
+        output::line(path.display());
+    }
+    Ok(())
+}
+
+fn compile(args: &Args, list: &str) -> Outcome {
     let target =
         |name: &str| if name == "ptx" { Ok(Target::Ptx) } else { name.parse().map(Target::Cubin) };
     let targets: Vec<_> =

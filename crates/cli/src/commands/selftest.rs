@@ -10,7 +10,10 @@ use snarkjet_cuda::driver::{Priority, Stream};
 use snarkjet_cuda::ntt::CudaVectors;
 use snarkjet_device::DeviceError;
 use snarkjet_device::bulk::Bulk;
-use snarkjet_device::conformance::{self, Check, Effort};
+use snarkjet_device::conformance::{self, Check, Effort, Mismatch};
+use snarkjet_groth16::proofs_agree;
+use snarkjet_webgpu::WebGpu;
+use snarkjet_webgpu::shaders::Shader;
 
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
@@ -28,7 +31,7 @@ pub const SELFTEST: Command = Command {
     group: Group::Machine,
     summary: "Compare a backend's arithmetic with a naive reference",
     arguments: "",
-    options: &[BACKEND, options::DEVICE, QUICK, ONLY],
+    options: &[BACKEND, options::DEVICE, options::PORTABLE, QUICK, ONLY],
     run,
 };
 
@@ -47,6 +50,15 @@ fn run(args: &Args) -> Outcome {
                 output::line(format_args!("Not tested: {why}"));
             }
             cuda => suite.cuda(&cuda?)?,
+        }
+    }
+    if matches!(backend, Backend::Auto | Backend::WebGpu | Backend::Metal) {
+        let ordinal = if backend == Backend::Auto { None } else { device };
+        match pollster::block_on(backend.open_adapter(ordinal, args.flag(&options::PORTABLE))) {
+            Err(DeviceError::Unavailable(why)) if backend == Backend::Auto => {
+                output::line(format_args!("Not tested: {why}"));
+            }
+            gpu => suite.webgpu(&gpu?)?,
         }
     }
     if matches!(backend, Backend::Auto | Backend::Cpu) {
@@ -75,6 +87,38 @@ impl Suite {
         self.points(cuda);
         let vectors = CudaVectors::new(cuda, Stream::new(cuda.gpu(), Priority::default())?);
         self.run(conformance::vectors(&vectors, self.effort));
+        self.proofs(cuda)
+    }
+
+    fn webgpu(&mut self, gpu: &WebGpu) -> Outcome {
+        let bits = gpu.multiplier().product_bits();
+        output::line(format_args!("WebGPU, {}, {bits}-bit products", gpu.adapter()));
+        if self.only.is_empty() {
+            let (shaders, start) = (Shader::all(), Instant::now());
+            gpu.compile(&shaders)?;
+            let (count, time) = (shaders.len(), start.elapsed());
+            output::line(format_args!("  {count} shaders compiled ({time:.1?})"));
+        }
+        self.points(gpu);
+        self.run(conformance::vectors(gpu, self.effort));
+        self.proofs(gpu)
+    }
+
+    fn proofs(&mut self, gpu: &dyn Bulk) -> Outcome {
+        let (cpu, log_domain) =
+            (&Cpu::new(None)?, if self.effort == Effort::Quick { 5 } else { 12 });
+        let check = |curve| {
+            let name =
+                format!("{curve} the CPU's proof on 2^{log_domain} rows, with fixed blinding");
+            Check::new(name, move || {
+                match pollster::block_on(proofs_agree(gpu, cpu, curve, log_domain)) {
+                    Ok(true) => Ok(()),
+                    Ok(false) => Err(Mismatch::new("the proofs differ")),
+                    Err(error) => Err(Mismatch::new(error.to_string())),
+                }
+            })
+        };
+        self.run(CurveId::ALL.map(check).into());
         Ok(())
     }
 

@@ -11,6 +11,8 @@ mod ifma;
 #[cfg(feature = "curves")]
 mod inverse;
 mod modulus;
+#[cfg(any(target_family = "wasm", test))]
+mod narrow;
 mod scalar;
 mod word;
 

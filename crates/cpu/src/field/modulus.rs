@@ -13,6 +13,9 @@ pub(crate) struct Modulus<const N: usize> {
     /// `R^2` modulo `p`.
     #[cfg(feature = "curves")]
     pub r_squared: [u64; N],
+    /// The prime again, as WebAssembly multiplies by it.
+    #[cfg(any(target_family = "wasm", test))]
+    pub digits: super::narrow::Digits,
 }
 
 impl<const N: usize> Modulus<N> {
@@ -24,6 +27,8 @@ impl<const N: usize> Modulus<N> {
             minus_inverse: word_inverse(words[0]).wrapping_neg(),
             #[cfg(feature = "curves")]
             r_squared: words_of(&((BigUint::from(1u8) << (128 * N)) % prime)),
+            #[cfg(any(target_family = "wasm", test))]
+            digits: super::narrow::digits(&words, 0),
         }
     }
 }
@@ -33,7 +38,7 @@ pub(super) fn word_inverse(odd: u64) -> u64 {
     (0..5).fold(odd, |x, _| x.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(x))))
 }
 
-fn words_of<const N: usize>(value: &BigUint) -> [u64; N] {
+pub(super) fn words_of<const N: usize>(value: &BigUint) -> [u64; N] {
     let mut digits = value.iter_u64_digits();
     std::array::from_fn(|_| digits.next().unwrap_or(0))
 }

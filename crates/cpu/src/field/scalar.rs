@@ -66,7 +66,18 @@ pub(crate) trait Multiword: Target {
     }
 }
 
-impl Multiword for Portable {}
+impl Multiword for Portable {
+    #[cfg(target_family = "wasm")]
+    #[inline(always)]
+    fn montgomery<const N: usize, const K: usize>(
+        self,
+        a: [[u64; N]; K],
+        b: [[u64; N]; K],
+        modulus: &Modulus<N>,
+    ) -> [u64; N] {
+        super::narrow::montgomery(&a, &b, modulus)
+    }
+}
 
 #[inline(always)]
 fn borrowing_sub<const N: usize>(mut a: [u64; N], b: [u64; N]) -> ([u64; N], bool) {

@@ -1,9 +1,13 @@
 //! The fixed set of kernel modules, and how one gets from source to a card.
 
+#[cfg(feature = "curves")]
+mod header;
 mod loader;
 mod nvrtc;
 mod source;
 
+#[cfg(feature = "curves")]
+pub use header::header;
 pub use loader::Loader;
 pub use source::{Source, Target};
 

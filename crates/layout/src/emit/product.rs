@@ -17,6 +17,13 @@ pub enum Multiplier {
     Wide,
 }
 
+impl Multiplier {
+    /// The width of the products, and of the sums that they go into.
+    pub fn product_bits(self) -> u32 {
+        if self == Self::Wide { 64 } else { 32 }
+    }
+}
+
 /// An expression and the greatest value that it can have.
 #[derive(Clone)]
 struct Term {
@@ -54,7 +61,9 @@ impl<'a> Product<'a> {
         limbs: usize,
         multiplier: Multiplier,
     ) -> Self {
-        let (word, widest) = if multiplier == Multiplier::Wide { (64, 30) } else { (32, 15) };
+        let word = multiplier.product_bits();
+        // These leave room for the sum of 16 products, and of 4.
+        let widest = if multiplier == Multiplier::Wide { 30 } else { 15 };
         let bits = modulus.bits() as u32;
         let digits = bits.div_ceil(widest);
         Self { code, modulus, limbs: limbs as u32, word, width: bits.div_ceil(digits), digits }

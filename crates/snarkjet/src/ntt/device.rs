@@ -14,9 +14,9 @@ use snarkjet_device::vectors::Vectors;
 
 use crate::{Backend, Result};
 
-/// The CPU, or one stream of a CUDA card. Clones are the same device.
+/// The CPU, one stream of a CUDA card, or a WebGPU adapter. Clones are the same device.
 ///
-/// Work on a card's [`Buffer`](super::Buffer)s runs in the order of the calls, which return before
+/// Work on a GPU's [`Buffer`](super::Buffer)s runs in the order of the calls, which return before
 /// it is done. Downloading waits for it.
 #[derive(Clone)]
 pub struct Device(pub(super) Arc<Kind>);
@@ -25,6 +25,8 @@ pub(super) enum Kind {
     Cpu(Cpu),
     #[cfg(not(target_family = "wasm"))]
     Cuda(CudaVectors),
+    #[cfg(all(feature = "webgpu", not(target_family = "wasm")))]
+    WebGpu(snarkjet_webgpu::WebGpu),
 }
 
 impl Device {
@@ -41,12 +43,32 @@ impl Device {
         Ok(Self(Arc::new(Kind::Cuda(CudaVectors::new(&cuda, stream)))))
     }
 
+    /// The adapter of Vulkan, Metal or DirectX 12 at `ordinal`, counted from the best at 0.
+    #[cfg(all(feature = "webgpu", not(target_family = "wasm")))]
+    pub fn webgpu(ordinal: usize) -> Result<Self> {
+        Self::adapter(Backend::WebGpu, ordinal)
+    }
+
+    /// The same among the adapters of Apple's Metal.
+    #[cfg(all(feature = "webgpu", not(target_family = "wasm")))]
+    pub fn metal(ordinal: usize) -> Result<Self> {
+        Self::adapter(Backend::Metal, ordinal)
+    }
+
+    #[cfg(all(feature = "webgpu", not(target_family = "wasm")))]
+    fn adapter(backend: Backend, ordinal: usize) -> Result<Self> {
+        let gpu = pollster::block_on(backend.open_adapter(Some(ordinal), false))?;
+        Ok(Self(Arc::new(Kind::WebGpu(gpu))))
+    }
+
     /// The kind of hardware.
     pub fn backend(&self) -> Backend {
         match *self.0 {
             Kind::Cpu(_) => Backend::Cpu,
             #[cfg(not(target_family = "wasm"))]
             Kind::Cuda(_) => Backend::Cuda,
+            #[cfg(all(feature = "webgpu", not(target_family = "wasm")))]
+            Kind::WebGpu(ref gpu) => Backend::of_adapter(gpu),
         }
     }
 
@@ -60,6 +82,8 @@ impl Device {
             Kind::Cpu(cpu) => cpu,
             #[cfg(not(target_family = "wasm"))]
             Kind::Cuda(card) => card,
+            #[cfg(all(feature = "webgpu", not(target_family = "wasm")))]
+            Kind::WebGpu(gpu) => gpu,
         }
     }
 
@@ -76,6 +100,8 @@ impl fmt::Display for Device {
             Kind::Cpu(cpu) => write!(f, "CPU, {} threads", cpu.threads()),
             #[cfg(not(target_family = "wasm"))]
             Kind::Cuda(card) => f.write_str(&card.cuda().gpu().card().name),
+            #[cfg(all(feature = "webgpu", not(target_family = "wasm")))]
+            Kind::WebGpu(gpu) => gpu.adapter().fmt(f),
         }
     }
 }

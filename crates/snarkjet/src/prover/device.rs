@@ -7,6 +7,10 @@ use crate::{Backend, Error, ErrorKind, ProverOptions, Result};
 /// How many scalars, summed over a proof's wires and domain, one core gets through while a
 /// process would be opening a GPU and sending it the key.
 const SCALARS_PER_CORE_IN_GPU_START: usize = 48 << 10;
+/// The same for a WebGPU adapter, whose shaders must be translated too.
+const SCALARS_PER_CORE_IN_ADAPTER_START: usize = 128 << 10;
+/// The same during the hundred launches of one proof on an adapter that is ready.
+const SCALARS_PER_CORE_IN_ADAPTER_PROOF: usize = 4 << 10;
 
 pub(super) struct Device {
     pub(super) points: Box<dyn Points>,
@@ -26,7 +30,8 @@ impl Device {
     ) -> Result<T> {
         let limits = LoadOptions { resident: !options.one_shot, memory: options.gpu_memory };
         let on_cpu = |description| load(description, Self::cpu()?, &limits);
-        let small = scalars < SCALARS_PER_CORE_IN_GPU_START * rayon::current_num_threads();
+        let per_core = scalars / rayon::current_num_threads();
+        let small = per_core < SCALARS_PER_CORE_IN_GPU_START;
         let insists = match (options.backend, options.device) {
             (Backend::Cpu, _) => return on_cpu(describe()?),
             (Backend::Auto, None) if options.one_shot && small => return on_cpu(describe()?),
@@ -34,7 +39,7 @@ impl Device {
             _ => true,
         };
 
-        let (gpu, description) = Self::open_gpu_during(options.device.unwrap_or(0), &describe);
+        let (gpu, description) = during(|| Self::gpu(options, per_core), &describe);
         let description = description?;
         let (failure, description) = match gpu {
             Ok(gpu) => match load(description, gpu, &limits) {
@@ -60,22 +65,71 @@ impl Device {
         Ok(Self { points: Box::new(cpu), backend: Backend::Cpu, name })
     }
 
-    #[cfg(not(target_family = "wasm"))]
-    fn open_gpu_during<T>(ordinal: usize, work: impl FnOnce() -> T) -> (Result<Self>, T) {
-        let open = || {
-            let cuda = snarkjet_cuda::Cuda::open(ordinal).map_err(Error::from)?;
-            let name = cuda.gpu().card().name.clone();
-            Ok(Self { points: Box::new(cuda), backend: Backend::Cuda, name })
+    /// The GPU of the named backend. `Auto` tries CUDA, and then WebGPU if the job repays it.
+    fn gpu(options: &ProverOptions, scalars_per_core: usize) -> Result<Self> {
+        let least = match options.device {
+            Some(_) => 0,
+            None if options.one_shot => SCALARS_PER_CORE_IN_ADAPTER_START,
+            None => SCALARS_PER_CORE_IN_ADAPTER_PROOF,
         };
-        std::thread::scope(|scope| {
-            let opening = scope.spawn(open);
-            let done = work();
-            (opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), done)
-        })
+        let is_absent = |error: &Error| error.kind() == ErrorKind::Unavailable;
+        let repays = scalars_per_core >= least;
+        if matches!(options.backend, Backend::WebGpu | Backend::Metal) {
+            return Self::adapter(options);
+        }
+        match Self::cuda(options.device.unwrap_or(0)) {
+            Err(no_cuda) if options.backend == Backend::Auto && is_absent(&no_cuda) && repays => {
+                Self::adapter(options).map_err(|error| match is_absent(&error) {
+                    true => Error::new(ErrorKind::Unavailable, format!("{no_cuda}; and {error}")),
+                    false => error,
+                })
+            }
+            cuda => cuda,
+        }
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    fn cuda(ordinal: usize) -> Result<Self> {
+        let cuda = snarkjet_cuda::Cuda::open(ordinal)?;
+        let name = cuda.gpu().card().name.clone();
+        Ok(Self { points: Box::new(cuda), backend: Backend::Cuda, name })
     }
 
     #[cfg(target_family = "wasm")]
-    fn open_gpu_during<T>(_ordinal: usize, work: impl FnOnce() -> T) -> (Result<Self>, T) {
-        (Err(Error::new(ErrorKind::Unavailable, "WebAssembly has no CUDA")), work())
+    fn cuda(_ordinal: usize) -> Result<Self> {
+        Err(Error::new(ErrorKind::Unavailable, "WebAssembly has no CUDA"))
     }
+
+    #[cfg(feature = "webgpu")]
+    fn adapter(options: &ProverOptions) -> Result<Self> {
+        let gpu = match &options.adapter {
+            Some(open) => open.clone(),
+            None if cfg!(target_family = "wasm") => {
+                let cause = "in a browser, only the npm package reaches WebGPU";
+                return Err(Error::new(ErrorKind::Unavailable, cause));
+            }
+            None => {
+                pollster::block_on(options.backend.open_adapter(options.device, options.portable))?
+            }
+        };
+        let (backend, name) = (Backend::of_adapter(&gpu), gpu.adapter().to_string());
+        Ok(Self { points: Box::new(gpu), backend, name })
+    }
+
+    #[cfg(not(feature = "webgpu"))]
+    fn adapter(_options: &ProverOptions) -> Result<Self> {
+        Err(Error::new(ErrorKind::Unavailable, "snarkjet was built without its feature `webgpu`"))
+    }
+}
+
+/// Runs `open` on a thread of its own, where there are threads, while this one does `work`.
+fn during<D: Send, T>(open: impl FnOnce() -> D + Send, work: impl FnOnce() -> T) -> (D, T) {
+    if cfg!(target_family = "wasm") {
+        return (open(), work());
+    }
+    std::thread::scope(|scope| {
+        let opening = scope.spawn(open);
+        let done = work();
+        (opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), done)
+    })
 }

@@ -11,6 +11,10 @@ pub struct ProverOptions {
     pub(super) gpu_memory: Option<u64>,
     pub(super) one_shot: bool,
     pub(super) verifying_key: Option<VerifyingKey>,
+    #[cfg(feature = "webgpu")]
+    pub(super) portable: bool,
+    #[cfg(feature = "webgpu")]
+    pub(super) adapter: Option<snarkjet_webgpu::WebGpu>,
 }
 
 impl ProverOptions {
@@ -29,7 +33,8 @@ impl ProverOptions {
         Self { device: Some(ordinal), ..self }
     }
 
-    /// The most GPU memory to use, in bytes. By default, what is free.
+    /// The most GPU memory to use, in bytes. By default, what is free, or on WebGPU what the key
+    /// needs.
     pub fn gpu_memory(self, bytes: u64) -> Self {
         Self { gpu_memory: Some(bytes), ..self }
     }
@@ -48,5 +53,21 @@ impl ProverOptions {
     /// uses, that is an error instead of a leak.
     pub fn verifying_key(self, key: VerifyingKey) -> Self {
         Self { verifying_key: Some(key), ..self }
+    }
+}
+
+/// For snarkjet's own command line and bindings.
+#[cfg(feature = "webgpu")]
+#[doc(hidden)]
+impl ProverOptions {
+    /// Whether WebGPU uses only what every browser has.
+    pub fn portable(self, portable: bool) -> Self {
+        Self { portable, ..self }
+    }
+
+    /// Opens the WebGPU adapter now, for every key to share. A browser cannot wait for it later.
+    pub async fn with_adapter_open(self) -> crate::Result<Self> {
+        let adapter = Some(self.backend.open_adapter(self.device, self.portable).await?);
+        Ok(Self { adapter, ..self })
     }
 }

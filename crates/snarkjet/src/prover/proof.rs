@@ -1,7 +1,7 @@
 //! Proofs and their public signals.
 
 use num_bigint::BigUint;
-use snarkjet_formats::{InputFile, json};
+use snarkjet_formats::{InputFile, json, solidity};
 
 use super::file_constructors;
 use crate::{Error, ErrorKind, Result};
@@ -20,6 +20,11 @@ impl Proof {
     /// The proof.json that snarkjs would write.
     pub fn to_json(&self) -> String {
         self.0.to_json()
+    }
+
+    /// The arguments of a Solidity verifier's `verifyProof`, as snarkjs would print them.
+    pub fn to_solidity_calldata(&self, signals: &PublicSignals) -> Result<String> {
+        solidity::calldata(&self.0, &signals.0).map_err(|bad| Error::new(ErrorKind::Input, bad))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Proving.
 
 use std::fmt;
+use std::pin::Pin;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -77,7 +78,28 @@ impl Prover {
     /// A proof that does not verify could reveal the witness, so it is never returned. After an
     /// error that [`is_gpu_fault`](Error::is_gpu_fault), a prover on the CPU may succeed.
     pub fn prove(&self, witness: &Witness) -> Result<(Proof, PublicSignals)> {
-        self.prove_watched(witness, &mut ())
+        pollster::block_on(self.prove_watched(witness, &mut ()))
+    }
+
+    /// As [`prove`](Self::prove), for snarkjet's own bindings to browsers, which cannot block.
+    ///
+    /// It calls `checking` when only the self-check is left.
+    #[doc(hidden)]
+    pub async fn prove_without_blocking(
+        &self,
+        witness: &Witness,
+        checking: impl FnMut(),
+    ) -> Result<(Proof, PublicSignals)> {
+        struct Herald<F>(F);
+
+        impl<F: FnMut()> Watch for Herald<F> {
+            fn ended(&mut self, phase: groth16::Phase) {
+                if phase == groth16::Phase::Proving {
+                    self.0();
+                }
+            }
+        }
+        self.prove_watched(witness, &mut Herald(checking)).await
     }
 
     /// As [`prove`](Self::prove), timing the proving and the self-check at no cost.
@@ -140,17 +162,17 @@ impl Prover {
         witness: &Witness,
         mut stopwatch: Stopwatch,
     ) -> Result<(Proof, PublicSignals, Timings)> {
-        let (proof, signals) = self.prove_watched(witness, &mut stopwatch)?;
+        let (proof, signals) = pollster::block_on(self.prove_watched(witness, &mut stopwatch))?;
         Ok((proof, signals, stopwatch.timings))
     }
 
-    fn prove_watched(
+    async fn prove_watched(
         &self,
         witness: &Witness,
         watch: &mut dyn Watch,
     ) -> Result<(Proof, PublicSignals)> {
         let values = self.values_of(witness)?;
-        let proof = (self.loaded.prove(values, watch))
+        let proof = (self.loaded.prove(values, watch).await)
             .map_err(|error| explain(error, &self.key_name, &witness.name, self.backend))?;
         let signals = values[1..=self.shape.public_signals].chunks(1);
         let signals = signals.map(|value| BigUint::from_bytes_le(as_bytes(value))).collect();
@@ -200,24 +222,18 @@ fn explain(error: groth16::Error, key: &str, witness: &str, backend: Backend) ->
     Error::new(ErrorKind::SelfCheck, message).computed_on_gpu(on_gpu)
 }
 
+type Proving<'a> = Pin<Box<dyn Future<Output = Result<json::Proof, groth16::Error>> + 'a>>;
+
 /// A prover with its curve hidden.
 trait OnCurve: Send + Sync {
-    fn prove(
-        &self,
-        witness: &[PackedScalar],
-        watch: &mut dyn Watch,
-    ) -> Result<json::Proof, groth16::Error>;
+    fn prove<'a>(&'a self, witness: &'a [PackedScalar], watch: &'a mut dyn Watch) -> Proving<'a>;
 
     fn device_bytes(&self) -> u64;
 }
 
 impl<C: algebra::Curve> OnCurve for groth16::Prover<C> {
-    fn prove(
-        &self,
-        witness: &[PackedScalar],
-        watch: &mut dyn Watch,
-    ) -> Result<json::Proof, groth16::Error> {
-        Ok(pollster::block_on(Self::prove(self, witness, watch))?.to_file())
+    fn prove<'a>(&'a self, witness: &'a [PackedScalar], watch: &'a mut dyn Watch) -> Proving<'a> {
+        Box::pin(async move { Ok(Self::prove(self, witness, watch).await?.to_file()) })
     }
 
     fn device_bytes(&self) -> u64 {

@@ -8,6 +8,7 @@ mod readback;
 mod recorder;
 mod timeline;
 
+use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use adapter::{Adapter, AdapterKind, Api};
@@ -123,6 +124,12 @@ impl WebGpu {
     /// The size of the largest buffer that a kernel can be given: a power of two.
     pub(crate) fn page_bytes(&self) -> usize {
         self.0.page_bytes
+    }
+}
+
+impl fmt::Debug for WebGpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "WebGpu({})", self.adapter())
     }
 }
 

@@ -56,6 +56,7 @@ pub const BENCH: Command = Command {
         options::BACKEND,
         options::DEVICE,
         hardware::GPU_MEMORY,
+        options::PORTABLE,
     ],
     run,
 };
@@ -67,7 +68,7 @@ const SOAK_COMPANIONS: [(SyntheticShape, u32); 2] =
 fn run(args: &Args) -> Outcome {
     let count = |option| Ok::<_, Failure>(args.value::<NonZeroUsize>(option)?.map(usize::from));
     let (reps, in_flight, soak) = (count(&REPS)?.unwrap_or(9), count(&IN_FLIGHT)?, count(&SOAK)?);
-    let options = hardware::prover_options(args)?;
+    let options = hardware::prover_options(args)?.portable(args.flag(&options::PORTABLE));
     let mut pipeline = match args.given(2) {
         Some(input) if args.value::<String>(&SYNTHETIC)?.is_none() => {
             let (input, start) = (Input::open(input)?, Instant::now());

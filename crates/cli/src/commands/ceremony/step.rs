@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use snarkjet::Backend;
 use snarkjet_algebra::CurveId;
 use snarkjet_ceremony::{Engine, Error, Result};
 use snarkjet_cpu::Cpu;
@@ -124,9 +125,10 @@ fn with_engine<T>(
         ..Engine::new(&cpu, scratch)
     };
     let attempt = |engine: Engine<'_>| work(&Engine { progress: &Bar::start(), ..engine });
-    if let Hardware::Cuda(cuda) = Hardware::open(args, core_seconds)? {
-        let named = args.value::<snarkjet::Backend>(&BACKEND)? == Some(snarkjet::Backend::Cuda);
-        match attempt(Engine { device: &cuda, on_gpu: true, ..on_cpu }) {
+    let hardware = Hardware::open(args, core_seconds)?;
+    if !matches!(hardware, Hardware::Cpu(_)) {
+        let named = args.value::<Backend>(&BACKEND)?.unwrap_or_default() != Backend::Auto;
+        match attempt(Engine { device: hardware.points(), on_gpu: true, ..on_cpu }) {
             Err(Error::Device(absent @ DeviceError::Unavailable(_))) if named => {
                 return Err(absent.into());
             }

@@ -64,10 +64,12 @@ fn chosen_device(args: &Args, wanted: bool) -> Result<Device, Failure> {
     match args.value(&options::BACKEND)?.unwrap_or_default() {
         Backend::Cpu => Ok(Device::cpu()),
         Backend::Cuda => Ok(card()?),
+        Backend::WebGpu => Ok(Device::webgpu(ordinal.unwrap_or(0))?),
+        Backend::Metal => Ok(Device::metal(ordinal.unwrap_or(0))?),
         Backend::Auto if ordinal.is_some() => Ok(card()?),
         Backend::Auto if wanted => Ok(card().unwrap_or_else(|_| Device::cpu())),
         Backend::Auto => Ok(Device::cpu()),
-        other => Err(Failure::usage(format!("transforms run on cpu and cuda, not on {other}"))),
+        other => Err(Failure::usage(format!("transforms do not run on {other}"))),
     }
 }
 

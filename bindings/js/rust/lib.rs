@@ -1,0 +1,164 @@
+//! The library as the npm package's worker sees it. Files are bytes, and all else is JSON text.
+//!
+//! Internal to snarkjet: nothing here is covered by its compatibility promise.
+#![cfg(target_family = "wasm")]
+
+mod engine;
+#[cfg(feature = "threads")]
+mod threads;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use js_sys::{Function, Reflect, Uint8Array};
+use snarkjet::{Input, Notice, Proof, ProverOptions, ProvingKey, PublicSignals, VerifyingKey};
+use wasm_bindgen::prelude::*;
+use zeroize::Zeroizing;
+
+thread_local! {
+    /// The options that hold the open GPU, whose shaders all keys share.
+    static ON_GPU: RefCell<Option<ProverOptions>> = const { RefCell::new(None) };
+}
+
+/// Becomes an `Error` with the properties `kind` and `isGpuFault`.
+pub struct Failure(snarkjet::Error);
+
+impl<E: Into<snarkjet::Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+impl From<Failure> for JsValue {
+    fn from(Failure(error): Failure) -> Self {
+        if error.is_gpu_fault() {
+            ON_GPU.set(None);
+        }
+        let thrown = js_sys::Error::new(&error.to_string());
+        let kind = format!("{:?}", error.kind()).into();
+        for (name, value) in [("kind", kind), ("isGpuFault", error.is_gpu_fault().into())] {
+            Reflect::set(&thrown, &name.into(), &value).expect("an error takes properties");
+        }
+        thrown.into()
+    }
+}
+
+/// A circuit's witness generator.
+#[wasm_bindgen]
+pub struct Circuit(snarkjet::Circuit);
+
+#[wasm_bindgen]
+impl Circuit {
+    /// Reads a circuit.wasm.
+    #[wasm_bindgen(constructor)]
+    pub fn new(wasm: Vec<u8>) -> Result<Self, Failure> {
+        Ok(Self(snarkjet::Circuit::on_engine(wasm, Arc::new(engine::Browser))?))
+    }
+
+    /// The witness for `input`. It calls `notify(is_warning, text)` for each notice.
+    pub fn witness(&self, input: String, notify: &Function) -> Result<Witness, Failure> {
+        let witness = self.0.witness_with(&Input::from_json(input), |notice| {
+            let (is_warning, text) = match notice {
+                Notice::Log(line) => (false, line),
+                Notice::Warning(text) => (true, text),
+                _ => return,
+            };
+            // Nothing depends on a notice's delivery.
+            let _ = notify.call2(&JsValue::NULL, &is_warning.into(), &text.into());
+        });
+        Ok(Witness(witness?))
+    }
+}
+
+/// The value of every wire.
+#[wasm_bindgen]
+pub struct Witness(snarkjet::Witness);
+
+#[wasm_bindgen]
+impl Witness {
+    /// Reads a wtns file.
+    #[wasm_bindgen(constructor)]
+    pub fn new(wtns: Vec<u8>) -> Result<Self, Failure> {
+        Ok(Self(snarkjet::Witness::from_bytes(wtns)?))
+    }
+
+    /// The wtns file.
+    pub fn bytes(&self) -> Result<Uint8Array, Failure> {
+        // Room for all of it, since growing would leave copies behind.
+        let mut wtns = Zeroizing::new(Vec::with_capacity(32 * self.0.wires() + 256));
+        self.0.write_to(&mut *wtns)?;
+        Ok(wtns[..].into())
+    }
+}
+
+/// A proving key on a device.
+#[wasm_bindgen]
+pub struct Key(snarkjet::Prover);
+
+#[wasm_bindgen]
+impl Key {
+    /// Loads a zkey on WebGPU or on this module's own threads.
+    pub async fn load(zkey: Vec<u8>, on_gpu: bool, one_shot: bool) -> Result<Self, Failure> {
+        let key = ProvingKey::from_bytes(zkey)?;
+        let options = if on_gpu {
+            gpu_options().await?
+        } else {
+            ProverOptions::new().backend(snarkjet::Backend::Cpu)
+        };
+        Ok(Self(snarkjet::Prover::new(&key, &options.one_shot(one_shot))?))
+    }
+
+    /// The device in words.
+    pub fn device(&self) -> String {
+        self.0.device_name().to_owned()
+    }
+
+    /// Why the key must protect nothing of value, if that is known.
+    pub fn weakness(&self) -> Option<String> {
+        self.0.verifying_key().weakness().map(|weakness| weakness.to_string())
+    }
+
+    /// A verified proof and its public signals. It calls `checking` when only the check is left.
+    pub async fn prove(
+        &self,
+        witness: &Witness,
+        checking: Function,
+    ) -> Result<Vec<String>, Failure> {
+        let checking = || drop(checking.call0(&JsValue::NULL));
+        let (proof, signals) = self.0.prove_without_blocking(&witness.0, checking).await?;
+        Ok(vec![proof.to_json(), signals.to_json()])
+    }
+}
+
+async fn gpu_options() -> Result<ProverOptions, Failure> {
+    if let Some(options) = ON_GPU.with_borrow(Clone::clone) {
+        return Ok(options);
+    }
+    let options = ProverOptions::new().backend(snarkjet::Backend::WebGpu);
+    #[cfg(feature = "webgpu")]
+    let options = options.with_adapter_open().await?;
+    ON_GPU.set(Some(options.clone()));
+    Ok(options)
+}
+
+/// Whether `proof` holds. A key that cannot be read is an error; such a proof does not hold.
+#[wasm_bindgen]
+pub fn verify(key: String, signals: String, proof: String) -> Result<bool, Failure> {
+    let key = VerifyingKey::from_bytes(key)?;
+    Ok(match (PublicSignals::from_bytes(signals), Proof::from_bytes(proof)) {
+        (Ok(signals), Ok(proof)) => key.verify(&signals, &proof).is_ok(),
+        _ => false,
+    })
+}
+
+/// The verification key of a zkey.
+#[wasm_bindgen(js_name = verificationKey)]
+pub fn verification_key(zkey: Vec<u8>) -> Result<String, Failure> {
+    Ok(ProvingKey::from_bytes(zkey)?.verifying_key().to_json())
+}
+
+/// The arguments of a Solidity verifier's `verifyProof`.
+#[wasm_bindgen]
+pub fn calldata(proof: String, signals: String) -> Result<String, Failure> {
+    Ok(Proof::from_bytes(proof)?.to_solidity_calldata(&PublicSignals::from_bytes(signals)?)?)
+}

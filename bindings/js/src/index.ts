@@ -1,0 +1,90 @@
+// Groth16 for circom circuits, with the call shapes of snarkjs. All work is done in workers.
+
+import { Client } from "./client.js";
+import { type Files, ONE_SHOT, Prover } from "./prover.js";
+import { inputJson, read, toJson } from "./sources.js";
+import type {
+  Groth16Proof,
+  Input,
+  Logger,
+  MemoryFile,
+  Options,
+  ProofAndSignals,
+  Source,
+  VerificationKey,
+} from "./types.js";
+
+export { type Files, Prover } from "./prover.js";
+export * from "./types.js";
+
+type Signals = readonly (string | number | bigint)[];
+
+function optionsOf(given: Options | Logger | undefined): Options {
+  const logger = given as Logger | undefined;
+  return logger?.warn ? { onWarning: (text) => logger.warn?.(text) } : { ...(given as Options) };
+}
+
+async function proveOnce(
+  files: Files,
+  given: Options | Logger | undefined,
+  prove: (prover: Prover) => Promise<ProofAndSignals>,
+): Promise<ProofAndSignals> {
+  const options = { ...optionsOf(given), [ONE_SHOT]: true };
+  const prover = await Prover.create(files, options);
+  return prove(prover).finally(() => prover.dispose());
+}
+
+export const groth16 = {
+  /** Calculates the witness of `input`, and proves it. The proof has been verified. */
+  fullProve(
+    input: Input,
+    wasm: Source,
+    zkey: Source,
+    options?: Options | Logger,
+  ): Promise<ProofAndSignals> {
+    return proveOnce({ zkey, wasm }, options, (prover) => prover.fullProve(input));
+  },
+
+  /** Proves a wtns file. The proof has been verified. */
+  prove(zkey: Source, witness: Source, options?: Options | Logger): Promise<ProofAndSignals> {
+    return proveOnce({ zkey }, options, (prover) => prover.prove(witness));
+  },
+
+  /** Whether `proof` holds for exactly these signals. A key that is not sound is an error. */
+  async verify(key: VerificationKey, signals: Signals, proof: Groth16Proof): Promise<boolean> {
+    return Client.get(false).call({}, "verify", toJson(key), toJson(signals), toJson(proof));
+  },
+
+  /** The arguments of a Solidity verifier's `verifyProof`. */
+  async exportSolidityCallData(proof: Groth16Proof, signals: Signals): Promise<string> {
+    return Client.get(false).call({}, "calldata", toJson(proof), toJson(signals));
+  },
+};
+
+export const wtns = {
+  /** The wtns file for `input`. It is also put in `out`, as snarkjs does. */
+  async calculate(
+    input: Input,
+    wasm: Source,
+    out?: MemoryFile,
+    options: Options = {},
+  ): Promise<Uint8Array> {
+    const circuit = await read(wasm, "the circuit", options);
+    const witness = await Client.get(false).call(options, "witness", circuit, inputJson(input));
+    if (out) out.data = witness;
+    return witness;
+  },
+};
+
+export const zKey = {
+  /** The verifier's part of a proving key. */
+  async exportVerificationKey(zkey: Source, options?: Options | Logger): Promise<VerificationKey> {
+    const key = await read(zkey, "the proving key", optionsOf(options));
+    return JSON.parse(await Client.get(false).call({}, "verificationKey", key));
+  },
+};
+
+/** Ends all work and frees all memory. Provers stop working; a later call starts afresh. */
+export function terminate(): void {
+  Client.stopAll();
+}

@@ -1,0 +1,46 @@
+// What the page and a worker say to each other.
+
+import type { ErrorKind, Progress } from "./types.js";
+
+/** The first message to a worker: to serve calls, or to be one of another worker's threads. */
+export type Role = {
+  /** The broadcast channel on which a thread reports a trap. */
+  alarm: string;
+} & ({ threads: number } | { module: WebAssembly.Module; memory: WebAssembly.Memory });
+
+export interface Loaded {
+  /** Names the key in later calls. */
+  handle: number;
+  device: string;
+  weakness?: string;
+}
+
+/** What a worker can do. JSON crosses as text. */
+export interface Calls {
+  load(zkey: Uint8Array, wasm: Uint8Array | undefined, onGpu: boolean, oneShot: boolean): Loaded;
+  /** Takes a wtns file, or an input for the circuit that was loaded with the key. */
+  prove(handle: number, witnessOrInput: Uint8Array | string): string[];
+  unload(handle: number): void;
+  witness(wasm: Uint8Array, input: string): Uint8Array;
+  verify(key: string, signals: string, proof: string): boolean;
+  verificationKey(zkey: Uint8Array): string;
+  calldata(proof: string, signals: string): string;
+}
+
+export interface Request {
+  id: number;
+  call: keyof Calls;
+  parameters: unknown[];
+}
+
+export interface Failure {
+  kind: ErrorKind;
+  message: string;
+  isGpuFault: boolean;
+  /** Whether the module has trapped, and must not be used again. */
+  isFatal: boolean;
+}
+
+export type Notice = { progress: Progress } | { log: string } | { warning: string };
+
+export type Reply = { id: number } & (Notice | { result: unknown } | { failure: Failure });

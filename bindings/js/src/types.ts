@@ -1,0 +1,104 @@
+/** A file: where to fetch it, or its content. The last form is snarkjs's file in memory. */
+export type Source = string | URL | ArrayBuffer | ArrayBufferView | Blob | MemoryFile;
+
+export interface MemoryFile {
+  type: "mem";
+  data?: Uint8Array;
+}
+
+export type SignalValue = string | number | bigint | boolean | SignalValue[] | CircuitSignals;
+
+/** A circuit's inputs by name, as in input.json. */
+export interface CircuitSignals {
+  [signal: string]: SignalValue;
+}
+
+/** The inputs, or the text of an input.json. */
+export type Input = CircuitSignals | string;
+
+/** A proof.json. */
+export interface Groth16Proof {
+  pi_a: string[];
+  pi_b: string[][];
+  pi_c: string[];
+  protocol: string;
+  curve: string;
+}
+
+/** A circuit's outputs, then its public inputs, in decimal. */
+export type PublicSignals = string[];
+
+export interface ProofAndSignals {
+  proof: Groth16Proof;
+  publicSignals: PublicSignals;
+}
+
+/** A verification_key.json. */
+export interface VerificationKey {
+  protocol: string;
+  curve: string;
+  nPublic: number;
+  vk_alpha_1: string[];
+  vk_beta_2: string[][];
+  vk_gamma_2: string[][];
+  vk_delta_2: string[][];
+  vk_alphabeta_12?: string[][][];
+  IC: string[][];
+}
+
+export type Backend = "webgpu" | "wasm";
+
+/** Fetching a file, loading the key, calculating the witness, proving, and the self-check. */
+export type Stage = "download" | "load" | "witness" | "prove" | "check";
+
+export interface Progress {
+  stage: Stage;
+  /** 0 as a stage begins and 1 as it ends. A download of known length also reports between. */
+  fraction: number;
+  /** How long the stage has taken so far. */
+  milliseconds: number;
+}
+
+export interface Options {
+  /**
+   * `auto`, the default, takes WebGPU if there is a hardware adapter, and turns to WebAssembly if
+   * that fails. `webgpu` accepts a software adapter too, and reports a failure instead.
+   */
+  backend?: Backend | "auto";
+  onProgress?: (progress: Progress) => void;
+  /** Takes each line that the circuit prints with `log()`, which may show private values. */
+  onLog?: (line: string) => void;
+  /** Takes warnings about the key, the input or the GPU. By default they go to the console. */
+  onWarning?: (text: string) => void;
+}
+
+/** What snarkjs takes where these functions take options. Only its `warn` is used. */
+export interface Logger {
+  warn?: (text: string) => void;
+}
+
+/** Later versions may add kinds. */
+export type ErrorKind =
+  | "Io"
+  | "Format"
+  | "Input"
+  | "Assertion"
+  | "Mismatch"
+  | "SelfCheck"
+  | "Unavailable"
+  | "OutOfMemory"
+  | "Device";
+
+/** Every failure. Its message names the file or signal and the cause, and no private value. */
+export class SnarkjetError extends Error {
+  override readonly name = "SnarkjetError";
+
+  constructor(
+    readonly kind: ErrorKind,
+    message: string,
+    /** Whether a GPU may be to blame, so that the same work could succeed on WebAssembly. */
+    readonly isGpuFault: boolean = false,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,210 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { after, test } from "node:test";
+
+import * as snarkjs from "snarkjs";
+import { build, createServer } from "vite";
+
+import { EXAMPLE, PACKAGE, launch, open, project, serve } from "./site.js";
+
+const example = (name) => path.join(EXAMPLE, name);
+const KEY = JSON.parse(fs.readFileSync(example("verification_key.json")));
+const FILES = {
+  input: JSON.parse(fs.readFileSync(example("input.json"))),
+  wasm: "/example/circuit.wasm",
+  zkey: "/example/circuit_final.zkey",
+};
+
+const root = await project();
+const browser = await launch();
+const folders = { "/": path.join(root, "dist"), "/example/": EXAMPLE };
+const plain = await open(browser, await serve(folders, { isolated: false }));
+const isolated = await open(browser, await serve(folders, { isolated: true }));
+
+after(async () => {
+  await browser.close();
+  await globalThis.curve_bn128?.terminate();
+  fs.rmSync(root, { recursive: true });
+});
+
+async function assertSnarkjsAccepts({ proof, publicSignals }, expected = ["72", "12"]) {
+  assert.deepEqual(publicSignals, expected);
+  assert.ok(await snarkjs.groth16.verify(KEY, publicSignals, proof));
+}
+
+function fullProve(page, backend) {
+  return page.evaluate(
+    async ({ input, wasm, zkey, backend }) => {
+      const ended = [];
+      const onProgress = ({ stage, fraction }) => fraction === 1 && ended.push(stage);
+      const made = await snarkjet.groth16.fullProve(input, wasm, zkey, { backend, onProgress });
+      return { ...made, ended };
+    },
+    { ...FILES, backend },
+  );
+}
+
+/** The prover's backend and device, and its proofs for two inputs at once. */
+function proveTwice(page, backend) {
+  return page.evaluate(
+    async ({ input, wasm, zkey, backend }) => {
+      const warnings = [];
+      const onWarning = (text) => warnings.push(text);
+      const prover = await snarkjet.Prover.create({ zkey, wasm }, { backend, onWarning });
+      const inputs = [input, { ...input, price: 13n }];
+      const proofs = await Promise.all(inputs.map((each) => prover.fullProve(each)));
+      await prover.dispose();
+      const afterwards = await prover.fullProve(input).catch((error) => error.message);
+      return { backend: prover.backend, device: prover.device, proofs, afterwards, warnings };
+    },
+    { ...FILES, backend },
+  );
+}
+
+for (const backend of ["wasm", "webgpu"]) {
+  test(`snarkjs accepts a proof from ${backend}, whose stages are reported`, async () => {
+    const made = await fullProve(plain, backend);
+    await assertSnarkjsAccepts(made);
+    assert.deepEqual(made.ended, ["download", "download", "load", "witness", "prove", "check"]);
+  });
+}
+
+test("a prover keeps its key on WebGPU until it is disposed of", async () => {
+  const { backend, proofs, afterwards } = await proveTwice(plain, "webgpu");
+  assert.equal(backend, "webgpu");
+  await assertSnarkjsAccepts(proofs[0]);
+  await assertSnarkjsAccepts(proofs[1], ["77", "13"]);
+  assert.match(afterwards, /disposed/);
+});
+
+test("auto passes over a software adapter, and an isolated page has threads", async () => {
+  const cores = await isolated.evaluate(() => navigator.hardwareConcurrency);
+  const isSoftware = async () => (await navigator.gpu.requestAdapter()).info.isFallbackAdapter;
+  const auto = (await isolated.evaluate(isSoftware)) ? "auto" : "wasm";
+  for (const [page, threads] of [[isolated, cores], [plain, 1]]) {
+    const { backend, device, proofs } = await proveTwice(page, auto);
+    assert.equal(backend, "wasm");
+    assert.match(device, new RegExp(`^CPU, ${threads} thread`));
+    await assertSnarkjsAccepts(proofs[0]);
+  }
+});
+
+test("auto turns to wasm when the GPU is lost in the middle of a proof", async () => {
+  const page = await open(browser, plain.url());
+  await page.evaluate(() => {
+    navigator.gpu.requestAdapter = async () => ({ info: { isFallbackAdapter: false } });
+  });
+  page.once("worker", (worker) =>
+    worker.evaluate(() => {
+      const { createCommandEncoder } = GPUDevice.prototype;
+      GPUDevice.prototype.createCommandEncoder = function (...rest) {
+        if (globalThis.isProving) this.destroy();
+        return createCommandEncoder.apply(this, rest);
+      };
+      addEventListener("message", ({ data }) => (globalThis.isProving ||= data.call === "prove"));
+    }),
+  );
+  const { backend, proofs, warnings } = await proveTwice(page, "auto");
+  assert.equal(backend, "wasm");
+  assert.match(warnings[0], /^retrying on WebAssembly, as the GPU gave no proof: the device/);
+  await assertSnarkjsAccepts(proofs[1], ["77", "13"]);
+  await page.close();
+});
+
+test("the other functions agree with snarkjs's, and take bytes", async () => {
+  const ours = await plain.evaluate(async ({ input, wasm, zkey }) => {
+    const { groth16, wtns, zKey } = snarkjet;
+    const [circuit, key] = await Promise.all([wasm, zkey].map((url) => fetch(url)));
+    const [bytes, witness] = [new Uint8Array(await key.arrayBuffer()), { type: "mem" }];
+    await wtns.calculate(input, await circuit.blob(), witness);
+    const { proof, publicSignals } = await groth16.prove(bytes, witness, console);
+    const verificationKey = await zKey.exportVerificationKey(bytes);
+    const verdicts = [publicSignals, ["73", "12"], ["72"], ["x", "12"]].map((signals) =>
+      groth16.verify(verificationKey, signals, proof),
+    );
+    const calldata = await groth16.exportSolidityCallData(proof, publicSignals);
+    const made = { proof, publicSignals, verificationKey, calldata };
+    return { ...made, witness: [...witness.data], verdicts: await Promise.all(verdicts) };
+  }, FILES);
+
+  const witness = { type: "mem" };
+  await snarkjs.wtns.calculate(FILES.input, example("circuit.wasm"), witness);
+  assert.deepEqual(ours.witness, [...witness.data]);
+  await assertSnarkjsAccepts(ours);
+  assert.deepEqual(ours.verificationKey, KEY);
+  assert.deepEqual(ours.verdicts, [true, false, false, false]);
+  const calldata = await snarkjs.groth16.exportSolidityCallData(ours.proof, ours.publicSignals);
+  assert.equal(ours.calldata, calldata);
+});
+
+test("bad files and inputs are typed errors, and the worker goes on", async () => {
+  const errors = await plain.evaluate(async ({ input, wasm, zkey }) => {
+    const { groth16, wtns } = snarkjet;
+    const bytes = async (url) => new Uint8Array(await (await fetch(url)).arrayBuffer());
+    const wrong = await wtns.calculate(input, wasm);
+    wrong[wrong.length - 32] ^= 1;
+    const attempts = [
+      groth16.fullProve(input, wasm, "/example/absent.zkey"),
+      groth16.fullProve(input, wasm, (await bytes(zkey)).subarray(0, 1000)),
+      groth16.fullProve(input, zkey, wasm),
+      groth16.fullProve(input, (await bytes(wasm)).subarray(0, 1000), zkey),
+      groth16.fullProve({ ...input, prise: 1 }, wasm, zkey),
+      groth16.prove(zkey, wrong),
+      groth16.fullProve(input, wasm, 7),
+    ];
+    const describe = (error) => error instanceof snarkjet.SnarkjetError && `${error.kind}: ${error.message}`;
+    return Promise.all(attempts.map((attempt) => attempt.catch(describe)));
+  }, FILES);
+  const expected = [
+    /Io: cannot fetch the proving key from .*absent.zkey: the server answered 404/,
+    /Format: the proving key.*truncated/,
+    /Format: the circuit: /,
+    /Format: the circuit: the module is truncated or damaged/,
+    /Input: the input: .*prise/,
+    /SelfCheck: the proof failed its self-check/,
+    /Input: the proving key must be a URL/,
+  ];
+  errors.forEach((error, index) => assert.match(error, expected[index]));
+  await assertSnarkjsAccepts(await fullProve(plain, "wasm"));
+});
+
+test("the package works under Vite's development server too", async () => {
+  fs.cpSync(EXAMPLE, path.join(root, "public/example"), { recursive: true });
+  const server = await createServer({ root, logLevel: "error", server: { host: "127.0.0.1", port: 0 } });
+  try {
+    const page = await open(browser, (await server.listen()).resolvedUrls.local[0]);
+    await assertSnarkjsAccepts(await fullProve(page, "wasm"));
+    await page.close();
+  } finally {
+    await server.close();
+  }
+});
+
+test("the demo proves the example, explains a bad file, and sends nothing", async () => {
+  const outDir = path.join(root, "demo");
+  await build({ root: path.join(PACKAGE, "demo"), logLevel: "error", build: { outDir } });
+  const [page, url] = [await browser.newPage(), await serve({ "/": outDir }, { isolated: true })];
+  const requests = [];
+  page.on("request", (request) => requests.push(`${request.method()} ${request.url()}`));
+  await page.goto(url);
+  await page.click("#example");
+  await page.click("#prove");
+  await page.waitForSelector('#status[data-state="verified"]');
+
+  const download = async (name) => {
+    const [file] = await Promise.all([page.waitForEvent("download"), page.click(`text=${name}`)]);
+    return JSON.parse(fs.readFileSync(await file.path()));
+  };
+  const [proof, publicSignals] = [await download("proof.json"), await download("public.json")];
+  await assertSnarkjsAccepts({ proof, publicSignals });
+  assert.deepEqual(await download("verification_key.json"), KEY);
+
+  const buffer = fs.readFileSync(example("circuit.wasm"));
+  await page.setInputFiles("#chooser", { name: "mine.zkey", mimeType: "text/plain", buffer });
+  await page.click("#prove");
+  assert.match(await page.textContent("#error:not([hidden])"), /^The proving key: .*zkey/);
+  assert.ok(await page.isHidden("#result"));
+  const isOwnFile = (request) => new RegExp(`^GET (blob:|data:|${url}(assets/[\\w.-]+)?$)`).test(request);
+  assert.deepEqual(requests.filter((request) => !isOwnFile(request)), []);
+});

@@ -1,0 +1,50 @@
+//! Which WebGPU adapter a [`Backend`] means.
+
+use snarkjet_device::{DeviceError, Result};
+use snarkjet_webgpu::{Adapter, AdapterKind, Api, Options, WebGpu};
+
+use crate::Backend;
+
+impl Backend {
+    /// Opens the adapter at `ordinal`, or else the best, for snarkjet's own command line too.
+    ///
+    /// `Auto` never takes a software adapter. Unless one is numbered, it takes only a card or one of
+    /// Apple's: other integrated GPUs multiply more slowly than the cores beside them.
+    #[doc(hidden)]
+    pub async fn open_adapter(self, ordinal: Option<usize>, portable: bool) -> Result<WebGpu> {
+        let api = (self == Self::Metal).then_some(Api::Metal);
+        let adapter = Adapter::at(api, ordinal.unwrap_or(0)).await?;
+        if self == Self::Auto && !is_worthwhile(adapter.kind, adapter.api, ordinal.is_some()) {
+            let cause = format!("{adapter} is slower than the CPU; name the backend to use it");
+            return Err(DeviceError::Unavailable(cause));
+        }
+        WebGpu::open(&adapter, &Options { portable, ..Options::default() }).await
+    }
+
+    /// The most exact name for where `gpu` is.
+    pub(crate) fn of_adapter(gpu: &WebGpu) -> Self {
+        if gpu.adapter().api == Api::Metal { Self::Metal } else { Self::WebGpu }
+    }
+}
+
+fn is_worthwhile(kind: AdapterKind, api: Api, is_numbered: bool) -> bool {
+    match kind {
+        AdapterKind::Software => false,
+        AdapterKind::Discrete => true,
+        _ => is_numbered || api == Api::Metal,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn auto_takes_cards_and_apples_gpus_and_never_software() {
+        assert!(is_worthwhile(AdapterKind::Discrete, Api::Vulkan, false));
+        assert!(is_worthwhile(AdapterKind::Integrated, Api::Metal, false));
+        assert!(!is_worthwhile(AdapterKind::Integrated, Api::Vulkan, false));
+        assert!(is_worthwhile(AdapterKind::Integrated, Api::Vulkan, true));
+        assert!(!is_worthwhile(AdapterKind::Software, Api::Vulkan, true));
+    }
+}
