@@ -114,7 +114,9 @@ async function prove(): Promise<void> {
   const [zkey, wasm] = [files.zkey!, files.wasm!];
   const options = { backend: backend.value as Options["backend"], onProgress, onWarning };
   const prover = await Prover.create({ zkey, wasm }, options);
-  const { proof, publicSignals } = await prover.fullProve(input.value).finally(() => prover.dispose());
+  const { proof, publicSignals } = await prover
+    .fullProve(input.value)
+    .finally(() => prover.dispose());
 
   offer("proof.json", proof);
   offer("public.json", publicSignals);

@@ -30,7 +30,9 @@ export class Client {
   }
 
   static stopAll(): void {
-    running.forEach((client) => client.#stop(new SnarkjetError("Unavailable", "it was terminated")));
+    running.forEach((client) =>
+      client.#stop(new SnarkjetError("Unavailable", "it was terminated")),
+    );
   }
 
   private constructor(private readonly threads: number) {

@@ -90,7 +90,12 @@ export class Prover {
     if (this.#isDisposed) throw new SnarkjetError("Input", "this prover has been disposed of");
     const placed = this.#placed;
     try {
-      const [proof, signals] = await placed.client.call(options, "prove", placed.handle, witnessOrInput);
+      const [proof, signals] = await placed.client.call(
+        options,
+        "prove",
+        placed.handle,
+        witnessOrInput,
+      );
       return { proof: JSON.parse(proof), publicSignals: JSON.parse(signals) };
     } catch (error) {
       if (!mayRetreat(error, placed.backend, options)) throw error;
@@ -119,7 +124,8 @@ async function unload({ client, handle }: Placed): Promise<void> {
 
 /** Whether to try WebAssembly after `error`. If so, it says so. */
 function mayRetreat(error: unknown, backend: Backend, options: Options): boolean {
-  const isOurs = error instanceof SnarkjetError && (error.isGpuFault || error.kind === "Unavailable");
+  const isOurs =
+    error instanceof SnarkjetError && (error.isGpuFault || error.kind === "Unavailable");
   if (!isOurs || backend !== "webgpu" || options.backend === "webgpu") return false;
   warn(options, `retrying on WebAssembly, as the GPU gave no proof: ${error.message}`);
   return true;

@@ -90,7 +90,8 @@ function implementation(
   function begin(stage: Stage): () => void {
     const start = performance.now();
     notify({ progress: { stage, fraction: 0, milliseconds: 0 } });
-    return () => notify({ progress: { stage, fraction: 1, milliseconds: performance.now() - start } });
+    return () =>
+      notify({ progress: { stage, fraction: 1, milliseconds: performance.now() - start } });
   }
 
   function calculate(circuit: webgpu.Circuit, input: string): webgpu.Witness {

@@ -19,7 +19,8 @@ await page.addScriptTag({ url: "/snarkjs/snarkjs.min.js" });
 
 const results = await page.evaluate(
   async ({ backend, reps }) => {
-    const bytes = async (name) => new Uint8Array(await (await fetch(`/circuit/${name}`)).arrayBuffer());
+    const bytes = async (name) =>
+      new Uint8Array(await (await fetch(`/circuit/${name}`)).arrayBuffer());
     const [wasm, zkey] = await Promise.all(["circuit.wasm", "circuit.zkey"].map(bytes));
     const input = await (await fetch("/circuit/input.json")).json();
     const key = await snarkjet.zKey.exportVerificationKey(zkey);
@@ -28,7 +29,11 @@ const results = await page.evaluate(
     const cases = [
       ["prove, snarkjet", snarkjs, () => snarkjet.groth16.prove(zkey, witness, options)],
       ["prove, snarkjs", snarkjet, () => snarkjs.groth16.prove(zkey, witness)],
-      ["fullProve, snarkjet", snarkjs, () => snarkjet.groth16.fullProve(input, wasm, zkey, options)],
+      [
+        "fullProve, snarkjet",
+        snarkjs,
+        () => snarkjet.groth16.fullProve(input, wasm, zkey, options),
+      ],
       ["fullProve, snarkjs", snarkjet, () => snarkjs.groth16.fullProve(input, wasm, zkey)],
     ];
     const times = Object.fromEntries(cases.map(([name]) => [name, []]));
@@ -37,7 +42,8 @@ const results = await page.evaluate(
         const start = performance.now();
         const { proof, publicSignals } = await prove();
         times[name].push(Math.round(performance.now() - start));
-        if (!(await judge.groth16.verify(key, publicSignals, proof))) throw new Error(`${name} is wrong`);
+        if (!(await judge.groth16.verify(key, publicSignals, proof)))
+          throw new Error(`${name} is wrong`);
       }
     }
     return { cores: navigator.hardwareConcurrency, times };

@@ -82,7 +82,10 @@ test("auto passes over a software adapter, and an isolated page has threads", as
   const cores = await isolated.evaluate(() => navigator.hardwareConcurrency);
   const isSoftware = async () => (await navigator.gpu.requestAdapter()).info.isFallbackAdapter;
   const auto = (await isolated.evaluate(isSoftware)) ? "auto" : "wasm";
-  for (const [page, threads] of [[isolated, cores], [plain, 1]]) {
+  for (const [page, threads] of [
+    [isolated, cores],
+    [plain, 1],
+  ]) {
     const { backend, device, proofs } = await proveTwice(page, auto);
     assert.equal(backend, "wasm");
     assert.match(device, new RegExp(`^CPU, ${threads} thread`));
@@ -153,7 +156,8 @@ test("bad files and inputs are typed errors, and the worker goes on", async () =
       groth16.prove(zkey, wrong),
       groth16.fullProve(input, wasm, 7),
     ];
-    const describe = (error) => error instanceof snarkjet.SnarkjetError && `${error.kind}: ${error.message}`;
+    const describe = (error) =>
+      error instanceof snarkjet.SnarkjetError && `${error.kind}: ${error.message}`;
     return Promise.all(attempts.map((attempt) => attempt.catch(describe)));
   }, FILES);
   const expected = [
@@ -171,7 +175,11 @@ test("bad files and inputs are typed errors, and the worker goes on", async () =
 
 test("the package works under Vite's development server too", async () => {
   fs.cpSync(EXAMPLE, path.join(root, "public/example"), { recursive: true });
-  const server = await createServer({ root, logLevel: "error", server: { host: "127.0.0.1", port: 0 } });
+  const server = await createServer({
+    root,
+    logLevel: "error",
+    server: { host: "127.0.0.1", port: 0 },
+  });
   try {
     const page = await open(browser, (await server.listen()).resolvedUrls.local[0]);
     await assertSnarkjsAccepts(await fullProve(page, "wasm"));
@@ -205,6 +213,10 @@ test("the demo proves the example, explains a bad file, and sends nothing", asyn
   await page.click("#prove");
   assert.match(await page.textContent("#error:not([hidden])"), /^The proving key: .*zkey/);
   assert.ok(await page.isHidden("#result"));
-  const isOwnFile = (request) => new RegExp(`^GET (blob:|data:|${url}(assets/[\\w.-]+)?$)`).test(request);
-  assert.deepEqual(requests.filter((request) => !isOwnFile(request)), []);
+  const isOwnFile = (request) =>
+    new RegExp(`^GET (blob:|data:|${url}(assets/[\\w.-]+)?$)`).test(request);
+  assert.deepEqual(
+    requests.filter((request) => !isOwnFile(request)),
+    [],
+  );
 });

@@ -12,7 +12,12 @@ import { build } from "vite";
 export const PACKAGE = path.resolve(import.meta.dirname, "..");
 export const EXAMPLE = path.resolve(PACKAGE, "../../examples/invoice");
 
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm" };
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".wasm": "application/wasm",
+};
 const ISOLATION = {
   "Cross-Origin-Opener-Policy": "same-origin",
   "Cross-Origin-Embedder-Policy": "require-corp",
@@ -21,7 +26,8 @@ const ISOLATION = {
 /** A project with no configuration, whose page has the package as `window.snarkjet`. */
 export async function project() {
   const root = fs.mkdtempSync(path.join(os.tmpdir(), "snarkjet-"));
-  const npm = (...words) => execFileSync("npm", [...words, "--silent"], { cwd: root, encoding: "utf8" });
+  const npm = (...words) =>
+    execFileSync("npm", [...words, "--silent"], { cwd: root, encoding: "utf8" });
   fs.writeFileSync(path.join(root, "package.json"), '{ "type": "module" }');
   npm("install", "--offline", "--no-audit", `./${npm("pack", PACKAGE).trim()}`);
   const script = 'import * as snarkjet from "snarkjet"; window.snarkjet = snarkjet;';
@@ -38,7 +44,9 @@ export async function serve(folders, { isolated }) {
     fs.readFile(path.join(folder, url.slice(prefix.length)), (error, content) => {
       const type = TYPES[path.extname(url)] ?? "application/octet-stream";
       const headers = { "Content-Type": type, "Content-Length": content?.length ?? 0 };
-      response.writeHead(error ? 404 : 200, { ...headers, ...(isolated && ISOLATION) }).end(content);
+      response
+        .writeHead(error ? 404 : 200, { ...headers, ...(isolated && ISOLATION) })
+        .end(content);
     });
   });
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));

@@ -27,7 +27,7 @@ constexpr size_t MEMORY = size_t(4) << 30, PAGE = 4096;
 // The limits of the oldest supported card.
 constexpr unsigned DEFAULT_SHARED = 48 << 10;
 // That of the oldest card, unless a test asks for more.
-const char *const SHARED_KIB = std::getenv("SNARKJET_EMULATOR_SHARED_KIB");
+const char* const SHARED_KIB = std::getenv("SNARKJET_EMULATOR_SHARED_KIB");
 const unsigned MOST_SHARED = (SHARED_KIB ? std::atoi(SHARED_KIB) : 64) << 10;
 // What unwritten memory holds.
 constexpr int JUNK = 0xa5;
@@ -191,7 +191,7 @@ Status cuModuleGetFunction(Kernel** kernel, Module* module, const char* name) {
 }
 
 // Only the architecture that a kernel was compiled for is ever asked.
-Status cuFuncGetAttribute(int *value, int, Kernel *) { return give(value, 75); }
+Status cuFuncGetAttribute(int* value, int, Kernel*) { return give(value, 75); }
 
 Status cuFuncSetAttribute(Kernel* kernel, int, unsigned bytes) {
     const std::lock_guard lock(turn);

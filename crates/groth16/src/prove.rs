@@ -78,7 +78,7 @@ impl<C: Curve> Prover<C> {
     ///
     /// Whatever needs only A and B runs [`Aside`] while the device computes C, so that one Miller
     /// loop with prepared lines and the final exponentiation are all that follow the last sum.
-    pub async fn prove_blinded(
+    pub(crate) async fn prove_blinded(
         &self,
         witness: &[PackedScalar],
         [t, s]: [Zeroizing<C::Fr>; 2],

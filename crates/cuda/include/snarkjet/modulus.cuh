@@ -210,7 +210,8 @@ struct GoldilocksField {
     __device__ __forceinline__ u64 add(u64 a, u64 b) const { return sub(a, (p ^ zero) - b); }
 
     __device__ __forceinline__ u64 mul(u64 a, u64 b) const {
-        // The quotient is q = low * (2^32 + 1), and the high word of q * p is q - (q >> 32) - carry.
+        // The quotient is q = low * (2^32 + 1), and the high word of q * p is q - (q >> 32) -
+        // carry.
         const Product<u64> product = wide_product(a, b);
         const u32 low = u32(product.low), middle = u32(product.low >> 32);
         u32 top, excess;
@@ -228,7 +229,7 @@ struct GoldilocksField {
 
 template <class W, W P, W NonResidue>
 struct BuiltInPrime {
-  private:
+private:
     template <u64 Order>
     struct Subgroup {
         static_assert(Order != 0 && (Order & (Order - 1)) == 0 && (P - 1) % Order == 0,
@@ -237,7 +238,7 @@ struct BuiltInPrime {
         static constexpr W size_inverse = W(P - (P - 1) / Order);
     };
 
-  public:
+public:
     using Word = W;
     static constexpr Word p = P;
 

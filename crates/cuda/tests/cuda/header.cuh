@@ -42,14 +42,14 @@ __device__ void step(char* shared, unsigned step, Word* data, Word* twiddles, Mo
 }
 
 // Steps 0 and 1 make the twiddles, and steps 2 and 3 are the passes.
-#define TRANSFORM(name, Word, ...)                                                                 \
-    extern "C" __global__ void __launch_bounds__(1024)                                             \
-        name(Word* data, Word* twiddles, unsigned long long p, unsigned long long root,            \
-             unsigned long long shift, unsigned inverse, unsigned number) {                        \
-        extern __shared__ __align__(16) char shared[];                                             \
-        using T = Ntt<Direction::forward, Word, __VA_ARGS__>;                                      \
-        (inverse ? step<T::Opposite, Word> : step<T, Word>)(                                       \
-            shared, number, data, twiddles, Modulus<Word>(p), root, shift);                        \
+#define TRANSFORM(name, Word, ...)                                                          \
+    extern "C" __global__ void __launch_bounds__(1024)                                      \
+        name(Word* data, Word* twiddles, unsigned long long p, unsigned long long root,     \
+             unsigned long long shift, unsigned inverse, unsigned number) {                 \
+        extern __shared__ __align__(16) char shared[];                                      \
+        using T = Ntt<Direction::forward, Word, __VA_ARGS__>;                               \
+        (inverse ? step<T::Opposite, Word> : step<T, Word>)(shared, number, data, twiddles, \
+                                                            Modulus<Word>(p), root, shift); \
     }
 
 // rows = (a + b, a - b, a * b), from the rows (a, b, anything).

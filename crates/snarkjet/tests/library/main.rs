@@ -3,9 +3,9 @@
 #[cfg(feature = "ntt")]
 #[path = "../../../cuda/tests/cuda/emulated.rs"]
 mod emulated;
-#[cfg(feature = "ntt")]
-mod ntt;
 #[cfg(feature = "prover")]
 mod msm;
+#[cfg(feature = "ntt")]
+mod ntt;
 #[cfg(feature = "prover")]
 mod proving;

@@ -208,7 +208,10 @@ fn the_ntt_alone_depends_on_no_curve_wasm_engine_or_wgpu() {
     let output = Command::new(env!("CARGO"))
         .args(["tree", "--offline", "--package=snarkjet", "--edges=normal,build", "--prefix=none"])
         .args(["--no-default-features", "--features=ntt"])
-        .env("CARGO_RESOLVER_FEATURE_UNIFICATION", "selected")
+        // scripts/environment would add the features that the rest of the workspace asks for.
+        .env_remove("CARGO_RESOLVER_FEATURE_UNIFICATION")
+        .env_remove("CARGO_UNSTABLE_FEATURE_UNIFICATION")
+        .env_remove("RUSTC_BOOTSTRAP")
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -19,12 +19,16 @@ static PORTABLE: LazyLock<WebGpu> =
 
 #[test]
 fn points_with_wide_products() {
-    assert_all(CurveId::ALL.into_iter().flat_map(|c| conformance::points(&*WIDE, c, Effort::Quick)));
+    assert_all(
+        CurveId::ALL.into_iter().flat_map(|c| conformance::points(&*WIDE, c, Effort::Quick)),
+    );
 }
 
 #[test]
 fn points_with_portable_products() {
-    assert_all(CurveId::ALL.into_iter().flat_map(|c| conformance::points(&*PORTABLE, c, Effort::Quick)));
+    assert_all(
+        CurveId::ALL.into_iter().flat_map(|c| conformance::points(&*PORTABLE, c, Effort::Quick)),
+    );
 }
 
 #[test]
@@ -34,7 +38,9 @@ fn a_ceremonys_operations_with_wide_products() {
 
 #[test]
 fn a_ceremonys_operations_with_portable_products() {
-    assert_all(CurveId::ALL.into_iter().flat_map(|c| conformance::bulk(&*PORTABLE, c, Effort::Quick)));
+    assert_all(
+        CurveId::ALL.into_iter().flat_map(|c| conformance::bulk(&*PORTABLE, c, Effort::Quick)),
+    );
 }
 
 #[test]
