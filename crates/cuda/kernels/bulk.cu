@@ -23,11 +23,7 @@ struct Held {
     }
 
     __device__ __noinline__ void double_times(unsigned times) {
-        Point doubled = point;
-        if (!in_any_lane(!doubled.zz.is_zero())) return;
-#pragma unroll 1
-        for (unsigned done = 0; done < times; done++) doubled = doubled.doubled();
-        point = doubled;
+        if (in_any_lane(!point.zz.is_zero())) point = point.doubled(times);
     }
 
     __device__ __noinline__ Affine to_affine() const { return point.to_affine(); }
@@ -46,6 +42,7 @@ struct Held {
             else
                 multiples[i].add(multiples[i / 2 - 1]);
         }
+        const Point common = share_denominators(multiples, largest);
 
         const Fq beta = Fq::from_limbs([](int i) { return GroupConstants::beta(i); });
         *this = {};
@@ -55,15 +52,42 @@ struct Held {
 #pragma unroll 1
             for (unsigned half = 0; half < 2; half++) {
                 const int digit = booth_digit(half ? scalar.k2 : scalar.k1, window);
+                if (!in_any_lane(digit != 0)) continue;
                 const bool negative = (digit < 0) != (scalar.signs >> half & 1);
-                Held term = multiples[max(digit < 0 ? -digit : digit, 1) - 1].negated_if(negative);
-                if (half) term.point.x.part = term.point.x.part * beta;
-                add(term, digit != 0);
+                const Point& multiple = multiples[max(digit < 0 ? -digit : digit, 1) - 1].point;
+                const Element x = {half ? multiple.x.part * beta : multiple.x.part};
+                add_finite({x, multiple.y.negated_if(negative)}, digit != 0);
             }
         }
+        point.zz = point.zz * common.zz, point.zzz = point.zzz * common.zzz;
     }
 
 private:
+    // Gives the numerators of `points` the same denominators, and returns those. No formula uses
+    // the curve's b, so the numerators can then be added as affine points, which is cheaper.
+    __device__ static Point share_denominators(Held* points, unsigned count) {
+        Point others = {};
+#pragma unroll 1
+        for (unsigned step = 0; step < 2 * count; step++) {
+            if (step % count == 0) others.zz = others.zzz = Element::one();
+            Point& own = points[step < count ? step : 2 * count - 1 - step].point;
+            own.x = own.x * others.zz, own.y = own.y * others.zzz;
+            others.zz = others.zz * own.zz, others.zzz = others.zzz * own.zzz;
+        }
+        return others;
+    }
+
+    __device__ __forceinline__ void add_finite(const Affine& term, bool active) {
+        Point sum = point;
+        const bool empty = sum.zz.is_zero(), equal = sum.add(term).equal && active && !empty;
+        if (in_any_lane(equal)) {
+            Held twice = {Point::of_finite(term)};
+            twice.double_times(1);
+            if (equal) sum = twice.point;
+        }
+        if (active) point = empty ? Point::of_finite(term) : sum;
+    }
+
     // From -8 to 8: the window's top bit counts negatively, and the bit below the window is added.
     __device__ static int booth_digit(const unsigned (&limbs)[4], int window) {
         const auto nibble = [&](int at) {

@@ -7,6 +7,11 @@
 
 #include "snarkjet/montgomery.cuh"
 
+// A module with many point formulas makes this __noinline__, or it would take a minute to compile.
+#ifndef PRODUCT_INLINING
+#define PRODUCT_INLINING __forceinline__
+#endif
+
 constexpr unsigned WHOLE_WARP = ~0u;
 
 // Whether `condition` holds in any lane. It also brings the lanes back together.
@@ -57,15 +62,13 @@ struct Coordinate {
     }
 
     __device__ __forceinline__ Coordinate operator*(const Coordinate& b) const {
-        if constexpr (DEGREE == 1)
-            return {part * b.part};
-        else
-            return {Fq::template sum_of_products<2>({part, times_u()}, {b.read(0), b.read(1)})};
+        return product(*this, b);
     }
+    __device__ __forceinline__ Coordinate square() const { return square_of(part); }
 
     // a * b - c * d, with one reduction.
-    __device__ __forceinline__ static Coordinate cross(const Coordinate& a, const Coordinate& b,
-                                                       const Coordinate& c, const Coordinate& d) {
+    __device__ PRODUCT_INLINING static Coordinate cross(Coordinate a, Coordinate b, Coordinate c,
+                                                        Coordinate d) {
         const Coordinate minus_c = {-c.part};
         if constexpr (DEGREE == 1)
             return {Fq::template sum_of_products<2>({a.part, minus_c.part}, {b.part, d.part})};
@@ -73,18 +76,6 @@ struct Coordinate {
             return {Fq::template sum_of_products<4>(
                 {a.part, a.times_u(), minus_c.part, minus_c.times_u()},
                 {b.read(0), b.read(1), d.read(0), d.read(1)})};
-    }
-
-    // In G2: (c0 + c1) * (c0 - c1), and (c0 + c0) * c1.
-    __device__ __forceinline__ Coordinate square() const {
-        if constexpr (DEGREE == 1) {
-            return {part.square()};
-        } else {
-            const Fq other = of_partner(part);
-            const bool first = component() == 0;
-            return {(other + Fq::select(first, part, other)) *
-                    Fq::select(first, part - other, part)};
-        }
     }
 
     // The inverse, or 0 for 0.
@@ -98,6 +89,25 @@ struct Coordinate {
     }
 
 private:
+    __device__ PRODUCT_INLINING static Coordinate product(Coordinate a, Coordinate b) {
+        if constexpr (DEGREE == 1)
+            return {a.part * b.part};
+        else
+            return {Fq::template sum_of_products<2>({a.part, a.times_u()}, {b.read(0), b.read(1)})};
+    }
+
+    // In G2: (c0 + c1) * (c0 - c1), and (c0 + c0) * c1.
+    __device__ PRODUCT_INLINING static Coordinate square_of(Fq part) {
+        if constexpr (DEGREE == 1) {
+            return {part.square()};
+        } else {
+            const Fq other = of_partner(part);
+            const bool first = component() == 0;
+            return {(other + Fq::select(first, part, other)) *
+                    Fq::select(first, part - other, part)};
+        }
+    }
+
     __device__ __forceinline__ static bool in_all_parts(bool condition, unsigned lanes) {
         if constexpr (DEGREE == 1)
             return condition;

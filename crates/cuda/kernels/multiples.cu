@@ -7,10 +7,8 @@ extern "C" __global__ void __launch_bounds__(128)
                   unsigned doublings) {
     if (warp_is_past(count)) return;
     const unsigned i = point_in_grid();
-    Point point = Point::of_finite(in[min(i, count - 1)].load());
-#pragma unroll 1
-    for (unsigned done = 0; done < doublings; done++) point = point.doubled();
-    const Affine result = point.to_affine();
+    const Point point = Point::of_finite(in[min(i, count - 1)].load());
+    const Affine result = point.doubled(doublings).to_affine();
     if (i < count) out[i].store(result);
 }
 

@@ -68,11 +68,19 @@ struct Point {
         return add_scaled(other_x, other_y);
     }
 
-    __device__ __forceinline__ Point doubled() const {
-        const Element u = y.twice(), v = u.square(), w = u * v, s = x * v;
-        const Element xx = x.square(), slope = xx.twice() + xx;
-        const Element new_x = slope.square() - s.twice();
-        return {new_x, Element::cross(slope, s - new_x, w, y), zz * v, zzz * w};
+    // Doubles at least once. The denominators are brought up to date only at the end.
+    __device__ __forceinline__ Point doubled(unsigned times = 1) const {
+        Element new_x = x, new_y = y, z = y.twice();
+#pragma unroll 1
+        for (unsigned done = 0; done < times; done++) {
+            if (done > 0) z = z * new_y.twice();
+            const Element yy2 = new_y.square().twice(), s = new_x * yy2.twice();
+            const Element xx = new_x.square(), slope = xx.twice() + xx;
+            new_x = slope.square() - s.twice();
+            new_y = Element::cross(slope, s - new_x, yy2.twice(), yy2);
+        }
+        const Element z2 = z.square();
+        return {new_x, new_y, zz * z2, zzz * (z2 * z)};
     }
 
     // It costs an inversion.

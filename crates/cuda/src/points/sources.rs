@@ -10,7 +10,7 @@ use crate::modules::Source;
 pub(super) struct ForCurve(&'static str);
 
 /// A module that is compiled for each group.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct ForGroup(&'static str);
 
 pub(super) const SCALARS: ForCurve = ForCurve("scalars");
@@ -40,7 +40,15 @@ impl ForCurve {
 impl ForGroup {
     pub(super) fn of(self, group: GroupId) -> Source {
         let degree = group.degree();
-        let alias = format!("using GroupConstants = G{degree}Constants;");
+        let mut alias = format!("using GroupConstants = G{degree}Constants;");
+        let calls_products = match group {
+            GroupId::G1(CurveId::Bn254) => false,
+            GroupId::G2(CurveId::Bn254) => self == BULK || self == MULTIPLES,
+            _ => self != ACCUMULATE,
+        };
+        if calls_products {
+            alias += "\n#define PRODUCT_INLINING __noinline__";
+        }
         source(self.0, group.curve(), &format!("-g{degree}"), &alias)
     }
 }
