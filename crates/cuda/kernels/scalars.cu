@@ -63,3 +63,14 @@ extern "C" __global__ void __launch_bounds__(256)
     const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < count) left[i] = (Fr(left[i]) * Fr(right[i]) - Fr(minus[i])).from_montgomery();
 }
+
+// From the vectors a, b, Da and Db, end to end: a = a * Db + b * Da and b = a * b, in standard
+// form.
+extern "C" __global__ void __launch_bounds__(256) product_rule(Fr* vectors, unsigned count) {
+    const size_t i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= count) return;
+    const Fr a = vectors[i].from_montgomery(), b = vectors[i + count];
+    const Fr da = vectors[i + 2 * size_t(count)], db = vectors[i + 3 * size_t(count)];
+    vectors[i] = a * db + b.from_montgomery() * da;
+    vectors[i + count] = a * b;
+}

@@ -37,15 +37,28 @@ impl Extension {
     ///
     /// If the coset's field is not a curve's scalar field.
     pub fn new(cuda: &Cuda, coset: Coset, tables: Tables) -> Result<Self> {
-        assert_eq!(coset.field().width(), Width::U256);
         let split = if tables == Tables::Compact { coset.log_size() / 2 } else { 0 };
+        let series = |coset: &Coset| [coset.size_inverse(), coset.shift().clone()];
+        Self::scaling(cuda, coset, |launcher, stream| Scale::new(launcher, stream, split, series))
+    }
+
+    /// The same passes, made to replace the values of `f` by those of `x f'` at the same points.
+    pub fn derivative(cuda: &Cuda, domain: Coset) -> Result<Self> {
+        Self::scaling(cuda, domain, Scale::by_degree)
+    }
+
+    fn scaling(
+        cuda: &Cuda,
+        coset: Coset,
+        scale: impl FnOnce(&Launcher, &Stream) -> Result<Scale>,
+    ) -> Result<Self> {
+        assert_eq!(coset.field().width(), Width::U256);
         let stream = Stream::new(cuda.gpu(), Priority::default())?;
         // A few short vectors in large tiles would leave most of the card idle.
         let launcher = Launcher::new(cuda, &stream, Transform::new(vec![coset]), Some(U256_SMALL))?;
         let inverse = Twiddles::new(&launcher, &stream, Direction::Inverse, false)?;
         let forward = Twiddles::new(&launcher, &stream, Direction::Forward, false)?;
-        let series = |coset: &Coset| [coset.size_inverse(), coset.shift().clone()];
-        let scale = Scale::new(&launcher, &stream, split, series)?;
+        let scale = scale(&launcher, &stream)?;
         stream.synchronize()?;
         Ok(Self { launcher, inverse, scale, forward })
     }

@@ -1,6 +1,7 @@
 //! Twiddles and scaling factors, made on the device.
 
 use num_bigint::BigUint;
+use rayon::prelude::*;
 use snarkjet_device::Result;
 use snarkjet_device::vectors::{Coset, Direction};
 
@@ -82,6 +83,21 @@ impl Scale {
             })
         });
         Ok(Self { high, low: low.transpose()?, split })
+    }
+
+    /// Coefficient `j` of the only coset gets `j / N`.
+    pub fn by_degree(launcher: &Launcher, stream: &Stream) -> Result<Self> {
+        let (coset, log_size) = (&launcher.transform.cosets()[0], launcher.transform.log_size());
+        let (field, width) = (coset.field(), launcher.transform.width().bytes());
+        let unit = field.to_montgomery(&coset.size_inverse());
+        let mut factors = vec![0; width << log_size];
+        factors.par_chunks_mut(width).enumerate().for_each(|(position, factor)| {
+            let degree = position.reverse_bits().unbounded_shr(usize::BITS - log_size);
+            factor.copy_from_slice(&field.bytes_of(&(&unit * degree % field.modulus())));
+        });
+        let high = Buffer::new(launcher.cuda.gpu(), factors.len())?;
+        launcher.cuda.staging().upload(stream, high.address(), &factors)?;
+        Ok(Self { high, low: None, split: 0 })
     }
 
     /// Whether every element of a row gets the same factor.

@@ -2,7 +2,9 @@
 
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use snarkjet_device::points::{Batch, LoadOptions, Plan, Program, Run, Scalars, Source};
+use snarkjet_device::points::{
+    Batch, LoadOptions, Plan, ProductRule, Program, Run, Scalars, Source,
+};
 use snarkjet_device::{DeviceError, Result};
 use snarkjet_layout::PackedScalar;
 
@@ -21,6 +23,10 @@ use crate::transfer::lock;
 const MOST_WORKSPACES: usize = 8;
 /// Left free for the driver, which rounds allocations up and loads kernels late.
 const DRIVER_RESERVE: u64 = 128 << 20;
+/// The largest domain whose bases take only seconds to transform for a [`ProductRule`].
+const LONGEST_SHORTENED: u32 = 22;
+/// The budget, in bytes for each wire and row, that has room for all multiples of those bases.
+const AMPLE: u64 = 4 << 10;
 
 pub(super) struct Loaded {
     pub cuda: Cuda,
@@ -61,23 +67,34 @@ struct Pool {
 }
 
 impl Loaded {
-    pub(super) fn new(cuda: &Cuda, plan: Plan, options: &LoadOptions) -> Result<Self> {
+    pub(super) fn new(cuda: &Cuda, mut plan: Plan, options: &LoadOptions) -> Result<Self> {
         let gpu = cuda.gpu();
         let free = gpu.free_memory()?.saturating_sub(DRIVER_RESERVE);
         let budget = options.memory.map_or(free, |memory| memory.min(free));
-        let cut = if options.resident { Batch::finite } else { Batch::whole };
-        let pairs: Vec<_> = (plan.sums.iter())
-            .map(|sum| (sum.group, sum.pairs.iter().map(|pair| cut(pair, sum.group)).collect()))
-            .collect();
-
         let mut sources = vec![SCALARS.of(plan.curve)];
         for sum in &plan.sums {
             sources.extend(Msm::sources(sum.group));
             sources.extend(options.resident.then(|| MULTIPLES.of(sum.group)));
         }
         let steps = cuda.while_loading(&sources, || {
-            Steps::load(cuda, plan.curve, plan.log_domain, plan.steps, budget)
+            let scalars = (plan.input_len + (1 << plan.log_domain)) as u64;
+            let shortens = options.resident
+                && plan.log_domain <= LONGEST_SHORTENED
+                && budget / scalars >= AMPLE;
+            let rule = if shortens { ProductRule::shorten(&mut plan, cuda)? } else { None };
+            Steps::load(
+                cuda,
+                plan.curve,
+                plan.log_domain,
+                std::mem::take(&mut plan.steps),
+                rule,
+                budget,
+            )
         })?;
+        let cut = if options.resident { Batch::finite } else { Batch::whole };
+        let pairs: Vec<_> = (plan.sums.iter())
+            .map(|sum| (sum.group, sum.pairs.iter().map(|pair| cut(pair, sum.group)).collect()))
+            .collect();
 
         let mut reserved = Arenas::default();
         let input = reserved.run.reserve(plan.input_len * size_of::<PackedScalar>());

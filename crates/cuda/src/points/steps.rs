@@ -2,7 +2,7 @@
 
 use snarkjet_algebra::CurveId;
 use snarkjet_device::Result;
-use snarkjet_device::points::{SparseMatrix, Step};
+use snarkjet_device::points::{ProductRule, SparseMatrix, Step};
 use snarkjet_layout::{PackedScalar, as_bytes};
 
 use super::arena::Arena;
@@ -23,6 +23,7 @@ enum Loaded {
     Multiply([usize; 3]),
     Extend { vectors: Vec<usize>, extension: Box<Extension> },
     MultiplySubtract([usize; 3]),
+    ProductRule(Box<Extension>),
 }
 
 /// The steps, with their matrices and tables on the card.
@@ -33,6 +34,7 @@ pub(super) struct Steps {
     long_rows: Kernel,
     multiply: Kernel,
     multiply_subtract: Kernel,
+    product_rule: Kernel,
 }
 
 impl Steps {
@@ -41,6 +43,7 @@ impl Steps {
         curve: CurveId,
         log_domain: u32,
         steps: Vec<Step>,
+        rule: Option<ProductRule>,
         budget: u64,
     ) -> Result<Self> {
         let roomy = budget >> log_domain >= ROOMY;
@@ -62,7 +65,11 @@ impl Steps {
                 }
             })
         };
-        let steps = steps.into_iter().map(load).collect::<Result<_>>()?;
+        let mut steps = steps.into_iter().map(load).collect::<Result<Vec<_>>>()?;
+        if let Some(ProductRule { root }) = rule {
+            let domain = Step::coset(curve, log_domain, root, 1u8.into());
+            steps.push(Loaded::ProductRule(Box::new(Extension::derivative(cuda, domain)?)));
+        }
         stream.synchronize()?;
         let module = cuda.module(&SCALARS.of(curve))?;
         Ok(Self {
@@ -72,6 +79,7 @@ impl Steps {
             long_rows: module.kernel("long_rows")?,
             multiply: module.kernel("multiply")?,
             multiply_subtract: module.kernel("multiply_subtract")?,
+            product_rule: module.kernel("product_rule")?,
         })
     }
 
@@ -83,7 +91,9 @@ impl Steps {
     pub(super) fn device_bytes(&self) -> u64 {
         let bytes = |step: &Loaded| match step {
             Loaded::Product { matrix, .. } => matrix.memory.size() as u64,
-            Loaded::Extend { extension, .. } => extension.device_bytes(),
+            Loaded::Extend { extension, .. } | Loaded::ProductRule(extension) => {
+                extension.device_bytes()
+            }
             Loaded::Multiply(_) | Loaded::MultiplySubtract(_) => 0,
         };
         self.steps.iter().map(bytes).sum()
@@ -128,6 +138,13 @@ impl Steps {
                     "transforms"
                 }
                 Loaded::MultiplySubtract(operands) => pointwise(&self.multiply_subtract, operands)?,
+                Loaded::ProductRule(derivative) => {
+                    stream.copy(vector(2), vector(0), 2 * self.vector_bytes())?;
+                    derivative.enqueue(stream, vector(2), 2)?;
+                    timeline.mark(format_args!("transforms"))?;
+                    self.product_rule.launch(stream, grid, &[&vectors, &count])?;
+                    "pointwise"
+                }
             };
             timeline.mark(format_args!("{stage}"))?;
         }

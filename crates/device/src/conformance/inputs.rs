@@ -57,12 +57,18 @@ impl Seeded {
     }
 
     /// A matrix with empty, short and long rows, repeated columns, and coefficients 0, 1 and -1.
-    pub(super) fn matrix<C: Curve>(&mut self, rows: usize, columns: usize) -> SparseMatrix {
+    /// Only every `step`th row may have terms.
+    pub(super) fn matrix<C: Curve>(
+        &mut self,
+        rows: usize,
+        columns: usize,
+        step: usize,
+    ) -> SparseMatrix {
         let mut coefficients: Vec<C::Fr> = [1, 1, -1, -1, 0, 2].map(C::Fr::from).into();
         coefficients.extend(self.dense::<C::Fr>(6));
-        let longest = self.below(rows);
+        let longest = self.below(rows) / step * step;
         let mut entries = Vec::new();
-        for row in 0..rows {
+        for row in (0..rows).step_by(step) {
             let terms = match self.below(64) {
                 _ if row == longest => 2 * columns.min(3000) + 1,
                 _ if row > rows - rows / 8 => 0,

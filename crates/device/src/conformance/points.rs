@@ -80,7 +80,12 @@ impl Suite<'_> {
         let curve = C::ID;
         for log_domain in self.by_effort(&[1, 2, 3, 7], &[4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 17]) {
             let name = format!("{curve} a prover's plan on 2^{log_domain} rows");
-            self.add(name, log_domain, log_domain % 2 == 0, whole_plan::<C>);
+            self.add(name, log_domain, log_domain % 2 == 0, whole_plan::<C, 1>);
+        }
+        for log_domain in self.by_effort(&[3], &[1, 6, 11, 14]) {
+            let name =
+                format!("{curve} a prover's plan on 2^{log_domain} rows, half of them linear");
+            self.add(name, log_domain, true, whole_plan::<C, 2>);
         }
         for log_domain in self.by_effort(&[4], &[12]) {
             let name = format!("{curve} repeated, abandoned and concurrent runs on 2^{log_domain}");
@@ -208,19 +213,19 @@ fn generator_multiples<G: Group>(mut case: Case) -> Verdict {
 }
 
 /// A prover's plan on `2^size` rows, and how many wires it has.
-fn prover<C: Curve>(case: &mut Case) -> (Trial<C::Fr>, usize) {
+fn prover<C: Curve>(case: &mut Case, step: usize) -> (Trial<C::Fr>, usize) {
     let wires = ((3 << case.size >> 2) + 2).min(20_001);
-    (Trial::groth16::<C>(&mut case.random, wires, case.size as u32), wires)
+    (Trial::groth16::<C>(&mut case.random, wires, case.size as u32, step), wires)
 }
 
-fn whole_plan<C: Curve>(mut case: Case) -> Verdict {
-    let (trial, wires) = prover::<C>(&mut case);
+fn whole_plan<C: Curve, const STEP: usize>(mut case: Case) -> Verdict {
+    let (trial, wires) = prover::<C>(&mut case, STEP);
     let inputs = [case.random.dense(wires), case.random.bits(wires)];
     trial.run(case.device, case.resident, &inputs)
 }
 
 fn many_runs<C: Curve>(mut case: Case) -> Verdict {
-    let (trial, wires) = prover::<C>(&mut case);
+    let (trial, wires) = prover::<C>(&mut case, 1);
     let inputs = [case.random.dense(wires), case.random.bits(wires), case.random.mixed(wires)];
     let expected = inputs.map(|input| trial.expect(&input));
     let options = LoadOptions { resident: case.resident, memory: None };
@@ -241,7 +246,7 @@ fn budgets<C: Curve>(mut case: Case) -> Verdict {
     const AMPLE: u64 = 256 << 20;
     let mut budget = AMPLE;
     for _ in 0..4 {
-        let (trial, wires) = prover::<C>(&mut case);
+        let (trial, wires) = prover::<C>(&mut case, 1);
         let expected = trial.expect(&case.random.mixed(wires));
         let options = LoadOptions { resident: true, memory: Some(budget) };
         let program = match case.device.load(trial.plan, &options) {

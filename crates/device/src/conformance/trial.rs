@@ -55,10 +55,16 @@ impl<F: Scalar> Trial<F> {
         Self { plan, logs: Vec::new() }
     }
 
-    /// The plan of a Groth16 prover, with random matrices and bases.
-    pub fn groth16<C: Curve<Fr = F>>(random: &mut Seeded, wires: usize, log_domain: u32) -> Self {
+    /// The plan of a Groth16 prover, with random bases, and random terms in every `step`th row.
+    pub fn groth16<C: Curve<Fr = F>>(
+        random: &mut Seeded,
+        wires: usize,
+        log_domain: u32,
+        step: usize,
+    ) -> Self {
         let mut plan = Plan::new(C::ID, wires, log_domain);
-        let [a, b] = [(); 2].map(|()| plan.product(random.matrix::<C>(1 << log_domain, wires)));
+        let [a, b] =
+            [(); 2].map(|()| plan.product(random.matrix::<C>(1 << log_domain, wires, step)));
         let c = plan.multiply(&a, &b);
         let odd_root = root_of_unity::<C>(log_domain + 1).expect("a small domain");
         let shift = if log_domain % 4 == 3 { random.scalar() } else { odd_root };

@@ -4,6 +4,7 @@ mod batches;
 mod generator;
 mod matrix;
 mod plan;
+mod quotient;
 pub(crate) mod reference;
 mod windows;
 
@@ -18,6 +19,7 @@ pub use batches::Batch;
 pub use generator::byte_multiples;
 pub use matrix::{SparseMatrix, Term};
 pub use plan::{Bases, Pair, Plan, Scalars, Source, Step, Sum, SumOf, Vector};
+pub use quotient::ProductRule;
 pub use reference::Reference;
 pub use windows::Windows;
 
