@@ -9,21 +9,10 @@ import argparse
 import filecmp
 import os
 import statistics
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-
-def measure(command: list[str], folder: str) -> tuple[float, float]:
-    """The seconds and the peak resident mebibytes of one process, which must succeed."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    elapsed = time.perf_counter() - start
-    if status != 0:
-        raise SystemExit(f"{' '.join(command)} failed")
-    return elapsed, usage.ru_maxrss / 1024
+from harness import measure, print_head, print_row
 
 
 def steps(power: int) -> list[tuple[str, str, str]]:
@@ -56,15 +45,15 @@ def main() -> None:
     if options.snarkrs:
         tools.append(("theirs", [options.snarkrs]))
         columns += ["snarkrs, s", "MiB", "Speed-up"]
-    print("| Step | " + " | ".join(columns) + " |\n|---|" + "---:|" * len(columns))
+    print_head("Step", *columns)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "circuit.r1cs").symlink_to(options.r1cs.resolve())
         for name, arguments, output in steps(options.power):
             times, cells = [], []
             for out, program in tools:
                 command = program + f"{name} {arguments.replace('OUT', out)}".split()
-                samples = [measure(command, folder) for _ in range(options.reps)]
-                times.append(statistics.median(seconds for seconds, _ in samples))
+                samples = [measure(*command, folder=folder) for _ in range(options.reps)]
+                times.append(statistics.median(ms for ms, _ in samples) / 1e3)
                 cells += [f"{times[-1]:.2f}", f"{max(peak for _, peak in samples):,.0f}"]
             if options.snarkrs:
                 cells.append(f"{times[1] / times[0]:.1f}")
@@ -74,7 +63,7 @@ def main() -> None:
             if output:
                 Path(folder, "ours").rename(Path(folder, output))
             prepared = ", prepared" if arguments == "final.ptau" else ""
-            print(f"| `{name}`{prepared} | {' | '.join(cells)} |", flush=True)
+            print_row(f"`{name}`{prepared}", *cells)
 
 
 if __name__ == "__main__":

@@ -9,40 +9,16 @@ their own warm proofs.
 import argparse
 import csv
 import json
-import os
 import statistics
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-
-def run(*command: object) -> str:
-    """Runs a command that must succeed, and returns what it printed."""
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
-    if done.returncode != 0:
-        raise SystemExit(f"{' '.join(done.args)} failed:\n{done.stdout}{done.stderr}")
-    return done.stdout
-
-
-def measure(*command: object) -> tuple[float, float]:
-    """The milliseconds and the peak resident megabytes of one process."""
-    start = time.perf_counter()
-    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    elapsed = time.perf_counter() - start
-    if status != 0:
-        raise SystemExit(f"{' '.join(process.args)} failed")
-    return elapsed * 1e3, usage.ru_maxrss * 1024 / 1e6
+from harness import key_and_witness, measure, print_head, print_row, run
 
 
 def prepare(snarkjet: str, folder: Path, work: Path) -> None:
     """Fills `work` with the files of one circuit, under the names that `snarkrs bench` reads."""
-    key, witness = folder / "circuit.zkey", folder / "witness.wtns"
-    if not key.exists():
-        run(snarkjet, "groth16", "dev-setup", folder / "circuit.r1cs", key)
-    if not witness.exists():
-        run(snarkjet, "wtns", "calculate", folder / "circuit.wasm", folder / "input.json", witness)
+    key, witness = key_and_witness(snarkjet, folder)
     work.mkdir()
     (work / "circuit.zkey").symlink_to(key.resolve())
     (work / "circuit.wtns").symlink_to(witness.resolve())
@@ -64,7 +40,7 @@ def whole_process(provers: list[str], work: Path, reps: int) -> str:
             run(provers[1 - index], "groth16", "verify", *statement)
     ours, theirs = (statistics.median(ms for ms, _ in each) for each in samples)
     our_peak, their_peak = (max(peak for _, peak in each) for each in samples)
-    key = (work / "circuit.zkey").stat().st_size / 1e6
+    key = (work / "circuit.zkey").stat().st_size / 2**20
     times = f"{ours:,.0f} | {theirs:,.0f} | {theirs / ours:.1f}"
     return f"{times} | {our_peak:,.0f} | {their_peak:,.0f} | {key:,.0f}"
 
@@ -91,15 +67,14 @@ def main() -> None:
 
     columns = ["snarkjet, ms", "snarkrs, ms", "Speed-up"]
     if not options.warm:
-        columns += ["snarkjet, MB", "snarkrs, MB", "Key, MB"]
-    print("| Circuit | " + " | ".join(columns) + " |\n|---|" + "---:|" * len(columns))
+        columns += ["snarkjet, MiB", "snarkrs, MiB", "Key, MiB"]
+    print_head("Circuit", *columns)
     compare = warm if options.warm else whole_process
     for folder in options.folders:
         with tempfile.TemporaryDirectory() as temporary:
             work = Path(temporary) / folder.name
             prepare(options.snarkjet, folder, work)
-            row = compare([options.snarkjet, options.snarkrs], work, options.reps)
-            print(f"| {folder.name} | {row} |", flush=True)
+            print_row(folder.name, compare([options.snarkjet, options.snarkrs], work, options.reps))
 
 
 if __name__ == "__main__":

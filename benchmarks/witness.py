@@ -9,27 +9,15 @@ with snarkjs's or, when resident, with the plain module's. First build what is t
 
 import argparse
 import filecmp
-import os
 import statistics
-import subprocess
 import tempfile
-import time
 from pathlib import Path
+
+from harness import measure, print_head, run
 
 SNARKJS = ".tools/npm/node_modules/snarkjs/build/cli.cjs"
 RUNS_TO_CACHE = 3
 COLUMNS = ["snarkjs", "snarkrs", "First run", "Third run", "Later runs", "Resident"]
-
-
-def run(command: list[str], cache: Path) -> tuple[float, str]:
-    """The milliseconds that a command took, and what it printed."""
-    environment = {**os.environ, "SNARKJET_CACHE": str(cache)}
-    start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, env=environment)
-    elapsed = time.perf_counter() - start
-    if done.returncode != 0:
-        raise SystemExit(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
-    return elapsed * 1e3, done.stdout
 
 
 def one_round(options: argparse.Namespace, files: list[str], work: Path) -> list[float]:
@@ -37,7 +25,7 @@ def one_round(options: argparse.Namespace, files: list[str], work: Path) -> list
 
     def calculate(*program: str) -> float:
         witness, expected = work / "witness.wtns", work / "expected.wtns"
-        elapsed, _ = run([*program, "wtns", "calculate", *files, str(witness)], work / "cache")
+        elapsed, _ = measure(*program, "wtns", "calculate", *files, witness, cache=work / "cache")
         if not expected.exists():
             witness.rename(expected)
         elif not filecmp.cmp(witness, expected, shallow=False):
@@ -57,7 +45,7 @@ def row(options: argparse.Namespace, folder: Path) -> str:
         with tempfile.TemporaryDirectory() as work:
             rounds.append(one_round(options, files, Path(work)))
     with tempfile.TemporaryDirectory() as cache:
-        _, report = run([options.tiers, *files], Path(cache))
+        report = run(options.tiers, *files, cache=Path(cache))
     resident = float(dict(line.split() for line in report.splitlines())["traced_ms"])
     snarkjs, snarkrs, *ours = (statistics.median(times) for times in zip(*rounds, strict=True))
     cells = [f"{ms:,.0f} ({snarkrs / ms:.1f}×)" for ms in ours]
@@ -74,7 +62,7 @@ def main() -> None:
     parser.add_argument("--reps", type=int, default=3)
     options = parser.parse_args()
 
-    print("| Circuit | " + " | ".join(COLUMNS) + " |\n|---|" + "---:|" * len(COLUMNS))
+    print_head("Circuit", *COLUMNS)
     for folder in options.folders:
         print(row(options, folder), flush=True)
 

@@ -24,7 +24,7 @@ struct Peer {
 
 impl Peer {
     fn open(library: &Path) -> Result<Self> {
-        // SAFETY: the library is peer.cu, whose functions have these types. It is never unloaded.
+        // SAFETY: the library is ntt.cu, whose functions have these types. It is never unloaded.
         unsafe {
             let library = Box::leak(Box::new(Library::new(library)?));
             let stream = library.get::<unsafe extern "C" fn() -> *mut c_void>("peer_stream")?;
