@@ -46,14 +46,18 @@ impl Circom {
             &[self.0.as_bytes(), source.as_bytes(), flags.as_bytes(), &ladder],
             |folder| {
                 folder.write(&format!("{name}.circom"), source);
-                // circom sees nothing above the folder that it runs in.
-                let (root, output) = (repository(""), folder.path(""));
-                let output = output.strip_prefix(&root).unwrap();
+                // circom sees nothing above the folder that it runs in, and `.tools` may be a link.
+                let paths = [folder.path(""), npm_package(""), repository("benchmarks/circuits")];
+                let paths = paths.map(|path| path.canonicalize().unwrap());
+                let holds_all = |root: &&Path| paths.iter().all(|path| path.starts_with(root));
+                let root = paths[0].ancestors().find(holds_all).unwrap();
+                let [output, packages, circuits] =
+                    paths.each_ref().map(|path| path.strip_prefix(root).unwrap());
                 let mut circom = Command::new("node");
-                circom.current_dir(&root).arg(npm_package(&format!("circom-{}/cli.js", self.0)));
+                circom.current_dir(root).arg(npm_package(&format!("circom-{}/cli.js", self.0)));
                 circom.arg(output.join(format!("{name}.circom"))).arg("-o").arg(output);
                 if source.contains("include") {
-                    circom.args(["-l", ".tools/npm/node_modules", "-l", "benchmarks/circuits"]);
+                    circom.arg("-l").arg(packages).arg("-l").arg(circuits);
                 }
                 Run::of(circom.args(flags.split_whitespace()))
                     .succeeds()
