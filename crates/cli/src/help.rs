@@ -52,7 +52,7 @@ fn option_row(option: &Opt) -> (String, &'static str) {
 }
 
 fn section(heading: &str, rows: impl Iterator<Item = (String, &'static str)>) -> String {
-    let rows: String = rows.map(|(name, help)| format!("  {name:<32} {help}\n")).collect();
+    let rows: String = rows.map(|(name, help)| format!("  {name:<31}  {help}\n")).collect();
     if rows.is_empty() { rows } else { format!("\n{heading}:\n{rows}") }
 }
 
