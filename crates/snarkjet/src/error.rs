@@ -26,6 +26,8 @@ pub enum ErrorKind {
     Input,
     /// The circuit stopped on this input: an assertion failed, or it divided by zero.
     Assertion,
+    /// A witness reached the time or memory limit of its circuit.
+    Limit,
     /// Two sound files do not belong together, such as a witness and another circuit's key.
     Mismatch,
     /// The proof did not verify and was withheld: the witness is wrong, the key is stale or

@@ -21,6 +21,16 @@ impl Backend {
         WebGpu::open(&adapter, &Options { portable, ..Options::default() }).await
     }
 
+    /// The names of the first adapters, for as long as they are of one kind and API: a card that
+    /// two APIs list counts once, and software never joins a real GPU.
+    #[cfg(all(feature = "prover", not(target_family = "wasm")))]
+    pub(crate) async fn best_adapters(self) -> Result<Vec<String>> {
+        let all = Adapter::all((self == Self::Metal).then_some(Api::Metal)).await?;
+        let best = all.iter().take_while(|it| (it.kind, it.api) == (all[0].kind, all[0].api));
+        let best = best.filter(|it| self != Self::Auto || is_worthwhile(it.kind, it.api, false));
+        Ok(best.map(Adapter::to_string).collect())
+    }
+
     /// The most exact name for where `gpu` is.
     pub(crate) fn of_adapter(gpu: &WebGpu) -> Self {
         if gpu.adapter().api == Api::Metal { Self::Metal } else { Self::WebGpu }

@@ -11,6 +11,7 @@ use crate::error::{Fault, Result};
 #[cfg(not(target_family = "wasm"))]
 use crate::history::{History, Record};
 use crate::input::{Input, Symbols};
+use crate::limits::{Budget, Limits};
 use crate::native::{self, Program, Tape};
 use crate::notice::{self, Notice};
 use crate::plain::{self, Engine, Module};
@@ -37,6 +38,7 @@ pub enum Tier {
 pub struct Calculator {
     wasm: InputFile,
     symbols: Option<Symbols>,
+    limits: Limits,
     engine: Arc<dyn Engine>,
     compiled: OnceLock<std::result::Result<Box<dyn Module>, String>>,
     program: Option<Program>,
@@ -56,6 +58,7 @@ impl Calculator {
             program: Program::recognise(wasm.bytes()),
             wasm,
             symbols: None,
+            limits: Limits::default(),
             engine,
             compiled: OnceLock::new(),
             tape: OnceLock::new(),
@@ -72,6 +75,11 @@ impl Calculator {
     /// Lets errors name a missing input, and warnings an array of the wrong shape.
     pub fn with_symbols(self, symbols: Symbols) -> Self {
         Self { symbols: Some(symbols), ..self }
+    }
+
+    /// Replaces the default limits. Tracing has the same ones, to itself.
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
     }
 
     /// Counts this load in `cache` as a run, and keeps the tape there once the circuit is traced.
@@ -93,14 +101,20 @@ impl Calculator {
 
     /// Traces the circuit now rather than after a few witnesses, and gives its fastest tier.
     pub fn prepare(&self) -> Tier {
-        let Some(program) = &self.program else { return Tier::Plain };
+        let budget = Budget::start(self.limits);
+        let program = self.program.as_ref().filter(|program| budget.grants(program.memory_bytes));
+        let Some(program) = program else { return Tier::Plain };
         let tape = self.tape.get().unwrap_or_else(|| {
             // No lock is held meanwhile: the pool may run another witness on this very thread.
-            let tape = native::trace(program).map(|trace| Tape::compile(&trace, &program.field));
+            let tape =
+                native::trace(program, &budget).map(|trace| Tape::compile(&trace, &program.field));
+            // What failed for lack of time or memory may succeed in another process.
             #[cfg(not(target_family = "wasm"))]
-            self.history
-                .iter()
-                .for_each(|history| history.write(&Record::Traced(tape.as_ref().ok())));
+            if let Some(history) = &self.history
+                && (tape.is_ok() || budget.check().is_ok())
+            {
+                history.write(&Record::Traced(tape.as_ref().ok()));
+            }
             self.tape.get_or_init(|| tape.ok())
         });
         if tape.is_some() { Tier::Traced } else { Tier::Interpreted }
@@ -124,11 +138,13 @@ impl Calculator {
         notify: &mut dyn FnMut(Notice),
     ) -> Result<(Wtns, Tier)> {
         notice::reporting(&self.wasm, input, self.symbols.as_ref(), notify, |input, lines| {
-            if let Some(witness) = self.run_native(fastest, input, lines)? {
+            let mut budget = Budget::start(self.limits);
+            if let Some(witness) = self.run_native(fastest, input, lines, &budget)? {
                 return Ok(witness);
             }
-            let module = self.module().map_err(Fault::Module)?;
-            Ok((plain::calculate(module, input, lines)?, Tier::Plain))
+            let module = budget.excusing(|| self.module()).map_err(Fault::Module)?;
+            let witness = plain::calculate(module, input, lines, &budget);
+            Ok((witness.or_else(|fault| budget.check().and(Err(fault)))?, Tier::Plain))
         })
     }
 
@@ -138,17 +154,21 @@ impl Calculator {
         fastest: Tier,
         input: &mut Input<'_>,
         lines: &mut Vec<String>,
+        budget: &Budget,
     ) -> std::result::Result<Option<(Wtns, Tier)>, Fault> {
         let Some(program) = self.program.as_ref().filter(|_| fastest > Tier::Plain) else {
             return Ok(None);
         };
+        if !budget.grants(program.memory_bytes) {
+            budget.check()?;
+        }
         let entries = input.entries(program.field.prime(), &mut &*program)?;
         let tape = self.tape.get().and_then(Option::as_ref).filter(|_| fastest == Tier::Traced);
         for tape in tape.map(Some).into_iter().chain([None]) {
             let mut log = program.empty_log();
             let (wires, tier) = match tape {
-                Some(tape) => (tape.run(program, &entries, &mut log), Tier::Traced),
-                None => (native::interpret(program, &entries, &mut log), Tier::Interpreted),
+                Some(tape) => (tape.run(program, &entries, &mut log, budget), Tier::Traced),
+                None => (native::interpret(program, &entries, &mut log, budget), Tier::Interpreted),
             };
             if let Ok(wires) = wires {
                 *lines = log.take_lines();
@@ -157,6 +177,7 @@ impl Calculator {
                     tier,
                 )));
             }
+            budget.check()?;
         }
         Ok(None)
     }

@@ -24,6 +24,14 @@ pub enum WitnessError {
         /// snarkjs's text, with the templates and lines, innermost first.
         cause: String,
     },
+    /// The calculation reached its limit of time or memory.
+    #[error("{file}: {cause}")]
+    Limit {
+        /// The input's name.
+        file: String,
+        /// Which limit, and its size.
+        cause: String,
+    },
 }
 
 /// The result of calculating a witness.
@@ -38,4 +46,6 @@ pub enum Fault {
     Input(String),
     /// The circuit stopped on this input.
     Rejected(String),
+    /// The calculation reached a limit.
+    Limit(String),
 }

@@ -9,6 +9,7 @@ mod executable;
 #[cfg(not(target_family = "wasm"))]
 mod history;
 mod input;
+mod limits;
 mod log;
 mod native;
 mod notice;
@@ -21,4 +22,5 @@ pub use error::{Result, WitnessError};
 #[cfg(not(target_family = "wasm"))]
 pub use executable::Executable;
 pub use input::Symbols;
+pub use limits::{Budget, Limits};
 pub use notice::Notice;

@@ -2,6 +2,9 @@
 
 use crate::wide::{self, Wide};
 
+/// A loop that prints must not fill the memory.
+const MOST_BYTES: usize = 64 << 20;
+
 /// What a circuit has printed.
 #[derive(Debug, Default)]
 pub struct Log {
@@ -9,6 +12,7 @@ pub struct Log {
     numbers_stand_alone: bool,
     pending: String,
     lines: Vec<String>,
+    bytes: usize,
 }
 
 impl Log {
@@ -33,7 +37,9 @@ impl Log {
     }
 
     pub fn line(&mut self, line: String) {
-        self.lines.push(line);
+        if self.has_room_for(&line) {
+            self.lines.push(line);
+        }
     }
 
     /// The finished lines since the last call.
@@ -41,7 +47,20 @@ impl Log {
         std::mem::take(&mut self.lines)
     }
 
+    fn has_room_for(&mut self, text: &str) -> bool {
+        if self.bytes <= MOST_BYTES {
+            self.bytes += size_of::<String>() + text.len();
+            if self.bytes > MOST_BYTES {
+                self.lines.push("(the log is too long, and the rest is left out)".to_owned());
+            }
+        }
+        self.bytes <= MOST_BYTES
+    }
+
     fn word(&mut self, word: &str) {
+        if !self.has_room_for(word) {
+            return;
+        }
         if !self.pending.is_empty() {
             self.pending.push(' ');
         }

@@ -35,5 +35,6 @@ pub fn reporting<T>(
         Fault::Module(cause) => circuit.malformed(cause).into(),
         Fault::Input(cause) => WitnessError::Input { file, cause },
         Fault::Rejected(cause) => WitnessError::Rejected { file, cause },
+        Fault::Limit(cause) => WitnessError::Limit { file, cause },
     })
 }

@@ -4,10 +4,11 @@ use std::fmt;
 #[cfg(not(target_family = "wasm"))]
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use snarkjet_formats::InputFile;
 use snarkjet_storage::Bytes;
-use snarkjet_witness::{self as witness, Calculator, WitnessError, plain};
+use snarkjet_witness::{self as witness, Calculator, Limits, WitnessError, plain};
 use zeroize::Zeroizing;
 
 use crate::{Error, ErrorKind, Result, Witness};
@@ -54,6 +55,28 @@ pub enum Notice {
     Warning(String),
 }
 
+/// The limits of each witness of a [`Circuit`]. To reach one is an [`ErrorKind::Limit`].
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct CircuitOptions(Limits);
+
+impl CircuitOptions {
+    /// The defaults: ten minutes, and the 4 GiB that a module can address.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The longest that a witness may take. Compiling and tracing the circuit do not count.
+    pub fn time_limit(self, time: Duration) -> Self {
+        Self(Limits { time, ..self.0 })
+    }
+
+    /// The most memory that the module may have, in bytes. The witness itself comes on top.
+    pub fn memory_limit(self, bytes: u64) -> Self {
+        Self(Limits { memory: bytes, ..self.0 })
+    }
+}
+
 /// A circuit's witness generator. Any number of threads may use it at once, and cloning copies
 /// nothing.
 ///
@@ -70,12 +93,22 @@ enum Generator {
 }
 
 impl Circuit {
+    /// What errors call a circuit that is not a file.
+    const UNNAMED: &str = "the circuit";
+
     /// Reads the circuit.wasm that `circom --wasm` writes.
     ///
     /// If circom's sym file is beside it or its `_js` folder, errors can name a missing input.
     #[cfg(not(target_family = "wasm"))]
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path, &CircuitOptions::new())
+    }
+
+    /// The same with other limits than the defaults.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn open_with(path: impl AsRef<Path>, options: &CircuitOptions) -> Result<Self> {
         let calculator = Calculator::new(InputFile::open(path.as_ref())?, plain::default_engine())?;
+        let calculator = calculator.with_limits(options.0);
         let mut sym_paths = sym_paths(path.as_ref()).filter(|path| path.is_file());
         Ok(Self::of(match sym_paths.find_map(|path| InputFile::open(&path).ok()) {
             Some(sym) => calculator.with_symbols(witness::Symbols::read(&sym)),
@@ -85,18 +118,24 @@ impl Circuit {
 
     /// Reads the content of a circuit.wasm. A `Vec` is not copied.
     pub fn from_bytes(wasm: impl Into<Vec<u8>>) -> Result<Self> {
-        Self::on_engine(wasm.into(), plain::default_engine())
+        Self::from_bytes_with(wasm, &CircuitOptions::new())
     }
 
-    /// The same with another WebAssembly engine, for snarkjet's own bindings.
+    /// The same with other limits than the defaults.
+    pub fn from_bytes_with(wasm: impl Into<Vec<u8>>, options: &CircuitOptions) -> Result<Self> {
+        let wasm = InputFile::new(Self::UNNAMED, wasm.into());
+        Ok(Self::of(Calculator::new(wasm, plain::default_engine())?.with_limits(options.0)))
+    }
+
+    /// As [`from_bytes`](Self::from_bytes) on another WebAssembly engine, for snarkjet's own bindings.
     #[doc(hidden)]
     pub fn on_engine(wasm: Vec<u8>, engine: Arc<dyn plain::Engine>) -> Result<Self> {
-        Ok(Self::of(Calculator::new(InputFile::new("the circuit", wasm), engine)?))
+        Ok(Self::of(Calculator::new(InputFile::new(Self::UNNAMED, wasm), engine)?))
     }
 
     /// Uses the program built from `circom --c`, which needs its `.dat` file beside it.
     ///
-    /// Each witness runs it with all your rights, where a circuit.wasm can touch nothing.
+    /// Each witness runs it with all your rights and no limits, where a circuit.wasm can touch nothing.
     #[cfg(not(target_family = "wasm"))]
     pub fn open_executable(path: impl AsRef<Path>) -> Result<Self> {
         Ok(Self(Arc::new(Generator::Executable(witness::Executable::open(path.as_ref())?))))
@@ -159,6 +198,7 @@ impl From<WitnessError> for Error {
             WitnessError::File(error) => error.into(),
             WitnessError::Input { .. } => Self::new(ErrorKind::Input, error),
             WitnessError::Rejected { .. } => Self::new(ErrorKind::Assertion, error),
+            WitnessError::Limit { .. } => Self::new(ErrorKind::Limit, error),
         }
     }
 }

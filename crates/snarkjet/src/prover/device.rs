@@ -12,6 +12,9 @@ const SCALARS_PER_CORE_IN_ADAPTER_START: usize = 128 << 10;
 /// The same during the hundred launches of one proof on an adapter that is ready.
 const SCALARS_PER_CORE_IN_ADAPTER_PROOF: usize = 4 << 10;
 
+#[cfg(not(feature = "webgpu"))]
+pub(super) const NO_WEBGPU: &str = "snarkjet was built without its feature `webgpu`";
+
 pub(super) struct Device {
     pub(super) points: Box<dyn Points>,
     pub(super) backend: Backend,
@@ -118,7 +121,7 @@ impl Device {
 
     #[cfg(not(feature = "webgpu"))]
     fn adapter(_options: &ProverOptions) -> Result<Self> {
-        Err(Error::new(ErrorKind::Unavailable, "snarkjet was built without its feature `webgpu`"))
+        Err(Error::new(ErrorKind::Unavailable, NO_WEBGPU))
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use snarkjet_algebra::with_curve;
 use snarkjet_formats::InputFile;
 use snarkjet_formats::zkey::Zkey;
+use snarkjet_storage::Bytes;
 
 use super::file_constructors;
 use crate::{Curve, Result, VerifyingKey};
@@ -31,6 +32,11 @@ pub enum Weakness {
 
 impl ProvingKey {
     file_constructors!("a zkey", "the proving key");
+
+    /// Reads a zkey where `owner` has it, and keeps `owner` for as long as it needs the bytes.
+    pub fn from_owner(owner: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self> {
+        Self::parse(InputFile::new("the proving key", Bytes::from_owner(owner)))
+    }
 
     fn parse(file: InputFile) -> Result<Self> {
         let zkey = Zkey::parse(file)?;

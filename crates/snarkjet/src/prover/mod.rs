@@ -3,6 +3,8 @@
 mod circuit;
 mod curve;
 mod device;
+#[cfg(not(target_family = "wasm"))]
+mod gpu;
 mod key;
 mod msm;
 mod options;
@@ -12,8 +14,10 @@ mod timings;
 mod verify;
 mod witness;
 
-pub use circuit::{Circuit, Input, Notice};
+pub use circuit::{Circuit, CircuitOptions, Input, Notice};
 pub use curve::Curve;
+#[cfg(not(target_family = "wasm"))]
+pub use gpu::Gpu;
 pub use key::{ProvingKey, Weakness};
 pub use msm::G1Bases;
 pub use options::ProverOptions;

@@ -22,6 +22,11 @@ impl Proof {
         self.0.to_json()
     }
 
+    /// The proof as rapidsnark writes it: with no white space, and no curve.
+    pub fn to_compact_json(&self) -> String {
+        compact(&json::Proof { curve: None, ..self.0.clone() }.to_json())
+    }
+
     /// The arguments of a Solidity verifier's `verifyProof`, as snarkjs would print them.
     pub fn to_solidity_calldata(&self, signals: &PublicSignals) -> Result<String> {
         solidity::calldata(&self.0, &signals.0).map_err(|bad| Error::new(ErrorKind::Input, bad))
@@ -63,4 +68,14 @@ impl PublicSignals {
     pub fn to_json(&self) -> String {
         self.0.to_json()
     }
+
+    /// The same with no white space.
+    pub fn to_compact_json(&self) -> String {
+        compact(&self.to_json())
+    }
+}
+
+/// No string in these files holds a space.
+fn compact(json: &str) -> String {
+    json.split_ascii_whitespace().collect()
 }

@@ -37,7 +37,12 @@ impl Witness {
 
     /// Reads the content of a wtns file. A `Vec` is not copied, and is wiped in the end.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self> {
-        Self::parse(InputFile::new(Self::UNNAMED, Bytes::from_owner(Zeroizing::new(bytes.into()))))
+        Self::from_owner(Zeroizing::new(bytes.into()))
+    }
+
+    /// Reads a wtns file where `owner` has it. Wiping those bytes is left to `owner`.
+    pub fn from_owner(owner: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self> {
+        Self::parse(InputFile::new(Self::UNNAMED, Bytes::from_owner(owner)))
     }
 
     /// The witness with these little-endian values, starting with the 1 of wire 0.

@@ -15,6 +15,8 @@ use crate::wide::Wide;
 use crate::wires::Secret;
 
 const DEEPEST: usize = 64;
+/// Each field of a bus repeats its name, so a long one would multiply the input's size.
+const LONGEST_NAME: usize = 512;
 
 /// Every name in `text` with its values modulo `prime`.
 pub fn entries(text: &str, prime: &Wide, warnings: &mut Vec<String>) -> Result<Vec<Entry>, String> {
@@ -35,7 +37,10 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn value(&mut self, name: String, json: &str, depth: usize) -> Result<(), String> {
-        if depth > DEEPEST {
+        if name.len() > LONGEST_NAME {
+            let start = &name[..name.floor_char_boundary(32)];
+            return Err(format!("the name that starts `{start}` has over {LONGEST_NAME} bytes"));
+        } else if depth > DEEPEST {
             return Err(format!("`{name}` is nested too deeply"));
         }
         let first_leaf = json.trim_start_matches(|c: char| c == '[' || c.is_ascii_whitespace());

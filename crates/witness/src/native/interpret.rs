@@ -7,6 +7,7 @@ use super::cells::{Cells, Value};
 use super::machine::{Logged, Machine, Mode, Stop};
 use super::program::Program;
 use crate::input::Entry;
+use crate::limits::Budget;
 use crate::log::Log;
 use crate::wires::Wires;
 
@@ -24,7 +25,12 @@ impl Mode for Logging<'_> {
     }
 }
 
-pub fn interpret(program: &Program, inputs: &[Entry], log: &mut Log) -> Result<Wires, Declined> {
+pub fn interpret(
+    program: &Program,
+    inputs: &[Entry],
+    log: &mut Log,
+    budget: &Budget,
+) -> Result<Wires, Declined> {
     let (field, signal_count) = (&program.field, program.signal_count());
     let mut cells = Cells::for_run(program, false);
     for entry in inputs {
@@ -33,7 +39,7 @@ pub fn interpret(program: &Program, inputs: &[Entry], log: &mut Log) -> Result<W
             cells.set(signal, Value::of(field, *value));
         }
     }
-    let mut machine = Machine::new(program, cells, Logging { program, log });
+    let mut machine = Machine::new(program, cells, Logging { program, log }, budget);
     machine.run_circuit()?;
 
     let (cells, signals) = (&machine.cells, program.wire_signals());

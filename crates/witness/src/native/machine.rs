@@ -6,7 +6,9 @@ use super::Declined;
 use super::arithmetic::Operator;
 use super::cells::{Cells, Value};
 use super::code::{Branch, Code, Instruction, Place, Registers};
+use super::fuel::Fuel;
 use super::program::Program;
+use crate::limits::Budget;
 use crate::log::Log;
 
 /// Deeper recursion is left to the plain module, so that a thread's stack is never at risk.
@@ -115,16 +117,22 @@ pub struct Machine<'a, M> {
     pub cells: Cells,
     /// The memory below the constants, for all that is not an element. Word 0 is the stack's top.
     pub words: Vec<u32>,
-    /// How many more jumps may be taken.
-    pub fuel: u64,
+    pub fuel: Fuel<'a>,
     pub mode: M,
     depth: usize,
 }
 
 impl<'a, M: Mode> Machine<'a, M> {
     /// A machine whose only word is the stack's top, which is enough for circom's functions.
-    pub fn new(program: &'a Program, cells: Cells, mode: M) -> Self {
-        Self { program, cells, words: vec![program.layout.stack], fuel: u64::MAX, mode, depth: 0 }
+    pub fn new(program: &'a Program, cells: Cells, mode: M, budget: &'a Budget) -> Self {
+        Self {
+            program,
+            cells,
+            words: vec![program.layout.stack],
+            fuel: Fuel::new(budget),
+            mode,
+            depth: 0,
+        }
     }
 
     /// Runs the whole circuit. Its inputs must be in their cells.
@@ -145,6 +153,7 @@ impl<'a, M: Mode> Machine<'a, M> {
     }
 
     pub fn call(&mut self, function: u32, [first, second]: [u32; 2]) -> Result<u32, Stop> {
+        self.fuel.burn()?;
         let code = self.program.code(function).filter(|_| self.depth < DEEPEST).ok_or(Declined)?;
         let mut frame = Frame { code, registers: [0; 256] };
         frame.registers[1..3].copy_from_slice(&[first, second]);
@@ -242,7 +251,7 @@ impl<'a, M: Mode> Machine<'a, M> {
                     *self.word(address.ok_or(Declined)?)? = value.at(registers);
                 }
                 Instruction::Jump { target } => {
-                    self.fuel = self.fuel.checked_sub(1).ok_or(Declined)?;
+                    self.fuel.burn()?;
                     position = target as usize;
                 }
                 Instruction::JumpIf { condition, when, target } => {

@@ -8,6 +8,7 @@
 mod arithmetic;
 mod cells;
 mod code;
+mod fuel;
 mod interpret;
 mod library;
 mod machine;

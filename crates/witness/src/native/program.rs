@@ -47,6 +47,8 @@ pub struct Layout {
 pub struct Program {
     pub field: Field,
     pub layout: Layout,
+    /// The size that the module's memory starts with.
+    pub memory_bytes: u64,
     pub constants: Vec<Value>,
     /// The data segments below the constants.
     pub data: Vec<(u32, Bytes)>,
@@ -107,6 +109,7 @@ impl Program {
             constants: elements.map(|element| constant(&field, element)).collect::<Option<_>>()?,
             field,
             layout,
+            memory_bytes: module.memory_bytes,
             data: data.iter().map(|&(address, bytes)| (address, part(bytes))).collect(),
             callees: callees(&module, part)?,
             init: module.export(Export::Init)?,

@@ -1,6 +1,7 @@
 //! What a WebAssembly engine must do. Native programs use wasmtime, and a browser brings its own.
 
 use super::Host;
+use crate::Budget;
 
 /// Compiles modules.
 pub trait Engine: Send + Sync {
@@ -12,6 +13,11 @@ pub trait Engine: Send + Sync {
 pub trait Module: Send + Sync {
     /// A fresh instance, with each [`Import`](super::Import) bound to its [`Host`].
     fn instantiate(&self) -> Result<Box<dyn Instance>, String>;
+
+    /// The same, which traps once it exceeds `budget`, on an engine that can see to that.
+    fn instantiate_within(&self, _budget: &Budget) -> Result<Box<dyn Instance>, String> {
+        self.instantiate()
+    }
 }
 
 /// A module with its own memory, which it wipes when dropped.

@@ -5,6 +5,7 @@ use crate::log::{self, Log};
 use crate::wide::{self, Wide};
 
 const LONGEST_MESSAGE: usize = 256;
+const LONGEST_TRACE: usize = 1 << 20;
 
 /// A function that a module may import from `runtime`. None has a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +64,7 @@ impl Host {
     ) -> Result<(), Stop> {
         match import {
             Import::Exception => return Err(Stop::Exception(argument)),
+            Import::ErrorMessage if self.trace.len() > LONGEST_TRACE => {}
             Import::ErrorMessage => self.trace += &(log::text(&read_message(guest)?) + "\n"),
             Import::LogMessage => self.log.message(&read_message(guest)?),
             Import::LogValue => self.log.number(&read_value(guest, self.buffer, self.width)?),

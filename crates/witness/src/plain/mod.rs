@@ -17,6 +17,7 @@ use zeroize::Zeroizing;
 pub use self::wasmtime::Wasmtime;
 use crate::error::Fault;
 use crate::input::{Entry, Input, Signature};
+use crate::limits::Budget;
 use crate::log::Log;
 use crate::wide::{self, Wide};
 use crate::wires::Wires;
@@ -51,9 +52,11 @@ pub(crate) fn calculate(
     module: &dyn Module,
     input: &mut Input<'_>,
     lines: &mut Vec<String>,
+    budget: &Budget,
 ) -> Result<Wtns, Fault> {
-    let mut run = Run { instance: module.instantiate().map_err(Fault::Module)?, prime: None };
-    let witness = run.calculate(input);
+    let mut run =
+        Run { instance: module.instantiate_within(budget).map_err(Fault::Module)?, prime: None };
+    let witness = run.calculate(input, budget);
     lines.extend(run.instance.host().log.take_lines());
     witness
 }
@@ -64,7 +67,7 @@ struct Run {
 }
 
 impl Run {
-    fn calculate(&mut self, input: &mut Input<'_>) -> Result<Wtns, Fault> {
+    fn calculate(&mut self, input: &mut Input<'_>, budget: &Budget) -> Result<Wtns, Fault> {
         let prime = self.introduce()?;
         let entries = input.entries(&prime, self)?;
         self.call(Export::Init, &[0])?;
@@ -74,7 +77,9 @@ impl Run {
         }
 
         let count = self.call(Export::WitnessSize, &[])? as usize;
-        if count > self.instance.memory_size() / size_of::<u32>() {
+        if count > self.instance.memory_size() / size_of::<u32>()
+            || !budget.grants(count as u64 * size_of::<Wide>() as u64)
+        {
             return Err(Fault::Module("it declares more wires than its memory holds".to_owned()));
         }
         let mut wires = Wires::zeroed(count);

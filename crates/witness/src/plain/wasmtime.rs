@@ -2,13 +2,21 @@
 #![allow(unsafe_code)]
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 use snarkjet_storage::{Cache, CacheKey};
-use wasmtime::{AsContextMut, Caller, Extern, Func, Memory, Store, Trap, TypedFunc, Val};
+use wasmtime::{
+    AsContextMut, Caller, Extern, Func, Memory, ResourceLimiter, Store, Trap, TypedFunc,
+    UpdateDeadline, Val,
+};
 
 use super::{Engine, Export, Guest, Host, Import, Instance, Module, Stop};
+use crate::limits::{Budget, Limits};
 use crate::wires::wipe;
+
+/// circom's one table has an entry for each template.
+const LARGEST_TABLE: usize = 1 << 22;
 
 /// wasmtime, with its compiled modules kept in a cache.
 #[derive(Debug)]
@@ -23,7 +31,7 @@ impl Wasmtime {
     }
 
     fn load(&self, wasm: &[u8]) -> wasmtime::Result<wasmtime::Module> {
-        let engine = wasmtime::Engine::new(&wasmtime::Config::new())?;
+        let engine = wasmtime::Engine::new(wasmtime::Config::new().epoch_interruption(true))?;
         let Some(cache) = &self.cache else { return wasmtime::Module::from_binary(&engine, wasm) };
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
         let compiler = hasher.hash_one(engine.precompile_compatibility_hash());
@@ -53,7 +61,11 @@ impl Engine for Wasmtime {
 
 impl Module for wasmtime::Module {
     fn instantiate(&self) -> Result<Box<dyn Instance>, String> {
-        let mut store = Store::new(self.engine(), State::default());
+        self.instantiate_within(&Budget::start(Limits::default()))
+    }
+
+    fn instantiate_within(&self, budget: &Budget) -> Result<Box<dyn Instance>, String> {
+        let mut store = limited_store(self.engine(), budget)?;
         let imports = self.imports().map(|import| {
             let known = Import::named(import.module(), import.name());
             match (known, import.ty().func()) {
@@ -81,10 +93,58 @@ impl Module for wasmtime::Module {
     }
 }
 
-#[derive(Default)]
 struct State {
     host: Host,
     exports: Option<Arc<Exports>>,
+    budget: Budget,
+    /// Dropping it ends the thread that waits for the deadline.
+    _alarm: mpsc::Sender<()>,
+}
+
+/// A store that traps once it exceeds `budget`.
+fn limited_store(engine: &wasmtime::Engine, budget: &Budget) -> Result<Store<State>, String> {
+    let (_alarm, dropped) = mpsc::channel();
+    let state = State { host: Host::default(), exports: None, budget: budget.clone(), _alarm };
+    let mut store = Store::new(engine, state);
+    store.limiter(|state| &mut state.budget);
+    // All stores share the engine's epoch, so a tick only means that some run is overdue.
+    store.set_epoch_deadline(1);
+    store.epoch_deadline_callback(|store| match store.data().budget.is_overdue() {
+        true => Ok(UpdateDeadline::Interrupt),
+        false => Ok(UpdateDeadline::Continue(1)),
+    });
+    let (engine, mut wait) = (engine.clone(), budget.time_left().unwrap_or(Duration::MAX));
+    let tick = move || {
+        while dropped.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout) {
+            engine.increment_epoch();
+            wait = Duration::from_millis(10);
+        }
+    };
+    std::thread::Builder::new().spawn(tick).map_err(|error| format!("cannot run it: {error}"))?;
+    Ok(store)
+}
+
+impl ResourceLimiter for Budget {
+    fn memory_growing(
+        &mut self,
+        _: usize,
+        size: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        Ok(self.grants(size as u64))
+    }
+
+    fn table_growing(&mut self, _: usize, size: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        Ok(size <= LARGEST_TABLE)
+    }
+
+    fn memories(&self) -> usize {
+        1
+    }
+
+    fn tables(&self) -> usize {
+        1
+    }
 }
 
 struct Exports {

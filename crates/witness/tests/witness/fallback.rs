@@ -10,16 +10,7 @@ use snarkjet_testkit::{Circom, Folder};
 use snarkjet_witness::plain::Wasmtime;
 use snarkjet_witness::{Calculator, Tier};
 
-use crate::support::{Subject, Values, calculator, input, text};
-
-/// A circuit with an input `x[2]` and an output `y`.
-fn small(functions: &str, body: &str) -> InputFile {
-    let source = format!(
-        "pragma circom 2.2.0; {functions}
-        template T() {{ signal input x[2]; signal output y; {body} }} component main = T();"
-    );
-    InputFile::open(&Circom::LATEST.compile("t", &source, "--wasm").join("t.wasm")).unwrap()
-}
+use crate::support::{Subject, Values, calculator, input, small, text};
 
 fn on_edges(mut subject: Subject) -> Subject {
     let values = Values::new("bn128", 0);

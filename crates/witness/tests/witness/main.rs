@@ -4,5 +4,6 @@ mod benchmarks;
 mod cases;
 mod circomlib;
 mod fallback;
+mod limits;
 mod random;
 mod support;

@@ -27,6 +27,15 @@ pub fn module(path: &str, curve: &str) -> InputFile {
     InputFile::open(&folder.join(path.with_extension("wasm").file_name().unwrap())).unwrap()
 }
 
+/// A circuit with an input `x[2]` and an output `y`.
+pub fn small(functions: &str, body: &str) -> InputFile {
+    let source = format!(
+        "pragma circom 2.2.0; {functions}
+        template T() {{ signal input x[2]; signal output y; {body} }} component main = T();"
+    );
+    InputFile::open(&Circom::LATEST.compile("t", &source, "--wasm").join("t.wasm")).unwrap()
+}
+
 pub fn input(json: &Value) -> InputFile {
     InputFile::new("input.json", json.to_string().into_bytes())
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Shared, Slot};
+use crate::limits::Budget;
 use crate::native::Declined;
 use crate::native::cells::{Cells, Value};
 use crate::native::code::ELEMENT_BYTES;
@@ -36,8 +37,8 @@ impl Mode for Silent {
 pub struct Caller<'a>(Machine<'a, Silent>);
 
 impl<'a> Caller<'a> {
-    pub fn new(program: &'a Program, largest_result: usize) -> Self {
-        Self(Machine::new(program, Cells::for_calls(program, largest_result), Silent))
+    pub fn new(program: &'a Program, largest_result: usize, budget: &'a Budget) -> Self {
+        Self(Machine::new(program, Cells::for_calls(program, largest_result), Silent, budget))
     }
 
     pub(super) fn run(
@@ -59,7 +60,8 @@ impl<'a> Caller<'a> {
                 .cells
                 .set(cell, argument.map_or(Value::Unset, |slot| shared.value(field, slot)));
         }
-        (machine.words[0], machine.fuel) = (site.frame, MOST_JUMPS);
+        machine.words[0] = site.frame;
+        machine.fuel.set(MOST_JUMPS);
         if machine.call(site.function, [site.result, site.result_len])? != 0 {
             return Err(Declined);
         }

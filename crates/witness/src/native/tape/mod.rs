@@ -23,6 +23,7 @@ use super::interpret::WIRES_PER_JOB;
 use super::machine::Logged;
 use super::program::Program;
 use crate::input::Entry;
+use crate::limits::Budget;
 use crate::log::Log;
 use crate::wide::{self, Wide};
 use crate::wires::{Secret, Wires, wipe};
@@ -122,6 +123,7 @@ impl Tape {
         program: &Program,
         inputs: &[Entry],
         log: &mut Log,
+        budget: &Budget,
     ) -> Result<Wires, Declined> {
         let (small, wide) = self.spare_arrays.take().unwrap_or_else(|| self.new_arrays());
         let (mut small, mut wide) = (Secret(small), Secret(wide));
@@ -140,7 +142,7 @@ impl Tape {
         }
 
         let mut run = || {
-            self.run_levels(program, Exports { small: &mut small.0, wide: &mut wide.0 })?;
+            self.run_levels(program, Exports { small: &mut small.0, wide: &mut wide.0 }, budget)?;
             let wires = self.collect(program, Shared { small: &small.0, wide: &wide.0 }, log);
             wipe(&mut small.0);
             wide.0.par_chunks_mut(WIRES_PER_JOB).for_each(wipe);
@@ -158,10 +160,18 @@ impl Tape {
         (vec![0; small], vec![wide::ZERO; wide])
     }
 
-    fn run_levels(&self, program: &Program, arrays: Exports<'_>) -> Result<(), Declined> {
+    fn run_levels(
+        &self,
+        program: &Program,
+        arrays: Exports<'_>,
+        budget: &Budget,
+    ) -> Result<(), Declined> {
         let callers = Pool::default();
         let (mut small_len, mut wide_len) = (self.first_small.len(), self.first_wide.len());
         for level in &self.levels {
+            if budget.is_overdue() {
+                return Err(Declined);
+            }
             let (small, mut later_small) = arrays.small.split_at_mut(small_len);
             let (wide, mut later_wide) = arrays.wide.split_at_mut(wide_len);
             let shared = Shared { small, wide };
@@ -178,7 +188,7 @@ impl Tape {
                     block.run(&program.field, registers, shared, exports)
                 }),
                 Task::Call(call) => {
-                    let new = || Caller::new(program, self.largest_result);
+                    let new = || Caller::new(program, self.largest_result, budget);
                     callers.lend(new, |caller| caller.run(call, shared, exports.wide))
                 }
             };

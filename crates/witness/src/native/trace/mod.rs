@@ -19,8 +19,10 @@ use super::cells::{Cells, Value};
 use super::code::{Branch, ELEMENT_BYTES};
 use super::machine::{Frame, Logged, Machine, Mode, Stop};
 use super::program::{Callee, Program};
+use crate::limits::Budget;
 
-/// Nodes take 32 bytes each while a trace is made.
+/// What a node takes while a trace is made.
+const NODE_BYTES: u64 = 32;
 const MOST_NODES: usize = if usize::BITS < 64 { 1 << 24 } else { 1 << 27 };
 
 /// What a circuit does.
@@ -54,7 +56,7 @@ pub struct CallSite {
 }
 
 /// Traces a circuit, unless a template's own loop or index depends on an input.
-pub fn trace(program: &Program) -> Result<Trace, Declined> {
+pub fn trace(program: &Program, budget: &Budget) -> Result<Trace, Declined> {
     let mut graph = Graph::new();
     let mut cells = Cells::for_run(program, true);
     for signal in program.all_input_signals().ok_or(Declined)? {
@@ -63,6 +65,7 @@ pub fn trace(program: &Program) -> Result<Trace, Declined> {
     let (wires, guards, calls, log, boundaries) = Default::default();
     let tracer = Tracer {
         field: &program.field,
+        budget,
         trace: Trace { graph, wires, guards, calls, log, boundaries },
         condition: graph::ONE,
         open_arms: 0,
@@ -71,8 +74,9 @@ pub fn trace(program: &Program) -> Result<Trace, Declined> {
         calls_seen: 0,
         untraceable: FxHashSet::default(),
     };
-    let mut machine = Machine::new(program, cells, tracer);
+    let mut machine = Machine::new(program, cells, tracer, budget);
     machine.run_circuit()?;
+    budget.check().map_err(|_| Declined)?;
 
     let mut trace = machine.mode.trace;
     let wires = program.wire_signals().iter().map(|signal| {
@@ -86,6 +90,7 @@ pub fn trace(program: &Program) -> Result<Trace, Declined> {
 
 struct Tracer<'a> {
     field: &'a Field,
+    budget: &'a Budget,
     trace: Trace,
     /// The bit that says whether the code being traced is reached.
     condition: Id,
@@ -106,6 +111,12 @@ impl Tracer<'_> {
         if holds != graph::ONE {
             self.trace.guards.push(graph.push(Node::Guard([holds]), Range::ANY));
         }
+    }
+
+    fn check_size(&self) -> Result<(), Stop> {
+        let nodes = self.trace.graph.nodes.len() + self.trace.log.len();
+        let fits = nodes <= MOST_NODES && self.budget.grants(nodes as u64 * NODE_BYTES);
+        if fits { Ok(()) } else { Err(Stop::Declined) }
     }
 
     fn mark_boundary(&mut self) {
@@ -131,7 +142,8 @@ impl Mode for Tracer<'_> {
         let graph = &mut self.trace.graph;
         let (Some(a), Some(b)) = (graph.id(a), b) else { return Ok(Value::Unset) };
         let result = graph.apply(operator, a, b);
-        if graph.nodes.len() > MOST_NODES { Err(Stop::Declined) } else { Ok(graph.value(result)) }
+        let value = graph.value(result);
+        self.check_size().map(|()| value)
     }
 
     fn branch(
@@ -177,7 +189,7 @@ impl Mode for Tracer<'_> {
     fn log(&mut self, item: Logged<Value>) -> Result<(), Stop> {
         let item = item.try_map(|value| self.trace.graph.id(value)).ok_or(Declined)?;
         self.trace.log.push((self.condition, item));
-        Ok(())
+        self.check_size()
     }
 }
 
