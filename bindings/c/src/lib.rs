@@ -1,1 +1,223 @@
-//! To be written.
+//! rapidsnark's C functions, on snarkjet. `include/snarkjet.h` documents them, with what each asks
+//! of its pointers; every `unsafe` block here rests on that.
+#![allow(unsafe_code, missing_docs, clippy::missing_safety_doc)]
+
+mod boundary;
+
+use std::ffi::{c_char, c_int, c_ulong, c_ulonglong, c_void};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use boundary::{Failure, Result, TextBuffer};
+use snarkjet::{
+    Curve, Proof, Prover, ProverOptions, ProvingKey, PublicSignals, VerifyingKey, Witness,
+};
+
+type Size = c_ulonglong;
+
+const PROVER_ERROR: c_int = 1;
+const PROVER_ERROR_SHORT_BUFFER: c_int = 2;
+const PROVER_INVALID_WITNESS_LENGTH: c_int = 3;
+const VERIFIER_INVALID_PROOF: c_int = 1;
+const VERIFIER_ERROR: c_int = 2;
+
+/// Room for any proof, on BN254 and on BLS12-381.
+const PROOF_SIZE: Size = 810;
+const WIDE_PROOF_SIZE: Size = 1120;
+
+/// Where a caller has its key.
+enum Zkey {
+    Buffer(*const c_void, Size),
+    File(*const c_char),
+}
+
+impl Zkey {
+    /// The result must be dropped before the call returns.
+    unsafe fn open(self) -> Result<ProvingKey> {
+        // SAFETY: the header's contract.
+        Ok(unsafe {
+            match self {
+                Self::Buffer(at, size) => {
+                    ProvingKey::from_owner(boundary::bytes(at, size, "zkey")?)
+                }
+                Self::File(name) => {
+                    ProvingKey::open(boundary::path(boundary::string(name, "path")?)?)
+                }
+            }
+        }?)
+    }
+
+    unsafe fn public_size(self, public_size: *mut Size) -> Result<()> {
+        // SAFETY: the header's contract.
+        let (key, size) = unsafe { (self.open()?, public_size.as_mut()) };
+        *size.ok_or(Failure::null("public_size"))? =
+            82 * key.verifying_key().public_signals() as Size + 4;
+        Ok(())
+    }
+
+    unsafe fn create(self, prover: *mut *mut c_void) -> Result<()> {
+        // SAFETY: the header's contract. A key that stays loaded keeps none of the caller's bytes.
+        unsafe {
+            let prover = prover.as_mut().ok_or(Failure::null("prover"))?;
+            *prover = Box::into_raw(Box::new(Loaded::new(&self.open()?, false)?)).cast();
+        }
+        Ok(())
+    }
+}
+
+/// What a `void *prover` points to.
+struct Loaded {
+    prover: Prover,
+    wires: usize,
+}
+
+impl Loaded {
+    fn new(key: &ProvingKey, one_shot: bool) -> Result<Self> {
+        let prover = Prover::new(key, &ProverOptions::new().one_shot(one_shot))?;
+        Ok(Self { prover, wires: key.wires() })
+    }
+
+    /// Proves into `outputs`: the proof's buffer and size, then the public signals'.
+    unsafe fn prove(
+        &self,
+        (wtns, wtns_size): (*const c_void, Size),
+        outputs: [(*mut c_char, *mut Size); 2],
+    ) -> Result<()> {
+        let [(_, proof_size), (_, public_size)] = outputs;
+        if proof_size.is_null() || public_size.is_null() {
+            return Err(Failure::null(if proof_size.is_null() {
+                "proof_size"
+            } else {
+                "public_size"
+            }));
+        }
+        // SAFETY: the header's contract. The witness is dropped before this returns.
+        let witness = Witness::from_owner(unsafe { boundary::bytes(wtns, wtns_size, "wtns")? })?;
+        let (wires, given) = (self.wires, witness.wires());
+        if given != wires {
+            let message = format!("Invalid witness length. Circuit: {wires}, witness: {given}");
+            return Err(Failure::new(PROVER_INVALID_WITNESS_LENGTH, message));
+        }
+        let (proof, public) = self.prover.prove(&witness)?;
+        let texts = [proof.to_compact_json(), public.to_compact_json()];
+
+        // SAFETY: the header's contract, and neither size is null.
+        let buffers = outputs.map(|(start, size)| unsafe { TextBuffer::new(start, *size) });
+        let fits = buffers.iter().zip(&texts).all(|(buffer, text)| buffer.has_room_for(text));
+        let mut sizes = texts.each_ref().map(|text| text.len() as Size);
+        if fits {
+            buffers.iter().zip(&texts).for_each(|(buffer, text)| buffer.write(text));
+        } else {
+            // The next proof has other digits, so it needs room for any.
+            let is_narrow = self.prover.verifying_key().curve() == Curve::Bn254;
+            sizes = [if is_narrow { PROOF_SIZE } else { WIDE_PROOF_SIZE }, sizes[1] + 1];
+        }
+        // SAFETY: as above.
+        unsafe { (*proof_size, *public_size) = sizes.into() };
+        fits.then_some(()).ok_or_else(|| {
+            let [proof, public] = sizes;
+            let needs = format!("the proof needs {proof} bytes, and the public signals {public}");
+            Failure::new(PROVER_ERROR_SHORT_BUFFER, format!("a buffer is too short: {needs}"))
+        })
+    }
+}
+
+/// Exports each function with `error_msg` and its size as two more arguments, and no way to panic.
+macro_rules! exports {
+    ($(fn $name:ident($($argument:ident: $type:ty),* $(,)?) $body:block)*) => {$(
+        #[unsafe(no_mangle)]
+        pub unsafe extern "C" fn $name(
+            $($argument: $type,)*
+            error_msg: *mut c_char,
+            error_msg_maxsize: Size,
+        ) -> c_int {
+            // SAFETY: the header's contract.
+            unsafe { TextBuffer::new(error_msg, error_msg_maxsize).guard(PROVER_ERROR, || $body) }
+        }
+    )*};
+}
+
+exports! {
+    fn groth16_public_size_for_zkey_buf(zkey: *const c_void, size: Size, public_size: *mut Size) {
+        Zkey::Buffer(zkey, size).public_size(public_size)
+    }
+
+    fn groth16_public_size_for_zkey_file(path: *const c_char, public_size: *mut Size) {
+        Zkey::File(path).public_size(public_size)
+    }
+
+    fn groth16_prover_create(prover: *mut *mut c_void, zkey: *const c_void, size: Size) {
+        Zkey::Buffer(zkey, size).create(prover)
+    }
+
+    fn groth16_prover_create_zkey_file(prover: *mut *mut c_void, path: *const c_char) {
+        Zkey::File(path).create(prover)
+    }
+
+    fn groth16_prover_prove(
+        prover: *mut c_void,
+        wtns: *const c_void, wtns_size: Size,
+        proof: *mut c_char, proof_size: *mut Size,
+        public: *mut c_char, public_size: *mut Size,
+    ) {
+        let loaded = prover.cast::<Loaded>().as_ref().ok_or(Failure::null("prover"))?;
+        loaded.prove((wtns, wtns_size), [(proof, proof_size), (public, public_size)])
+    }
+
+    fn groth16_prover(
+        zkey: *const c_void, size: Size,
+        wtns: *const c_void, wtns_size: Size,
+        proof: *mut c_char, proof_size: *mut Size,
+        public: *mut c_char, public_size: *mut Size,
+    ) {
+        let loaded = Loaded::new(&Zkey::Buffer(zkey, size).open()?, true)?;
+        loaded.prove((wtns, wtns_size), [(proof, proof_size), (public, public_size)])
+    }
+
+    fn groth16_prover_zkey_file(
+        path: *const c_char,
+        wtns: *const c_void, wtns_size: Size,
+        proof: *mut c_char, proof_size: *mut Size,
+        public: *mut c_char, public_size: *mut Size,
+    ) {
+        let loaded = Loaded::new(&Zkey::File(path).open()?, true)?;
+        loaded.prove((wtns, wtns_size), [(proof, proof_size), (public, public_size)])
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn groth16_proof_size(proof_size: *mut Size) {
+    // SAFETY: the header's contract.
+    if let Some(size) = unsafe { proof_size.as_mut() } {
+        *size = PROOF_SIZE;
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn groth16_prover_destroy(prover: *mut c_void) {
+    if !prover.is_null() {
+        // SAFETY: by the header's contract it came from `create`, and is no longer in use.
+        let loaded = unsafe { Box::from_raw(prover.cast::<Loaded>()) };
+        let _ = catch_unwind(AssertUnwindSafe(|| drop(loaded)));
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn groth16_verify(
+    proof: *const c_char,
+    inputs: *const c_char,
+    verification_key: *const c_char,
+    error_msg: *mut c_char,
+    error_msg_maxsize: c_ulong,
+) -> c_int {
+    // SAFETY: the header's contract.
+    let text = |start, name| unsafe { boundary::string(start, name) };
+    // SAFETY: the same.
+    unsafe { TextBuffer::new(error_msg, error_msg_maxsize) }.guard(VERIFIER_ERROR, || {
+        let proof = Proof::from_bytes(text(proof, "proof")?)?;
+        let inputs = PublicSignals::from_bytes(text(inputs, "inputs")?)?;
+        let key = VerifyingKey::from_bytes(text(verification_key, "verification_key")?)?;
+        let miscounted = inputs.to_decimals().len() != key.public_signals();
+        let code = if miscounted { VERIFIER_ERROR } else { VERIFIER_INVALID_PROOF };
+        key.verify(&inputs, &proof).map_err(|rejection| Failure::new(code, rejection))
+    })
+}

@@ -11,6 +11,7 @@ mod options;
 mod output;
 mod parse;
 mod progress;
+mod rapidsnark;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
@@ -21,7 +22,11 @@ use failure::{Failure, Outcome};
 use parse::Request;
 
 fn main() -> ExitCode {
-    let words: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let mut words = std::env::args_os();
+    let (program, words) = (words.next().unwrap_or_default(), Vec::from_iter(words));
+    if rapidsnark::is_prover(&program) {
+        return rapidsnark::prove(words);
+    }
     match respond(&words) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),

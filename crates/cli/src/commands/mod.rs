@@ -10,10 +10,12 @@ mod lacking;
 mod ntt;
 mod prove;
 mod selftest;
+mod serve;
 mod verify;
 mod witness;
 
 pub use lacking::LACKING;
+pub use prove::prove_compactly;
 
 use crate::command::Command;
 
@@ -25,6 +27,7 @@ pub const ALL: &[Command] = &[
     witness::CALCULATE,
     prove::PROVE,
     verify::VERIFY,
+    serve::SERVE,
 
     // Keys
     ceremony::key::SETUP,

@@ -1,5 +1,6 @@
 //! `groth16 prove` and `groth16 fullprove`.
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -48,8 +49,17 @@ pub const FULLPROVE: Command = Command {
 };
 
 fn prove(args: &Args) -> Outcome {
-    let job = Job::new(args, 0)?;
-    let (witness, reading) = timed(|| Witness::open(args.path(1)));
+    prove_from_wtns(Job::new(args, 0)?)
+}
+
+/// `groth16 prove` on its four `files`, with the JSON as rapidsnark writes it.
+pub fn prove_compactly(files: Vec<OsString>) -> Outcome {
+    let args = Args::new(&PROVE, files, Vec::new(), Vec::new());
+    prove_from_wtns(Job { compact: true, ..Job::new(&args, 0)? })
+}
+
+fn prove_from_wtns(job: Job<'_>) -> Outcome {
+    let (witness, reading) = timed(|| Witness::open(job.args.path(1)));
     let witness = witness?;
     let outputs = job.outputs(2)?;
     job.report("reading the witness", reading);
@@ -77,6 +87,7 @@ struct Job<'a> {
     args: &'a Args,
     key: ProvingKey,
     options: ProverOptions,
+    compact: bool,
 }
 
 impl<'a> Job<'a> {
@@ -88,7 +99,7 @@ impl<'a> Job<'a> {
             options = options.verifying_key(VerifyingKey::open(path)?);
         }
         output::weakness(args.path(key_index), key.weakness());
-        Ok(Self { args, key, options })
+        Ok(Self { args, key, options, compact: false })
     }
 
     /// Starts the proof and the public signals, which are the positionals from `first` on.
@@ -120,7 +131,11 @@ impl<'a> Job<'a> {
             }
             result => result?,
         };
-        for (output, json) in outputs.iter_mut().zip([proof.to_json(), public.to_json()]) {
+        let texts = match self.compact {
+            true => [proof.to_compact_json(), public.to_compact_json()],
+            false => [proof.to_json(), public.to_json()],
+        };
+        for (output, json) in outputs.iter_mut().zip(texts) {
             output.write_all(json.as_bytes())?;
         }
         Ok(Output::publish_all(outputs)?)

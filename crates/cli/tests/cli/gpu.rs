@@ -1,15 +1,13 @@
 //! Choosing a GPU, and doing without one. The card here is the emulator's.
 
-use snarkjet_testkit::{Folder, Run, repository};
+use snarkjet_testkit::{Folder, Run};
 
-use crate::support::{BINARY, Snarkjet, good_run};
+use crate::support::{Snarkjet, emulated, good_run};
 
 const PROVE: &str = "groth16 prove invoice.zkey invoice.wtns p.json u.json";
 
 fn on_emulator(folder: &Folder, arguments: &str) -> Run {
-    let mut command = folder.command(repository("crates/cuda/emulator/run"), "");
-    command.arg(concat!(env!("CARGO_TARGET_TMPDIR"), "/emulator")).arg(BINARY);
-    Run::of(command.args(arguments.split(' ')))
+    Run::of(&mut emulated(folder, arguments))
 }
 
 #[test]

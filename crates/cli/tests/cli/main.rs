@@ -9,6 +9,8 @@ mod inspection;
 mod interop;
 mod ntt;
 mod proving;
+mod rapidsnark;
+mod serve;
 mod solidity;
 mod support;
 mod verifying;

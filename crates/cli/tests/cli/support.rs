@@ -34,6 +34,14 @@ pub fn good_run() -> Folder {
     folder
 }
 
+/// The binary with the words of `arguments`, on the emulator's card.
+pub fn emulated(folder: &Folder, arguments: &str) -> Command {
+    let mut command = folder.command(repository("crates/cuda/emulator/run"), "");
+    command.arg(concat!(env!("CARGO_TARGET_TMPDIR"), "/emulator")).arg(BINARY);
+    command.args(arguments.split_whitespace());
+    command
+}
+
 pub fn r() -> BigUint {
     CurveId::Bn254.scalar_field().modulus().clone()
 }

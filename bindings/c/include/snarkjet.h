@@ -1,0 +1,77 @@
+/* Groth16 proofs for circom circuits, with the functions and return codes of rapidsnark.
+ *
+ * Any function may be called from any thread. None keeps a pointer that it was given, and what a
+ * pointer refers to must not change during the call. A null pointer is an error unless it is said
+ * to be allowed.
+ *
+ * On a failure, `error_msg` gets a message of at most `error_msg_maxsize` bytes, its NUL included.
+ * It may be null. The message never holds a value of the witness.
+ */
+#ifndef SNARKJET_H
+#define SNARKJET_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What every function returns, but groth16_verify. */
+#define PROVER_OK 0
+#define PROVER_ERROR 1
+#define PROVER_ERROR_SHORT_BUFFER 2
+#define PROVER_INVALID_WITNESS_LENGTH 3
+
+/* What groth16_verify returns. */
+#define VERIFIER_VALID_PROOF 0
+#define VERIFIER_INVALID_PROOF 1
+#define VERIFIER_ERROR 2
+
+/* Gives the size of a buffer that holds any proof on BN254. One on BLS12-381 needs 1120 bytes. */
+void groth16_proof_size(unsigned long long* proof_size);
+
+/* Give the size of a buffer that holds any public signals of a key. */
+int groth16_public_size_for_zkey_buf(const void* zkey, unsigned long long zkey_size,
+                                     unsigned long long* public_size, char* error_msg,
+                                     unsigned long long error_msg_maxsize);
+int groth16_public_size_for_zkey_file(const char* path, unsigned long long* public_size,
+                                      char* error_msg, unsigned long long error_msg_maxsize);
+
+/* Load a key for many proofs, on the first GPU if there is one. It may take seconds. */
+int groth16_prover_create(void** prover, const void* zkey, unsigned long long zkey_size,
+                          char* error_msg, unsigned long long error_msg_maxsize);
+int groth16_prover_create_zkey_file(void** prover, const char* path, char* error_msg,
+                                    unsigned long long error_msg_maxsize);
+
+/* Unloads a key that no other call is using. Null is allowed. */
+void groth16_prover_destroy(void* prover);
+
+/* Makes a proof from the content of a wtns file, verifies it, and writes it and its public signals
+ * as JSON strings. Proofs from several threads overlap on the device.
+ *
+ * The two sizes bring in the buffers' capacities. On PROVER_OK they give the strings' lengths,
+ * without the NUL. On PROVER_ERROR_SHORT_BUFFER they give capacities that suffice, and neither
+ * buffer is written. A null buffer counts as too short.
+ */
+int groth16_prover_prove(void* prover, const void* wtns, unsigned long long wtns_size, char* proof,
+                         unsigned long long* proof_size, char* public_signals,
+                         unsigned long long* public_size, char* error_msg,
+                         unsigned long long error_msg_maxsize);
+
+/* The same with a key that is loaded for this proof alone. */
+int groth16_prover(const void* zkey, unsigned long long zkey_size, const void* wtns,
+                   unsigned long long wtns_size, char* proof, unsigned long long* proof_size,
+                   char* public_signals, unsigned long long* public_size, char* error_msg,
+                   unsigned long long error_msg_maxsize);
+int groth16_prover_zkey_file(const char* path, const void* wtns, unsigned long long wtns_size,
+                             char* proof, unsigned long long* proof_size, char* public_signals,
+                             unsigned long long* public_size, char* error_msg,
+                             unsigned long long error_msg_maxsize);
+
+/* Checks a proof, given the texts of proof.json, public.json and verification_key.json. */
+int groth16_verify(const char* proof, const char* inputs, const char* verification_key,
+                   char* error_msg, unsigned long error_msg_maxsize);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,29 @@
+//! A C program against the installed library, beside snarkjs 0.7.6.
+
+use std::env;
+
+use snarkjet_testkit::{Circom, Folder, Run, case_keys, repository};
+
+#[test]
+fn a_c_program_proves_with_the_installed_library_and_snarkjs_agrees() {
+    let prefix = Folder::new();
+    let library = env::current_exe().unwrap().with_file_name("libsnarkjet_c.so");
+    Run::of(prefix.command(repository("bindings/c/install"), ".").arg(library)).succeeds();
+    let flags = "-std=c99 -Wall -Wextra -Werror -pthread -Iinclude -o user";
+    let mut compile = prefix.command("gcc", flags);
+    compile.arg(repository("bindings/c/tests/user.c")).args(["-Llib", "-lsnarkjet"]);
+    Run::of(compile.arg("-Wl,-rpath,$ORIGIN/lib")).succeeds();
+    Run::of(&mut prefix.command("g++", "-fsyntax-only -xc++ include/snarkjet.h")).succeeds();
+
+    for curve in ["bn128", "bls12381"] {
+        let folder = Folder::new();
+        folder.add(repository("tests/cases/inputs")).add(case_keys("invoice", curve));
+        folder.add(Circom::case("no_public", "bn128"));
+        folder.snarkjs("wtns calculate invoice.wasm invoice.json invoice.wtns").succeeds();
+        folder.snarkjs("wtns calculate no_public.wasm no_public.json other.wtns").succeeds();
+        let files = "invoice.zkey invoice.wtns invoice.vk.json other.wtns";
+        let mut user = folder.command(prefix.path("user"), files);
+        Run::of(user.env_remove("LD_LIBRARY_PATH")).succeeds().is_quiet();
+        folder.snarkjs("groth16 verify invoice.vk.json public.json proof.json").succeeds();
+    }
+}

@@ -1,0 +1,143 @@
+/* Calls every function, well and badly, and leaves proofs for snarkjs to check.
+ * Usage: user ZKEY WTNS VKEY WTNS_OF_ANOTHER_LENGTH */
+#include <pthread.h>
+#include <snarkjet.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef unsigned long long Size;
+
+typedef struct {
+    char* bytes;
+    Size size;
+} File;
+
+typedef struct {
+    char proof[2048], signals[2048];
+    Size proof_size, signals_size;
+} Out;
+
+static char error[512];
+
+#define CHECK(holds) \
+    ((holds) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, error), exit(1)))
+#define FAILS(call, code, phrase) CHECK((call) == (code) && strstr(error, phrase))
+#define ERR error, sizeof error
+#define IN(file) (file).bytes, (file).size
+#define OUT(out) (out).proof, &(out).proof_size, (out).signals, &(out).signals_size
+
+static const Out EMPTY = {"", "", 2048, 2048};
+static void* prover;
+static File wtns, vkey;
+
+static File load(const char* path) {
+    File file = {calloc(1, 1 << 20), 0};
+    FILE* stream = fopen(path, "rb");
+    CHECK(stream && file.bytes);
+    file.size = fread(file.bytes, 1, (1 << 20) - 1, stream);
+    fclose(stream);
+    return file;
+}
+
+static void save(const char* path, const char* text) {
+    FILE* stream = fopen(path, "w");
+    CHECK(stream && fputs(text, stream) >= 0 && fclose(stream) == 0);
+}
+
+static void check_proof(const Out* out) {
+    CHECK(out->proof_size == strlen(out->proof) && out->signals_size == strlen(out->signals));
+    CHECK(!strpbrk(out->proof, " \n") && !strstr(out->proof, "curve"));
+    CHECK(groth16_verify(out->proof, out->signals, vkey.bytes, NULL, 0) == VERIFIER_VALID_PROOF);
+}
+
+static void* prove_and_check(void* unused) {
+    Out out = EMPTY;
+    CHECK(groth16_prover_prove(prover, IN(wtns), OUT(out), NULL, 0) == PROVER_OK);
+    check_proof(&out);
+    return unused;
+}
+
+static void sizes(const char* path, File zkey) {
+    Size size = 0;
+    groth16_proof_size(&size);
+    CHECK(size == 810);
+    CHECK(groth16_public_size_for_zkey_buf(IN(zkey), &size, ERR) == PROVER_OK && size == 168);
+    size = 0;
+    CHECK(groth16_public_size_for_zkey_file(path, &size, ERR) == PROVER_OK && size == 168);
+}
+
+static void short_buffers(void) {
+    Out out = EMPTY;
+    out.signals_size = 5;
+    FAILS(groth16_prover_prove(prover, IN(wtns), OUT(out), ERR), PROVER_ERROR_SHORT_BUFFER,
+          "short");
+    CHECK(!out.proof[0] && !out.signals[0] && out.signals_size == sizeof "[\"72\",\"12\"]");
+    CHECK(groth16_prover_prove(prover, IN(wtns), OUT(out), ERR) == PROVER_OK);
+    check_proof(&out);
+
+    char brief[] = "........";
+    CHECK(groth16_prover_prove(NULL, IN(wtns), OUT(out), brief, 4) == PROVER_ERROR);
+    CHECK(strlen(brief) == 3 && brief[4] == '.');
+}
+
+static void bad_arguments(File zkey, File other) {
+    Out out = EMPTY;
+    void* none = NULL;
+    FAILS(groth16_prover_create_zkey_file(&none, "absent.zkey", ERR), PROVER_ERROR, "absent.zkey");
+    FAILS(groth16_prover_create(&none, IN(wtns), ERR), PROVER_ERROR, "the proving key");
+    FAILS(groth16_prover_create(&none, NULL, 9, ERR), PROVER_ERROR, "`zkey` is null");
+    FAILS(groth16_prover_create(NULL, IN(zkey), ERR), PROVER_ERROR, "`prover` is null");
+    for (Size size = 0; size < zkey.size; size += 97) {
+        CHECK(groth16_prover(zkey.bytes, size, IN(wtns), OUT(out), ERR) == PROVER_ERROR);
+    }
+    CHECK(none == NULL);
+    groth16_prover_destroy(NULL);
+
+    FAILS(groth16_prover_prove(prover, IN(other), OUT(out), ERR), PROVER_INVALID_WITNESS_LENGTH,
+          "Invalid witness length");
+    FAILS(groth16_prover_prove(prover, IN(wtns), out.proof, NULL, out.signals, NULL, ERR),
+          PROVER_ERROR, "`proof_size` is null");
+    wtns.bytes[108] ^= 1;
+    FAILS(groth16_prover_prove(prover, IN(wtns), OUT(out), ERR), PROVER_ERROR, "self-check");
+    wtns.bytes[108] ^= 1;
+    CHECK(!out.proof[0]);
+}
+
+static void verdicts(const char* proof) {
+    const char* key = vkey.bytes;
+    CHECK(groth16_verify(proof, "[\"73\",\"12\"]", key, ERR) == VERIFIER_INVALID_PROOF);
+    CHECK(groth16_verify(proof, "[\"72\"]", key, ERR) == VERIFIER_ERROR);
+    FAILS(groth16_verify("{", "[]", key, ERR), VERIFIER_ERROR, "the proof");
+    FAILS(groth16_verify(proof, NULL, key, ERR), VERIFIER_ERROR, "`inputs` is null");
+}
+
+int main(int count, char** paths) {
+    CHECK(count == 5);
+    File zkey = load(paths[1]), other = load(paths[4]);
+    wtns = load(paths[2]), vkey = load(paths[3]);
+    sizes(paths[1], zkey);
+
+    Out out = EMPTY;
+    CHECK(groth16_prover(IN(zkey), IN(wtns), OUT(out), ERR) == PROVER_OK);
+    check_proof(&out);
+    out = EMPTY;
+    CHECK(groth16_prover_zkey_file(paths[1], IN(wtns), OUT(out), ERR) == PROVER_OK);
+    check_proof(&out);
+    verdicts(out.proof);
+    save("proof.json", out.proof);
+    save("public.json", out.signals);
+
+    CHECK(groth16_prover_create_zkey_file(&prover, paths[1], ERR) == PROVER_OK);
+    short_buffers();
+    bad_arguments(zkey, other);
+    groth16_prover_destroy(prover);
+
+    CHECK(groth16_prover_create(&prover, IN(zkey), ERR) == PROVER_OK);
+    memset(zkey.bytes, 0xff, zkey.size);
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++) CHECK(!pthread_create(&threads[i], NULL, prove_and_check, NULL));
+    for (int i = 0; i < 4; i++) CHECK(!pthread_join(threads[i], NULL));
+    groth16_prover_destroy(prover);
+    return 0;
+}

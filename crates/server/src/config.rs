@@ -1,0 +1,33 @@
+//! What the operator chooses.
+
+use std::net::SocketAddr;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use snarkjet::{Backend, CircuitOptions};
+
+/// How to serve.
+pub struct Config {
+    /// Each `NAME.zkey` here is a circuit.
+    pub folder: PathBuf,
+    /// Where to listen.
+    pub listen: SocketAddr,
+    /// The bearer token that every route but the health checks asks for.
+    pub token: Option<String>,
+    /// Whose devices to use.
+    pub backend: Backend,
+    /// One GPU to use, and not all.
+    pub device: Option<usize>,
+    /// Into how many devices the cores are split when there is no GPU.
+    pub cpu_devices: NonZeroUsize,
+    /// How many proofs each device works on at once, if not what suits its kind.
+    pub in_flight: Option<NonZeroUsize>,
+    /// The most memory that the keys on one device may hold, in bytes.
+    pub key_memory: Option<u64>,
+    /// How many requests may be under way, from their headers to their answer.
+    pub queue: NonZeroUsize,
+    /// The size of the largest JSON body, in bytes.
+    pub max_json: usize,
+    /// The limits of each witness.
+    pub witness: CircuitOptions,
+}
