@@ -47,6 +47,7 @@ struct Module {
 std::recursive_mutex turn;
 std::map<void*, size_t> allocations;
 size_t allocated;
+void* last_stream;
 
 size_t round_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
 
@@ -59,6 +60,9 @@ Status give(T* out, U value) {
 }  // namespace
 
 extern "C" {
+
+// For tests: the stream of the latest launch.
+void* emulator_last_stream() { return last_stream; }
 
 Status cuInit(unsigned) { return SUCCESS; }
 Status cuDriverGetVersion(int* version) { return give(version, 13000); }
@@ -199,9 +203,11 @@ Status cuFuncSetAttribute(Kernel* kernel, int, unsigned bytes) {
 }
 
 Status cuLaunchKernel(Kernel* kernel, unsigned x, unsigned y, unsigned z, unsigned threads,
-                      unsigned, unsigned, unsigned shared_bytes, void*, void**, void** extra) {
+                      unsigned, unsigned, unsigned shared_bytes, void* stream, void**,
+                      void** extra) {
     using namespace emulator;
     const std::lock_guard lock(turn);
+    last_stream = stream;
     if (threads == 0 || threads > 1024 || y > 65535 || z > 65535 ||
         shared_bytes > kernel->shared_limit)
         return INVALID_VALUE;

@@ -14,7 +14,9 @@ use super::tables::{Scale, Twiddles};
 use crate::Cuda;
 use crate::driver::{Address, Buffer, Stream};
 
-/// A card and the stream that all work on its vectors goes to. Clones share both.
+/// A card and the stream that all work on its buffers goes to. Clones share both.
+///
+/// A transform's tables are complete before they are used, so it serves any stream of its card.
 #[derive(Clone)]
 pub struct CudaVectors {
     cuda: Cuda,
@@ -44,8 +46,7 @@ impl CudaVectors {
 
     /// Where one of this backend's buffers starts.
     pub fn address(buffer: &dyn vectors::Buffer) -> Address {
-        let buffer: &dyn Any = buffer;
-        buffer.downcast_ref::<Resident>().expect("the buffer is on a CUDA device").address
+        Resident::of(buffer).address
     }
 
     fn allocate(&self, bytes: usize) -> Result<Box<Resident>> {
@@ -82,6 +83,13 @@ struct Resident {
     address: Address,
     bytes: usize,
     owned: Option<Buffer>,
+}
+
+impl Resident {
+    fn of(buffer: &dyn vectors::Buffer) -> &Self {
+        let buffer: &dyn Any = buffer;
+        buffer.downcast_ref().expect("the buffer is on a CUDA device")
+    }
 }
 
 impl vectors::Buffer for Resident {
@@ -126,6 +134,12 @@ impl Loaded {
         }
     }
 
+    /// Makes a table on this plan's stream, and waits for it, since any stream may read it.
+    fn tabulate<T>(&self, make: impl FnOnce(&Launcher, &Stream) -> Result<T>) -> Result<T> {
+        let table = make(&self.launcher, &self.device.stream)?;
+        self.device.stream.synchronize().map(|()| table)
+    }
+
     /// What is left to do to the coefficients, beside twiddles that hold the shift or do not.
     fn scale(&self, direction: Direction, folded: bool) -> Result<Option<&Scale>> {
         let shifts = self.has_shift && !folded;
@@ -138,7 +152,7 @@ impl Loaded {
             Direction::Inverse => [coset.size_inverse(), coset.field().inverse(coset.shift())],
         };
         let split = self.launcher.transform.log_size() / 2;
-        let make = || Scale::new(&self.launcher, &self.device.stream, split, series);
+        let make = || self.tabulate(|launcher, on| Scale::new(launcher, on, split, series));
         made(&self.scales[direction as usize][usize::from(folded)], make).map(Some)
     }
 }
@@ -146,13 +160,13 @@ impl Loaded {
 impl Prepared for Loaded {
     fn transform(&self, mode: Mode, rows: &mut dyn vectors::Buffer) -> Result<()> {
         let Mode { direction, input, output } = mode;
-        let (stream, rows) = (&*self.device.stream, self.rows(rows));
+        let (stream, rows) = (Resident::of(rows).device.stream(), self.rows(rows));
         let forward = direction == Direction::Forward;
         // The passes flip the order. Where a reversal must undo that, it is placed so that they
         // meet the coefficients in natural order, which lets the twiddles hold the shift.
         let goes_down = if input == output { forward } else { input == Order::Natural };
         let folded = self.has_shift && goes_down == forward;
-        let make = || Twiddles::new(&self.launcher, stream, direction, folded);
+        let make = || self.tabulate(|launcher, on| Twiddles::new(launcher, on, direction, folded));
         let twiddles = made(&self.twiddles[direction as usize][usize::from(folded)], make)?;
         let route = Route {
             down: goes_down.then_some(twiddles),
@@ -177,8 +191,8 @@ impl Prepared for Loaded {
         right: &dyn vectors::Buffer,
     ) -> Result<()> {
         assert_eq!(left.bytes(), right.bytes());
-        let right = CudaVectors::address(right);
-        self.launcher.pointwise(&self.device.stream, operation, self.rows(left), right)
+        let (stream, right) = (Resident::of(left).device.stream(), CudaVectors::address(right));
+        self.launcher.pointwise(stream, operation, self.rows(left), right)
     }
 
     fn spread(
@@ -186,8 +200,9 @@ impl Prepared for Loaded {
         rows: &dyn vectors::Buffer,
         log_factor: u32,
     ) -> Result<Box<dyn vectors::Buffer>> {
-        let spread = self.device.allocate(rows.bytes() << log_factor)?;
-        self.launcher.spread(&self.device.stream, spread.address, self.rows(rows), log_factor)?;
+        let device = &Resident::of(rows).device;
+        let spread = device.allocate(rows.bytes() << log_factor)?;
+        self.launcher.spread(&device.stream, spread.address, self.rows(rows), log_factor)?;
         Ok(spread)
     }
 }

@@ -38,9 +38,36 @@ impl<T: Element> Plan<T> {
     /// The memory is valid on this plan's card for reading and writing `len` elements, and stays so
     /// until the device has finished all work on the buffer.
     pub unsafe fn adopt(&self, pointer: *mut T, len: usize) -> Result<Buffer<T>> {
-        let Kind::Cuda(card) = &*self.device().0 else {
-            return Err(refusal("only a plan on CUDA can adopt a device pointer"));
-        };
+        self.adopt_for(self.card()?, pointer, len)
+    }
+
+    /// As [`adopt`](Self::adopt), but work on the buffer goes to the caller's `stream`, and not to
+    /// this plan's. The two buffers of one operation must have the same stream.
+    ///
+    /// # Safety
+    ///
+    /// The memory is as [`adopt`](Self::adopt) needs it, and the stream as
+    /// [`Device::cuda_with_stream`] does.
+    pub unsafe fn adopt_on_stream(
+        &self,
+        pointer: *mut T,
+        len: usize,
+        stream: *mut c_void,
+    ) -> Result<Buffer<T>> {
+        let cuda = self.card()?.cuda();
+        // SAFETY: the caller promises what `borrowed` needs.
+        let stream = unsafe { Stream::borrowed(cuda.gpu(), stream) };
+        self.adopt_for(&CudaVectors::new(cuda, stream), pointer, len)
+    }
+
+    fn card(&self) -> Result<&CudaVectors> {
+        match &*self.device().0 {
+            Kind::Cuda(card) => Ok(card),
+            _ => Err(refusal("only a plan on CUDA can adopt a device pointer")),
+        }
+    }
+
+    fn adopt_for(&self, card: &CudaVectors, pointer: *mut T, len: usize) -> Result<Buffer<T>> {
         let alignment = size_of::<T>().min(16);
         if pointer.is_null() || !pointer.addr().is_multiple_of(alignment) {
             return Err(refusal(format!(
