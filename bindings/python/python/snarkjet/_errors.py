@@ -1,0 +1,21 @@
+class Error(Exception):
+    """A failure whose text names the file or signal and the cause, and no private value.
+
+    `kind` is `Io`, `Format`, `Input`, `Assertion`, `Limit`, `Mismatch`, `SelfCheck`, `Unavailable`,
+    `OutOfMemory` or `Device`. Later versions may add kinds.
+    """
+
+    __module__ = "snarkjet"
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(kind, message)
+        self.kind = kind
+
+    def __str__(self) -> str:
+        return str(self.args[1])
+
+
+class SnarkjetWarning(UserWarning):
+    """A key that is unsafe, an input that is odd, or a worker that is lost."""
+
+    __module__ = "snarkjet"

@@ -1,0 +1,118 @@
+from __future__ import annotations
+
+import json
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, Literal, TypeAlias, TypedDict
+
+from . import _native
+from ._errors import Error, SnarkjetWarning
+from ._files import Input, Source, input_file, to_json
+
+Backend: TypeAlias = Literal["auto", "cpu", "cuda", "webgpu", "metal"]
+_Logger: TypeAlias = Callable[[str], object] | None
+
+
+class Proof(TypedDict):
+    """A proof.json."""
+
+    pi_a: list[str]
+    pi_b: list[list[str]]
+    pi_c: list[str]
+    protocol: str
+    curve: str
+
+
+class Circuit:
+    """The witness generator in a circuit.wasm. It gets faster from its third witness on."""
+
+    def __init__(self, wasm: Source) -> None:
+        self._native = _native.Circuit(wasm)
+
+    def witness(self, input: Input, *, on_log: _Logger = None) -> bytes:
+        """The wtns file for `input`. `on_log` takes the circuit's `log()` lines."""
+        return self._calculate(input, on_log).to_bytes()
+
+    def _calculate(self, input: Input, on_log: _Logger) -> _native._Calculated:
+        def notify(is_warning: bool, text: str) -> None:
+            if is_warning:
+                warnings.warn(text, SnarkjetWarning, stacklevel=4)
+            elif on_log:
+                on_log(text)
+
+        return self._native.calculate(input_file(input), notify)
+
+
+class VerifyingKey:
+    """A verification_key.json, as a file or as `json.load` gives it."""
+
+    def __init__(self, key: Mapping[str, Any] | Source) -> None:
+        file = json.dumps(dict(key)).encode() if isinstance(key, Mapping) else key
+        self._native = _native.VerifyingKey(file)
+
+    def verify(self, public_signals: Sequence[str | int], proof: Mapping[str, object]) -> bool:
+        """Whether `proof` holds for exactly these signals. A malformed one does not."""
+        return self._native.verify(to_json(public_signals), to_json(proof))
+
+    def to_json(self) -> str:
+        """The verification_key.json that snarkjs would write."""
+        return self._native.to_json()
+
+
+class Prover:
+    """A zkey that stays loaded on a device. Any number of threads may prove with it at once.
+
+    Only `full_prove` needs `wasm`. `device` is a GPU's number, and `gpu_memory` the most bytes to
+    use there. Proofs are checked against `verifying_key`, or else the zkey's own.
+    """
+
+    def __init__(
+        self,
+        zkey: Source,
+        wasm: Source | None = None,
+        *,
+        backend: Backend = "auto",
+        device: int | None = None,
+        gpu_memory: int | None = None,
+        verifying_key: VerifyingKey | None = None,
+    ) -> None:
+        self._circuit = None if wasm is None else Circuit(wasm)
+        key = None if verifying_key is None else verifying_key._native
+        self._native = _native.Prover(zkey, backend, device, gpu_memory, key)
+        if self._native.weakness:
+            warnings.warn(self._native.weakness, SnarkjetWarning, stacklevel=2)
+
+    def full_prove(self, input: Input, *, on_log: _Logger = None) -> tuple[Proof, list[str]]:
+        """A verified proof for `input`, and its public signals."""
+        if self._circuit is None:
+            raise Error("Input", "this prover was made without the circuit's wasm")
+        return self._prove(self._circuit._calculate(input, on_log))
+
+    def prove(self, wtns: Source) -> tuple[Proof, list[str]]:
+        """A verified proof of a wtns file, and its public signals."""
+        return self._prove(wtns)
+
+    @cached_property
+    def verifying_key(self) -> VerifyingKey:
+        """The key that proofs are checked against."""
+        return VerifyingKey(self._native.verifying_key().encode())
+
+    @property
+    def backend(self) -> str:
+        """Where the key is: never `auto`."""
+        return self._native.backend()
+
+    @property
+    def device_name(self) -> str:
+        """The device in words."""
+        return self._native.device_name()
+
+    def _prove(self, witness: _native._Calculated | Source) -> tuple[Proof, list[str]]:
+        proof, signals = self._native.prove(witness)
+        return json.loads(proof), json.loads(signals)
+
+
+def solidity_calldata(proof: Mapping[str, object], public_signals: Sequence[str | int]) -> str:
+    """The arguments of a Solidity verifier's `verifyProof`, as snarkjs would print them."""
+    return _native.calldata(to_json(proof), to_json(public_signals))

@@ -1,0 +1,11 @@
+"""Proving on every GPU and node of a Ray cluster. It needs `pip install 'snarkjet[ray]'`."""
+
+from importlib.util import find_spec
+
+if find_spec("ray") is None:
+    raise ModuleNotFoundError("snarkjet.ray needs Ray: pip install 'snarkjet[ray]'", name="ray")
+
+from ._pool import Pool
+from ._stream import Result
+
+__all__ = ["Pool", "Result"]

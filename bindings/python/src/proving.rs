@@ -1,0 +1,162 @@
+//! Circuits, provers and verifiers. Each call releases the GIL.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::PyBytes;
+use snarkjet::{Input, Notice, Proof, ProverOptions, ProvingKey, PublicSignals, Witness};
+use zeroize::Zeroizing;
+
+use crate::error::Result;
+
+/// A file: its content, or where it is.
+#[derive(FromPyObject)]
+enum Source {
+    Content(PyBackedBytes),
+    Path(PathBuf),
+}
+
+impl Source {
+    fn read<T>(
+        &self,
+        open: fn(PathBuf) -> snarkjet::Result<T>,
+        parse: fn(Vec<u8>) -> snarkjet::Result<T>,
+    ) -> snarkjet::Result<T> {
+        match self {
+            Self::Content(content) => parse(content.to_vec()),
+            Self::Path(path) => open(path.clone()),
+        }
+    }
+}
+
+#[pyclass(frozen)]
+pub struct Circuit(snarkjet::Circuit);
+
+#[pymethods]
+impl Circuit {
+    #[new]
+    fn new(py: Python, wasm: Source) -> Result<Self> {
+        Ok(Self(py.detach(|| wasm.read(snarkjet::Circuit::open, snarkjet::Circuit::from_bytes))?))
+    }
+
+    /// Gives `notify(is_warning, text)` each notice, even if the calculation then fails.
+    fn calculate(&self, input: Source, notify: &Bound<PyAny>) -> Result<Calculated> {
+        let mut notices = Vec::new();
+        let witness = notify.py().detach(|| {
+            let input = input.read(Input::open, |json| Ok(Input::from_json(json)))?;
+            self.0.witness_with(&input, |notice| notices.push(notice))
+        });
+        for notice in notices {
+            match notice {
+                Notice::Log(line) => notify.call1((false, line))?,
+                Notice::Warning(text) => notify.call1((true, text))?,
+                _ => continue,
+            };
+        }
+        Ok(Calculated(witness?))
+    }
+}
+
+/// A witness that has not left Rust, and so can be wiped.
+#[pyclass(frozen)]
+struct Calculated(Witness);
+
+#[pymethods]
+impl Calculated {
+    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        // Room for all of it, since growing would leave copies behind.
+        let mut wtns = Zeroizing::new(Vec::with_capacity(32 * self.0.wires() + 256));
+        py.detach(|| self.0.write_to(&mut *wtns))?;
+        Ok(PyBytes::new(py, &wtns))
+    }
+}
+
+#[derive(FromPyObject)]
+enum AnyWitness {
+    Calculated(Py<Calculated>),
+    File(Source),
+}
+
+#[pyclass(frozen)]
+pub struct Prover {
+    prover: snarkjet::Prover,
+    #[pyo3(get)]
+    weakness: Option<String>,
+}
+
+#[pymethods]
+impl Prover {
+    #[new]
+    fn new(
+        py: Python,
+        zkey: Source,
+        backend: &str,
+        device: Option<usize>,
+        gpu_memory: Option<u64>,
+        verifying_key: Option<&VerifyingKey>,
+    ) -> Result<Self> {
+        let mut options = ProverOptions::new().backend(backend.parse()?);
+        options = device.into_iter().fold(options, ProverOptions::device);
+        options = gpu_memory.into_iter().fold(options, ProverOptions::gpu_memory);
+        if let Some(VerifyingKey(key)) = verifying_key {
+            options = options.verifying_key(key.clone());
+        }
+        py.detach(|| {
+            let key = zkey.read(ProvingKey::open, ProvingKey::from_bytes)?;
+            let weakness = key.weakness().map(|weakness| weakness.to_string());
+            Ok(Self { prover: snarkjet::Prover::new(&key, &options)?, weakness })
+        })
+    }
+
+    fn prove(&self, py: Python, witness: AnyWitness) -> Result<(String, String)> {
+        py.detach(|| {
+            let (proof, signals) = self.prover.prove(&match &witness {
+                AnyWitness::Calculated(witness) => witness.get().0.clone(),
+                AnyWitness::File(wtns) => wtns.read(Witness::open, Witness::from_bytes)?,
+            })?;
+            Ok((proof.to_json(), signals.to_json()))
+        })
+    }
+
+    fn verifying_key(&self) -> String {
+        self.prover.verifying_key().to_json()
+    }
+
+    fn backend(&self) -> String {
+        self.prover.backend().to_string()
+    }
+
+    fn device_name(&self) -> &str {
+        self.prover.device_name()
+    }
+}
+
+#[pyclass(frozen)]
+pub struct VerifyingKey(snarkjet::VerifyingKey);
+
+#[pymethods]
+impl VerifyingKey {
+    #[new]
+    fn new(py: Python, json: Source) -> Result<Self> {
+        use snarkjet::VerifyingKey as Key;
+        Ok(Self(py.detach(|| json.read(Key::open, Key::from_bytes))?))
+    }
+
+    /// A proof or signals that cannot be read do not hold.
+    fn verify(&self, py: Python, signals: &[u8], proof: &[u8]) -> bool {
+        py.detach(|| match (PublicSignals::from_bytes(signals), Proof::from_bytes(proof)) {
+            (Ok(signals), Ok(proof)) => self.0.verify(&signals, &proof).is_ok(),
+            _ => false,
+        })
+    }
+
+    fn to_json(&self) -> String {
+        self.0.to_json()
+    }
+}
+
+#[pyfunction]
+pub fn calldata(proof: &[u8], signals: &[u8]) -> Result<String> {
+    Ok(Proof::from_bytes(proof)?.to_solidity_calldata(&PublicSignals::from_bytes(signals)?)?)
+}

@@ -1,0 +1,170 @@
+"""Each test has a network of its own with only loopback, since Ray reaches out by default."""
+
+import fcntl
+import itertools
+import os
+import socket
+import struct
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+from support import INPUT, VKEY, WASM, ZKEY, invoice, signals, snarkjs_accepts, under
+
+from snarkjet import Circuit, Error, SnarkjetWarning, VerifyingKey
+
+ISOLATE = ["unshare", "--net", *(["--map-root-user"] if os.getuid() else [])]
+CIRCUITS = {"invoice": (ZKEY, WASM), "key alone": ZKEY.read_bytes()}
+
+pytestmark = pytest.mark.skipif(
+    subprocess.run([*ISOLATE, "true"]).returncode != 0,
+    reason="NOT RUN: this system allows no network namespace, which keeps Ray off the network",
+)
+
+
+def raise_loopback():
+    assert [name for _, name in socket.if_nameindex()][:1] == ["lo"]
+    set_flags, up = 0x8914, 1
+    with socket.socket() as any_socket:
+        fcntl.ioctl(any_socket, set_flags, struct.pack("16sH22x", b"lo", up))
+
+
+def attempts_to_leave():
+    """How often the kernel found no route, which it counts for each network."""
+    names, values = (line.split() for line in Path("/proc/net/snmp").read_text().splitlines()[:2])
+    return int(values[names.index("OutNoRoutes")])
+
+
+def listening_addresses():
+    for table in Path("/proc/net").glob("tcp*"):
+        for _, local, _, state, *_ in map(str.split, table.read_text().splitlines()[1:]):
+            if state == "0A":
+                yield local.split(":")[0]
+
+
+@under(*ISOLATE)
+def test_with_no_cluster_a_pool_stays_on_this_machine(monkeypatch, tmp_path):
+    raise_loopback()
+    monkeypatch.setenv("HOME", str(tmp_path))
+    import ray
+
+    from snarkjet.ray import Pool
+
+    home, taken = os.environ["HOME"], itertools.count()
+    with Pool(CIRCUITS) as pool:
+        assert len(pool.devices) == 1 and os.environ["HOME"] == home
+        endless = pool.map("invoice", map(invoice, taken))
+        assert [next(endless).get()[1] for _ in range(20)] == list(map(signals, range(20)))
+        assert next(taken) <= 20 + 4
+
+        wtns = Circuit(WASM).witness(INPUT)
+        mixed = [INPUT, {"price": 1}, "absent.json", 7, wtns[:-1], wtns]
+        kinds = [result.error and result.error.kind for result in pool.map("invoice", mixed)]
+        assert kinds == [None, "Input", "Io", "Input", "Format", None]
+        assert snarkjs_accepts(*next(pool.map("key alone", [wtns])).get())
+
+        broken = pool.map("invoice", (invoice(2 // (2 - i)) for i in range(3)))
+        assert [next(broken).get()[1] for _ in range(2)] == [signals(1), signals(2)]
+        pytest.raises(ZeroDivisionError, next, broken)
+        with pytest.raises(Error, match="no circuit is named `other`"):
+            pool.map("other", [])
+        with pytest.raises(Error, match="circuit `cut`: the proving key"):
+            Pool({"cut": ZKEY.read_bytes()[:100]})
+
+        loopback = {"0100007F", "0000000000000000FFFF00000100007F", "0" * 24 + "01000000"}
+        assert set() < set(listening_addresses()) <= loopback
+    assert not ray.is_initialized()
+    with Pool(CIRCUITS) as second:
+        assert next(second.map("invoice", [INPUT])).error is None
+    assert attempts_to_leave() == 0
+    with pytest.raises(Error, match="closed"):
+        next(endless)
+
+
+@pytest.fixture
+def start_cluster(monkeypatch, tmp_path):
+    """Gives a function that starts a cluster with a head that has no cores, and its `add_node`."""
+    stops = []
+
+    def start():
+        raise_loopback()
+        sink = HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler)
+        threading.Thread(target=sink.serve_forever, daemon=True).start()
+        (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")
+        monkeypatch.setenv("HOME", str(tmp_path))
+        monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        monkeypatch.setenv("RAY_USAGE_STATS_REPORT_URL", f"http://127.0.0.1:{sink.server_port}")
+        import ray
+        from ray.cluster_utils import Cluster
+
+        cluster = Cluster()
+        stops.extend([ray.shutdown, cluster.shutdown])
+        node = {"node_ip_address": "127.0.0.1", "object_store_memory": 100 << 20, "num_gpus": 0}
+        prompt = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 400}
+        cluster.add_node(**node, num_cpus=0, include_dashboard=False, _system_config=prompt)
+        ray.init(address=cluster.address, _node_ip_address="127.0.0.1")
+        return cluster, lambda **resources: cluster.add_node(**node | resources, num_cpus=1)
+
+    yield start
+    for stop in stops:
+        stop()
+
+
+@under(*ISOLATE)
+def test_every_proof_comes_once_though_a_node_dies(start_cluster, monkeypatch):
+    cluster, add_node = start_cluster()
+    from snarkjet.ray import Pool, _stream
+
+    doomed, survivor = add_node(), add_node()
+    with Pool(CIRCUITS) as pool:
+        assert len(pool.devices) == 2
+
+        sent = []
+
+        def inputs():
+            # A node's actor outlives it by a moment, so this goes on until work has been lost.
+            while len(sent) < 40 or len(pool.devices) == 2 or pool._crew.loading:
+                if len(sent) == 20:
+                    cluster.remove_node(doomed, allow_graceful=False)
+                sent.append(qty := len(sent))
+                yield {"qty": qty} if qty == 33 else invoice(qty)
+
+        with pytest.warns(SnarkjetWarning, match="going on without a worker"):
+            results = list(pool.map("invoice", inputs(), ordered=False))
+        assert len(pool.devices) == 1
+        results.sort(key=lambda result: result.index)
+        assert [result.index for result in results] == sent
+        assert results.pop(33).error.kind == "Input"
+        key = VerifyingKey(VKEY)
+        assert all(key.verify(signals(result.index), result.get()[0]) for result in results)
+        assert snarkjs_accepts(*results[20].get())
+
+        # No real input is known to crash a worker, so one is sent as a call that does.
+        class Deadly:
+            def __init__(self, actor):
+                self.actor, self.prove, self.load = actor, self, actor.load
+
+            def remote(self, circuit, file):
+                if file == b"deadly":
+                    return self.actor.__ray_call__.remote(lambda _: os._exit(1))
+                return self.actor.prove.remote(circuit, file)
+
+        [worker] = pool._crew.ready
+        worker.actor = Deadly(worker.actor)
+        monkeypatch.setattr(_stream, "_MOST_LOSSES", 3)
+        results = pool.map("invoice", [INPUT, b"deadly", INPUT, INPUT])
+        assert [r.error and r.error.kind for r in results] == [None, "Device", None, None]
+        worker.actor = worker.actor.actor
+
+        cluster.remove_node(survivor, allow_graceful=False)
+        with pytest.warns(SnarkjetWarning), pytest.raises(Error, match="no worker is left"):
+            all(pool.map("invoice", itertools.repeat(INPUT)))
+
+        # Ray takes our word for the GPUs, and their workers find that they must use the CPU.
+        add_node(num_gpus=2)
+        assert [r.get()[1] for r in pool.map("invoice", [INPUT])] == [signals(5)]
+        assert len(pool._crew.ready) + len(pool._crew.loading) == 2
+    assert attempts_to_leave() == 0
