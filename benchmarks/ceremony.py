@@ -57,8 +57,8 @@ def main() -> None:
                 cells += [f"{times[-1]:.2f}", f"{max(peak for _, peak in samples):,.0f}"]
             if options.snarkrs:
                 cells.append(f"{times[1] / times[0]:.1f}")
-                files = [Path(folder, out) for out, _ in tools]
-                if output and "-e=" not in arguments and not filecmp.cmp(*files, shallow=False):
+                ours, theirs = (Path(folder, out) for out, _ in tools)
+                if output and "-e=" not in arguments and not filecmp.cmp(ours, theirs, False):
                     raise SystemExit(f"{name} wrote other bytes than snarkrs")
             if output:
                 Path(folder, "ours").rename(Path(folder, output))

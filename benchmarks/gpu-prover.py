@@ -37,7 +37,7 @@ def row(options: argparse.Namespace, folder: Path, work: Path) -> str:
     files = [key, folder / "circuit.wasm", folder / "input.json"]
     flags = ["--backend=cuda", f"--reps={reps}", f"--in-flight={options.in_flight}", "--json"]
     warm = json.loads(run(options.snarkjet, "bench", *files, *flags))
-    commands = [prove(options.snarkjet, folder, work), [work / "context"]]
+    commands: list[list[object]] = [[*prove(options.snarkjet, folder, work)], [work / "context"]]
     samples = [[measure(*command)[0] for command in commands] for _ in range(options.reps)]
     cold, context = (statistics.median(times) for times in zip(*samples, strict=True))
     print_row(
