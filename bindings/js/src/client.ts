@@ -1,6 +1,7 @@
 // The page's end of a worker.
 
 import type { Calls, Failure, Reply, Request, Role } from "./messages.js";
+import { asError, notify } from "./notices.js";
 import { type Options, SnarkjetError } from "./types.js";
 
 interface Waiting {
@@ -64,9 +65,7 @@ export class Client {
   #receive(reply: Reply): void {
     const waiting = this.#waiting.get(reply.id);
     if (!waiting) return;
-    if ("progress" in reply) return waiting.options.onProgress?.(reply.progress);
-    if ("log" in reply) return waiting.options.onLog?.(reply.log);
-    if ("warning" in reply) return warn(waiting.options, reply.warning);
+    if (!("result" in reply || "failure" in reply)) return notify(waiting.options, reply);
     this.#waiting.delete(reply.id);
     if ("result" in reply) return waiting.resolve(reply.result);
     const error = asError(reply.failure);
@@ -82,13 +81,4 @@ export class Client {
     this.#waiting.forEach(({ reject }) => reject(error));
     this.#waiting.clear();
   }
-}
-
-export function warn(options: Options, text: string): void {
-  if (options.onWarning) options.onWarning(text);
-  else console.warn(`snarkjet: ${text}`);
-}
-
-function asError({ kind, message, isGpuFault }: Failure): SnarkjetError {
-  return new SnarkjetError(kind, message, isGpuFault);
 }

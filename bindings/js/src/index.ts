@@ -1,9 +1,11 @@
-// Groth16 for circom circuits, with the call shapes of snarkjs. All work is done in workers.
+// Groth16 for circom circuits, with the call shapes of snarkjs. All work is done on other threads.
 
-import { Client } from "./client.js";
-import { type Files, ONE_SHOT, Prover } from "./prover.js";
-import { inputJson, read, toJson } from "./sources.js";
+import { engine } from "#engine";
+
+import { ONE_SHOT, Prover } from "./prover.js";
+import { inputJson, toJson } from "./sources.js";
 import type {
+  Files,
   Groth16Proof,
   Input,
   Logger,
@@ -14,7 +16,7 @@ import type {
   VerificationKey,
 } from "./types.js";
 
-export { type Files, Prover } from "./prover.js";
+export { Prover } from "./prover.js";
 export * from "./types.js";
 
 type Signals = readonly (string | number | bigint)[];
@@ -52,26 +54,26 @@ export const groth16 = {
 
   /** Whether `proof` holds for exactly these signals. A key that is not sound is an error. */
   async verify(key: VerificationKey, signals: Signals, proof: Groth16Proof): Promise<boolean> {
-    return Client.get(false).call({}, "verify", toJson(key), toJson(signals), toJson(proof));
+    return engine.verify(toJson(key), toJson(signals), toJson(proof));
   },
 
   /** The arguments of a Solidity verifier's `verifyProof`. */
   async exportSolidityCallData(proof: Groth16Proof, signals: Signals): Promise<string> {
-    return Client.get(false).call({}, "calldata", toJson(proof), toJson(signals));
+    return engine.calldata(toJson(proof), toJson(signals));
   },
 };
 
 export const wtns = {
-  /** The wtns file for `input`. It is also put in `out`, as snarkjs does. */
+  /** The wtns file for `input`. It is also put in `out`, which in Node may be a path. */
   async calculate(
     input: Input,
     wasm: Source,
-    out?: MemoryFile,
+    out?: MemoryFile | string,
     options: Options = {},
   ): Promise<Uint8Array> {
-    const circuit = await read(wasm, "the circuit", options);
-    const witness = await Client.get(false).call(options, "witness", circuit, inputJson(input));
-    if (out) out.data = witness;
+    const path = typeof out === "string" ? out : undefined;
+    const witness = await engine.witness(wasm, inputJson(input), path, options);
+    if (out && typeof out !== "string") out.data = witness;
     return witness;
   },
 };
@@ -79,12 +81,11 @@ export const wtns = {
 export const zKey = {
   /** The verifier's part of a proving key. */
   async exportVerificationKey(zkey: Source, options?: Options | Logger): Promise<VerificationKey> {
-    const key = await read(zkey, "the proving key", optionsOf(options));
-    return JSON.parse(await Client.get(false).call({}, "verificationKey", key));
+    return JSON.parse(await engine.verificationKey(zkey, optionsOf(options)));
   },
 };
 
 /** Ends all work and frees all memory. Provers stop working; a later call starts afresh. */
 export function terminate(): void {
-  Client.stopAll();
+  engine.terminate();
 }

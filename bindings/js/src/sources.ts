@@ -9,7 +9,7 @@ export async function read(source: Source, what: string, options: Options): Prom
   if (source instanceof ArrayBuffer) return new Uint8Array(source).slice();
   const view = ArrayBuffer.isView(source) ? source : source?.data;
   if (!ArrayBuffer.isView(view)) {
-    throw new SnarkjetError("Input", `${what} must be a URL, bytes or a Blob`);
+    throw new SnarkjetError("Input", `${what} must be a URL, bytes, a Blob or in Node a path`);
   }
   return new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice();
 }

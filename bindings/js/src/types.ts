@@ -1,9 +1,15 @@
-/** A file: where to fetch it, or its content. The last form is snarkjs's file in memory. */
+/** A file: its URL, in Node its path, or its content. The last is snarkjs's file in memory. */
 export type Source = string | URL | ArrayBuffer | ArrayBufferView | Blob | MemoryFile;
 
 export interface MemoryFile {
   type: "mem";
   data?: Uint8Array;
+}
+
+export interface Files {
+  zkey: Source;
+  /** The circuit.wasm, which only `fullProve` needs. */
+  wasm?: Source;
 }
 
 export type SignalValue = string | number | bigint | boolean | SignalValue[] | CircuitSignals;
@@ -46,7 +52,8 @@ export interface VerificationKey {
   IC: string[][];
 }
 
-export type Backend = "webgpu" | "wasm";
+/** A browser has the first two. In Node, `wasm` means `cpu`. */
+export type Backend = "webgpu" | "wasm" | "cpu" | "cuda" | "metal";
 
 /** Fetching a file, loading the key, calculating the witness, proving, and the self-check. */
 export type Stage = "download" | "load" | "witness" | "prove" | "check";
@@ -61,7 +68,7 @@ export interface Progress {
 
 export interface Options {
   /**
-   * `auto`, the default, takes WebGPU if there is a hardware adapter, and turns to WebAssembly if
+   * `auto`, the default, takes a GPU if there is one, and turns to WebAssembly or the CPU if
    * that fails. `webgpu` accepts a software adapter too, and reports a failure instead.
    */
   backend?: Backend | "auto";
@@ -83,6 +90,7 @@ export type ErrorKind =
   | "Format"
   | "Input"
   | "Assertion"
+  | "Limit"
   | "Mismatch"
   | "SelfCheck"
   | "Unavailable"
@@ -96,7 +104,7 @@ export class SnarkjetError extends Error {
   constructor(
     readonly kind: ErrorKind,
     message: string,
-    /** Whether a GPU may be to blame, so that the same work could succeed on WebAssembly. */
+    /** Whether a GPU may be to blame, so that the same work could succeed without it. */
     readonly isGpuFault: boolean = false,
   ) {
     super(message);

@@ -23,13 +23,19 @@ const ISOLATION = {
   "Cross-Origin-Embedder-Policy": "require-corp",
 };
 
-/** A project with no configuration, whose page has the package as `window.snarkjet`. */
-export async function project() {
+/** An empty project outside the checkout, which has installed the packed package. */
+export function installed() {
   const root = fs.mkdtempSync(path.join(os.tmpdir(), "snarkjet-"));
   const npm = (...words) =>
     execFileSync("npm", [...words, "--silent"], { cwd: root, encoding: "utf8" });
   fs.writeFileSync(path.join(root, "package.json"), '{ "type": "module" }');
   npm("install", "--offline", "--no-audit", `./${npm("pack", PACKAGE).trim()}`);
+  return root;
+}
+
+/** A project with no configuration, whose page has the package as `window.snarkjet`. */
+export async function project() {
+  const root = installed();
   const script = 'import * as snarkjet from "snarkjet"; window.snarkjet = snarkjet;';
   fs.writeFileSync(path.join(root, "index.html"), `<script type="module">${script}</script>`);
   await build({ root, logLevel: "error" });

@@ -1,1 +1,181 @@
-//! To be written.
+//! The library as the npm package sees it in Node. Each call returns at once, and then replies.
+//!
+//! Internal to snarkjet: nothing here is covered by its compatibility promise.
+#![allow(missing_docs)] // napi's macros generate public items.
+
+mod call;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use napi::bindgen_prelude::{Either, Uint8Array};
+use napi_derive::napi;
+use snarkjet::{
+    Circuit, Input, Notice, Proof, Prover, ProverOptions, ProvingKey, PublicSignals, VerifyingKey,
+    Witness,
+};
+
+use crate::call::{Call, Failure, Listener, Reply, Value};
+
+/// A file: where it is, or its content.
+type File = Either<String, Uint8Array>;
+
+type Loaded = Option<(Prover, Option<Circuit>)>;
+
+/// Reads a [`File`] as the given type.
+macro_rules! read {
+    ($type:ident, $file:expr) => {
+        match $file {
+            Either::A(path) => $type::open(path),
+            Either::B(content) => $type::from_bytes(content.to_vec()),
+        }
+    };
+}
+
+/// A place for a proving key on a device, and for its circuit.
+#[napi]
+#[derive(Clone, Default)]
+pub struct Key {
+    loaded: Arc<Mutex<Loaded>>,
+}
+
+#[napi]
+impl Key {
+    #[napi(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives the backend, and the device in words.
+    #[napi]
+    pub fn load(
+        &self,
+        zkey: File,
+        wasm: Option<File>,
+        backend: String,
+        one_shot: bool,
+        listener: Listener,
+    ) -> napi::Result<()> {
+        let this = self.clone();
+        Call::start(listener, move |call| {
+            let end = call.begin("load");
+            let options = ProverOptions::new().backend(backend.parse()?).one_shot(one_shot);
+            let circuit = wasm.map(|wasm| read!(Circuit, wasm)).transpose()?;
+            let key = read!(ProvingKey, zkey)?;
+            let prover = Prover::new(&key, &options)?;
+            end();
+            if let Some(weakness) = key.weakness() {
+                call.reply(Reply { warning: Some(weakness.to_string()), ..Reply::default() });
+            }
+            let names = vec![prover.backend().to_string(), prover.device_name().to_owned()];
+            *this.content() = Some((prover, circuit));
+            Ok(Value::A(names))
+        })
+    }
+
+    /// Gives a proof.json and a public.json.
+    #[napi]
+    pub fn prove(&self, wtns: File, listener: Listener) -> napi::Result<()> {
+        self.prove_with(listener, move |_, _| Ok(read!(Witness, wtns)?))
+    }
+
+    /// The same for an input.json, if a circuit was loaded.
+    #[napi]
+    pub fn full_prove(&self, input: String, listener: Listener) -> napi::Result<()> {
+        self.prove_with(listener, move |call, circuit| {
+            calculate(call, &circuit.expect("the package has checked"), input)
+        })
+    }
+
+    /// Proofs that have begun keep the key until they end.
+    #[napi]
+    pub fn unload(&self, listener: Listener) -> napi::Result<()> {
+        let loaded = self.content().take();
+        Call::start(listener, move |_| {
+            drop(loaded);
+            Ok(Value::C(true))
+        })
+    }
+}
+
+impl Key {
+    fn content(&self) -> MutexGuard<'_, Loaded> {
+        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn prove_with(
+        &self,
+        listener: Listener,
+        witness: impl FnOnce(&Call, Option<Circuit>) -> Result<Witness, Failure> + Send + 'static,
+    ) -> napi::Result<()> {
+        let loaded = self.content().clone();
+        Call::start(listener, move |call| {
+            let gone = || Failure::new("Unavailable", "the prover was disposed of or terminated");
+            let (prover, circuit) = loaded.ok_or_else(gone)?;
+            let witness = witness(call, circuit)?;
+            let mut end = call.begin("prove");
+            let (proof, signals) =
+                pollster::block_on(prover.prove_without_blocking(&witness, || {
+                    end();
+                    end = call.begin("check");
+                }))?;
+            end();
+            Ok(Value::A(vec![proof.to_json(), signals.to_json()]))
+        })
+    }
+}
+
+fn calculate(call: &Call, circuit: &Circuit, input: String) -> Result<Witness, Failure> {
+    let end = call.begin("witness");
+    let witness = circuit.witness_with(&Input::from_json(input), |notice| match notice {
+        Notice::Log(line) => call.reply(Reply { log: Some(line), ..Reply::default() }),
+        Notice::Warning(text) => call.reply(Reply { warning: Some(text), ..Reply::default() }),
+        _ => {}
+    })?;
+    end();
+    Ok(witness)
+}
+
+/// Gives the wtns file for `input`, and saves it at `path` if there is one.
+#[napi]
+pub fn witness(
+    wasm: File,
+    input: String,
+    path: Option<String>,
+    listener: Listener,
+) -> napi::Result<()> {
+    Call::start(listener, move |call| {
+        let witness = calculate(call, &read!(Circuit, wasm)?, input)?;
+        path.map(|path| witness.save(path)).transpose()?;
+        // Room for all of it, since growing would leave copies behind.
+        let mut wtns = Vec::with_capacity(32 * witness.wires() + 256);
+        witness.write_to(&mut wtns).map_err(snarkjet::Error::from)?;
+        Ok(Value::B(wtns.into()))
+    })
+}
+
+/// Gives whether `proof` holds. A key that cannot be read is an error; such a proof does not hold.
+#[napi]
+pub fn verify(key: String, signals: String, proof: String, listener: Listener) -> napi::Result<()> {
+    Call::start(listener, move |_| {
+        let key = VerifyingKey::from_bytes(key)?;
+        let read = PublicSignals::from_bytes(signals).ok().zip(Proof::from_bytes(proof).ok());
+        Ok(Value::C(read.is_some_and(|(signals, proof)| key.verify(&signals, &proof).is_ok())))
+    })
+}
+
+/// Gives the verification key of a zkey.
+#[napi]
+pub fn verification_key(zkey: File, listener: Listener) -> napi::Result<()> {
+    Call::start(listener, move |_| {
+        Ok(Value::A(vec![read!(ProvingKey, zkey)?.verifying_key().to_json()]))
+    })
+}
+
+/// Gives the arguments of a Solidity verifier's `verifyProof`.
+#[napi]
+pub fn calldata(proof: String, signals: String, listener: Listener) -> napi::Result<()> {
+    Call::start(listener, move |_| {
+        let signals = PublicSignals::from_bytes(signals)?;
+        Ok(Value::A(vec![Proof::from_bytes(proof)?.to_solidity_calldata(&signals)?]))
+    })
+}

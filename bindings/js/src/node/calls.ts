@@ -1,0 +1,53 @@
+// Calls to the addon as promises. Each takes a thread, so only so many run and the rest wait.
+
+import { availableParallelism } from "node:os";
+
+import { asError, notify } from "../notices.js";
+import { type Options, SnarkjetError } from "../types.js";
+import type { Listener } from "./addon.js";
+
+/** Enough to keep every core on a witness, or a GPU busy. */
+const MOST_RUNNING = Math.max(availableParallelism(), 8);
+
+interface Call {
+  start(): void;
+  reject(error: unknown): void;
+}
+
+const waiting: Call[] = [];
+const running = new Set<Call>();
+
+/** Calls start in the order in which they are made. */
+export function call<T>(options: Options, begin: (listener: Listener<T>) => void): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const listener: Listener<T> = (reply) => {
+      if ("result" in reply) resolve(reply.result);
+      else if ("failure" in reply) reject(asError(reply.failure));
+      else return notify(options, reply);
+      running.delete(made);
+      advance();
+    };
+    const made = { start: () => begin(listener), reject };
+    waiting.push(made);
+    advance();
+  });
+}
+
+/** A call that has begun cannot be stopped, but nobody waits for it any more. */
+export function rejectAll(): void {
+  for (const { reject } of [...running, ...waiting.splice(0)]) {
+    reject(new SnarkjetError("Unavailable", "it was terminated"));
+  }
+}
+
+function advance(): void {
+  while (running.size < MOST_RUNNING && waiting.length > 0) {
+    const next = waiting.shift()!;
+    try {
+      next.start();
+      running.add(next);
+    } catch (error) {
+      next.reject(error);
+    }
+  }
+}

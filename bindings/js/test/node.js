@@ -1,0 +1,177 @@
+// The packed package in Node. Each case runs in a project of its own user's, as a whole process.
+
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { after, test } from "node:test";
+import { promisify } from "node:util";
+
+import * as snarkjs from "snarkjs";
+
+import { EXAMPLE, installed, serve } from "./site.js";
+
+const root = installed();
+fs.cpSync(EXAMPLE, root, { recursive: true });
+const json = (name) => JSON.parse(fs.readFileSync(path.join(root, name)));
+const KEY = json("verification_key.json");
+const FILES = { input: json("input.json"), wasm: "circuit.wasm", zkey: "circuit_final.zkey" };
+
+after(async () => {
+  await globalThis.curve_bn128?.terminate();
+  fs.rmSync(root, { recursive: true });
+});
+
+/** What `script` returns. Its process must exit by itself, and say nothing on stderr. */
+async function run(script, more = {}) {
+  const given = JSON.stringify({ ...FILES, ...more });
+  const source = `import * as snarkjet from "snarkjet"; import fs from "node:fs";
+    console.log(JSON.stringify(await (${script})(${given})));`;
+  fs.writeFileSync(path.join(root, "main.js"), source);
+  const options = { cwd: root, timeout: 120_000 };
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, ["main.js"], options);
+  assert.equal(stderr, "");
+  return JSON.parse(stdout);
+}
+
+async function assertSnarkjsAccepts({ proof, publicSignals }) {
+  assert.deepEqual(publicSignals, ["72", "12"]);
+  assert.ok(await snarkjs.groth16.verify(KEY, publicSignals, proof));
+}
+
+test("snarkjs accepts a proof, whose stages are reported", async () => {
+  const made = await run(async ({ input, wasm, zkey }) => {
+    const stages = [];
+    const onProgress = ({ stage, fraction }) => stages.push(`${stage} ${fraction}`);
+    return { ...(await snarkjet.groth16.fullProve(input, wasm, zkey, { onProgress })), stages };
+  });
+  await assertSnarkjsAccepts(made);
+  const stages = ["load", "witness", "prove", "check"];
+  assert.deepEqual(
+    made.stages,
+    stages.flatMap((stage) => [`${stage} 0`, `${stage} 1`]),
+  );
+});
+
+test("files are paths, URLs or bytes, and the other functions agree with snarkjs's", async () => {
+  const server = await serve({ "/": root }, { isolated: false });
+  const ours = await run(
+    async ({ input, wasm, zkey, server }) => {
+      const { groth16, wtns, zKey } = snarkjet;
+      const bytes = await wtns.calculate(input, server + wasm, "ours.wtns");
+      const made = await groth16.prove(new URL(zkey, import.meta.url), "ours.wtns");
+      await groth16.prove(new Blob([fs.readFileSync(zkey)]), { type: "mem", data: bytes });
+      const key = await zKey.exportVerificationKey(fs.readFileSync(zkey));
+      const claims = [made.publicSignals, ["73", "12"], ["x"]];
+      const verdicts = await Promise.all(claims.map((c) => groth16.verify(key, c, made.proof)));
+      const calldata = await groth16.exportSolidityCallData(made.proof, made.publicSignals);
+      return { ...made, key, verdicts, calldata };
+    },
+    { server },
+  );
+  const theirs = { type: "mem" };
+  await snarkjs.wtns.calculate(FILES.input, path.join(root, FILES.wasm), theirs);
+  assert.deepEqual([...fs.readFileSync(path.join(root, "ours.wtns"))], [...theirs.data]);
+  await assertSnarkjsAccepts(ours);
+  assert.deepEqual([ours.key, ours.verdicts], [KEY, [true, false, false]]);
+  const calldata = await snarkjs.groth16.exportSolidityCallData(ours.proof, ours.publicSignals);
+  assert.equal(ours.calldata, calldata);
+});
+
+test("a prover serves many calls at once, and does not keep the process alive", async () => {
+  const { backend, totals } = await run(async ({ input, wasm, zkey }) => {
+    const prover = await snarkjet.Prover.create({ zkey, wasm }, { backend: "wasm" });
+    const inputs = Array.from({ length: 40 }, (_, qty) => ({ ...input, qty: BigInt(qty) }));
+    const proofs = await Promise.all(inputs.map((each) => prover.fullProve(each)));
+    return { backend: prover.backend, totals: proofs.map((made) => made.publicSignals[0]) };
+  });
+  assert.equal(backend, "cpu");
+  assert.deepEqual(
+    totals,
+    Array.from({ length: 40 }, (_, qty) => `${12 * qty + 12}`),
+  );
+});
+
+test("calls block neither the event loop nor Node's own threads", async () => {
+  const made = await run(async ({ input, wasm, zkey }) => {
+    // Each proof waits to read a pipe, which only the event loop and its threads can fill.
+    const { execFileSync } = await import("node:child_process");
+    const pipes = ["a", "b", "c", "d", "e"].map((name) => `${name}.wtns`);
+    execFileSync("mkfifo", pipes);
+    const witness = await snarkjet.wtns.calculate(input, wasm);
+    const prover = await snarkjet.Prover.create({ zkey });
+    const proofs = pipes.map((pipe) => prover.prove(pipe));
+    await new Promise((later) => setTimeout(later));
+    for (const pipe of pipes) await fs.promises.writeFile(pipe, witness);
+    return Promise.all(proofs);
+  });
+  await assertSnarkjsAccepts(made[4]);
+});
+
+test("failures are typed errors, and the package goes on", async () => {
+  const { errors, warnings, made } = await run(async ({ input, wasm, zkey }) => {
+    const { groth16, wtns, Prover, SnarkjetError, terminate } = snarkjet;
+    const describe = (error) => error instanceof SnarkjetError && `${error.kind}: ${error.message}`;
+    const wrong = await wtns.calculate(input, wasm);
+    wrong[wrong.length - 32] ^= 1;
+    const [disposed, ended] = [await Prover.create({ zkey }), await Prover.create({ zkey, wasm })];
+    await disposed.dispose();
+    const attempts = [
+      groth16.fullProve(input, wasm, "absent.zkey"),
+      groth16.fullProve(input, wasm, fs.readFileSync(zkey).subarray(0, 1000)),
+      groth16.fullProve({ ...input, prise: 1 }, wasm, zkey),
+      groth16.prove(zkey, wrong),
+      groth16.prove(zkey, 7),
+      groth16.prove(zkey, wrong, { backend: "abacus" }),
+      disposed.prove(wrong),
+    ];
+    const errors = await Promise.all(attempts.map((attempt) => attempt.catch(describe)));
+    const cutShort = ended.fullProve(input).catch(describe);
+    terminate();
+    errors.push(await cutShort, await ended.fullProve(input).catch(describe));
+
+    const prime = 21888242871839275222246405745257275088548364400416034343698204186575808495617n;
+    const warnings = [];
+    const logger = { warn: (text) => warnings.push(text) };
+    const made = await groth16.fullProve({ ...input, qty: prime + 5n }, wasm, zkey, logger);
+    return { errors, warnings, made };
+  });
+  const expected = [
+    /^Io: absent.zkey/,
+    /^Format: the proving key.*truncated/,
+    /^Input: the input: .*prise/,
+    /^SelfCheck: /,
+    /^Input: the witness must be/,
+    /^Input: the backends are/,
+    /^Input: .*disposed of/,
+    /^Unavailable: .*terminated/,
+    /^Unavailable: .*terminated/,
+  ];
+  expected.forEach((pattern, index) => assert.match(errors[index], pattern));
+  assert.match(warnings.join(), /qty/);
+  await assertSnarkjsAccepts(made);
+});
+
+test("it serves `require`, and a worker that is ended in the middle of a proof", async () => {
+  const made = await run(async (files) => {
+    const { Worker } = await import("node:worker_threads");
+    const source = `const { parentPort, workerData: { input, wasm, zkey } } = require("worker_threads");
+      const { groth16 } = require("snarkjet");
+      (async () => { for (;;) parentPort.postMessage(await groth16.fullProve(input, wasm, zkey)); })();`;
+    fs.writeFileSync("worker.cjs", source);
+    const worker = new Worker("./worker.cjs", { workerData: files });
+    const first = await new Promise((resolve) => worker.once("message", resolve));
+    await worker.terminate();
+    await snarkjet.groth16.fullProve(files.input, files.wasm, files.zkey);
+    return first;
+  });
+  await assertSnarkjsAccepts(made);
+});
+
+test("a system without an addon is told so", async () => {
+  const message = await run(({ zkey }) => {
+    Object.defineProperty(process, "arch", { value: "abacus" });
+    return snarkjet.Prover.create({ zkey }).catch((error) => `${error.kind}: ${error.message}`);
+  });
+  assert.match(message, /^Unavailable: snarkjet's addon for \w+-abacus cannot be loaded/);
+});
