@@ -80,6 +80,12 @@ impl<'a> Engine<'a> {
         Self { device: self.cpu, on_gpu: false, ..self.silent() }
     }
 
+    /// Whether jobs that together keep `bytes` more in memory should run side by side. A GPU then
+    /// works on one while the host prepares another.
+    pub(crate) fn overlaps(&self, bytes: usize) -> bool {
+        self.on_gpu && bytes as u64 <= self.memory / 4
+    }
+
     pub(crate) fn device_for(&self, points: usize) -> &'a dyn Bulk {
         if points < self.smallest_on_device { self.cpu } else { self.device }
     }
@@ -172,7 +178,7 @@ impl<'a> Engine<'a> {
         group: GroupId,
         write: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<Span> {
-        let mut scratch = Output::create(self.scratch)?;
+        let mut scratch = Output::scratch(self.scratch)?;
         write(&mut scratch)?;
         Ok(Span::new(name, None, group, scratch.read_back()?))
     }
@@ -190,7 +196,13 @@ pub(crate) fn random_below(bound: usize) -> Result<usize> {
     Ok((contributor::random_word()? % bound as u64) as usize)
 }
 
-/// Runs `main` here and `aside` on another thread, so that hashing overlaps a device's work.
+/// The bytes that `write` writes.
+pub(crate) fn collect(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    write(&mut bytes).map(|()| bytes)
+}
+
+/// Runs `main` here and `aside` on another thread, so that the host's work overlaps a device's.
 pub(crate) fn both<A, B: Send>(
     main: impl FnOnce() -> Result<A>,
     aside: impl FnOnce() -> Result<B> + Send,

@@ -14,7 +14,7 @@ use crate::{Engine, Result};
 const POINTS_PER_UPDATE: usize = 1 << 15;
 
 impl Engine<'_> {
-    /// Passes `span` to `sink` in `encoding`, `run` points at a time.
+    /// Passes `span` to `sink` in `encoding`, `run` points at a time, while the next are encoded.
     pub(crate) fn encode_in_runs(
         &self,
         span: &Span,
@@ -22,11 +22,18 @@ impl Engine<'_> {
         run: usize,
         mut sink: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        span.stream(run, |_, part| {
-            sink(&encoding.encode(part)?)?;
-            self.progress.advance(part.bytes().len() as u64);
-            Ok(())
-        })
+        let mut encoded = Ok(Vec::new());
+        for start in (0..span.count() + run).step_by(run) {
+            let (ready, next) = (encoded?, span.part(start..start + run));
+            encoded = Ok(Vec::new());
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| encoded = encoding.encode(&next));
+                if ready.is_empty() { Ok(()) } else { sink(&ready) }
+            })?;
+            next.bytes().release();
+            self.progress.advance(next.bytes().len() as u64);
+        }
+        Ok(())
     }
 
     /// Writes `span` in `encoding`.

@@ -1,6 +1,7 @@
 //! Making a ptau ready for phase 2, and smaller ones from it.
 
 use std::io::Write;
+use std::ops::Range;
 
 use snarkjet_algebra::{Group, with_group};
 use snarkjet_formats::Span;
@@ -10,7 +11,7 @@ use snarkjet_storage::Output;
 
 use super::audit::Sums;
 use super::lagrange::Basis;
-use crate::engine::{just_written, random_below};
+use crate::engine::{both, collect, just_written, random_below};
 use crate::error::require;
 use crate::hashing::copy;
 use crate::weights::Points;
@@ -23,8 +24,9 @@ const LARGEST_SAMPLED_BLOCK: u32 = 14;
 pub fn prepare(engine: &Engine<'_>, ptau: &Ptau, out: &mut Output) -> Result<()> {
     let (header, points) = (ptau.header(), ptau.all_powers()?);
     engine.begin("Checking the points", &points);
-    points.iter().try_for_each(|span| engine.stream(span, |_, part| engine.validate(part)))?;
-    let mut file = begin_prepared(header, ptau, out)?;
+    let validate = |span| engine.stream(span, |_, part| engine.validate(part));
+    let (mut file, ()) =
+        both(|| begin_prepared(header, ptau, out), || points.iter().try_for_each(validate))?;
 
     let work = |series: Series| {
         (0..=series.last_block(header.power))
@@ -33,16 +35,42 @@ pub fn prepare(engine: &Engine<'_>, ptau: &Ptau, out: &mut Output) -> Result<()>
     engine
         .progress
         .begin("Computing Lagrange bases", Series::PREPARED.into_iter().flat_map(work).sum());
+    let check_written = |written: Option<(Series, Span)>| {
+        let Some((series, blocks)) = written else { return Ok(()) };
+        let powers = &points[series.index()];
+        engine.self_check(
+            || with_group!(powers.group(), G => check::<G>(engine, series, powers, &blocks)),
+        )
+    };
+    // Each series is checked while the next is computed.
+    let mut written = None;
     for series in Series::PREPARED {
         let (powers, last) = (&points[series.index()], series.last_block(header.power));
         let (group, count) = (powers.group(), (2 << last) - 1);
         file.begin(series.lagrange_section(), count as u64 * group.point_bytes() as u64)?;
-        with_group!(group, G => {
-            (0..=last).try_for_each(|log_len| Basis::<G>::new(log_len).write(engine, powers, &mut file))?;
-            engine.self_check(|| check::<G>(engine, series, powers, &just_written(file.sink(), group, count)?))?;
-        });
+        let write = || with_group!(group, G => write_blocks::<G>(engine, powers, last, &mut file));
+        both(write, || check_written(written))?;
+        written = Some((series, just_written(file.sink(), group, count)?));
     }
+    check_written(written)?;
     Ok(file.finish().map(drop)?)
+}
+
+/// Writes the blocks up to `2^last` points. The last is half of the work.
+fn write_blocks<G: Group>(
+    engine: &Engine<'_>,
+    powers: &Span,
+    last: u32,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let write = |mut blocks: Range<u32>, out: &mut dyn Write| {
+        blocks.try_for_each(|log_len| Basis::<G>::new(log_len).write(engine, powers, out))
+    };
+    if !engine.overlaps((3 * G::ID.point_bytes()) << last) {
+        return write(0..last + 1, out);
+    }
+    let ((), largest) = both(|| write(0..last, out), || collect(|out| write(last..last + 1, out)))?;
+    Ok(out.write_all(&largest)?)
 }
 
 /// Writes `ptau`, which is prepared, with the last block of tauG1 appended, as old files lack it.

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use ark_ec::short_weierstrass::SWCurveConfig;
 use snarkjet_algebra::{Curve, Group, with_curve};
+use snarkjet_formats::container::ContainerWriter;
 use snarkjet_formats::ptau::{Ptau, Series};
 use snarkjet_formats::r1cs::R1cs;
 use snarkjet_formats::zkey::{self, KeyPoints, Query, Shape, Transcript};
@@ -12,7 +13,7 @@ use snarkjet_storage::Output;
 
 use super::circuit_hash::circuit_hash;
 use super::wires::{Rows, Side};
-use crate::engine::just_written;
+use crate::engine::{both, collect, just_written};
 use crate::error::refuse;
 use crate::{Engine, Result};
 
@@ -70,7 +71,6 @@ fn setup_on<C: Curve>(
     };
     let rows = Rows::new(engine, circuit.constraints()?, shape);
     let mut file = single.begin_file(shape, out)?;
-    zkey::write_coefficients::<C>(&rows.constraints, shape, &mut file)?;
 
     let (all, public) = (0..shape.wires, shape.public_signals + 1);
     let in_g1 = [public, shape.wires - public, shape.wires, shape.wires]
@@ -80,22 +80,41 @@ fn setup_on<C: Curve>(
         in_g1.iter().sum::<u64>() + rows.work::<C::G2>(engine, shape.wires),
     );
     let combined = [(Side::A, beta), (Side::B, alpha), (Side::C, tau_g1)];
-    let mut section = |query: Query| {
-        let (group, count) = query.points_in(shape);
-        file.begin(query as u32, count as u64 * group.point_bytes() as u64)?;
-        match query {
-            Query::Ic => rows.write::<C::G1>(engine, &combined, 0..public, &mut file),
-            Query::L => rows.write::<C::G1>(engine, &combined, public..shape.wires, &mut file),
-            Query::A => rows.write::<C::G1>(engine, &[(Side::A, tau_g1)], all.clone(), &mut file),
-            Query::B1 => rows.write::<C::G1>(engine, &[(Side::B, tau_g1)], all.clone(), &mut file),
-            Query::B2 => rows.write::<C::G2>(engine, &[(Side::B, tau_g2)], all.clone(), &mut file),
-            Query::H => write_coset_half::<C::G1>(engine, &doubled, &mut file),
-        }?;
-        just_written(file.sink(), group, count)
+    let compute = |query: Query, out: &mut dyn Write| match query {
+        Query::Ic => rows.write::<C::G1>(engine, &combined, 0..public, out),
+        Query::L => rows.write::<C::G1>(engine, &combined, public..shape.wires, out),
+        Query::A => rows.write::<C::G1>(engine, &[(Side::A, tau_g1)], all.clone(), out),
+        Query::B1 => rows.write::<C::G1>(engine, &[(Side::B, tau_g1)], all.clone(), out),
+        Query::B2 => rows.write::<C::G2>(engine, &[(Side::B, tau_g2)], all.clone(), out),
+        Query::H => write_coset_half::<C::G1>(engine, &doubled, out),
     };
-    let ic = section(Query::Ic)?;
-    section(Query::H)?;
-    let rest = [section(Query::L)?, section(Query::A)?, section(Query::B1)?, section(Query::B2)?];
+    let section =
+        |file: &mut ContainerWriter<&mut Output>, query: Query, ready: Option<Vec<u8>>| {
+            let (group, count) = query.points_in(shape);
+            file.begin(query as u32, count as u64 * group.point_bytes() as u64)?;
+            match ready {
+                Some(points) => file.write_all(&points)?,
+                None => compute(query, file)?,
+            }
+            just_written(file.sink(), group, count)
+        };
+    // Each wire has three points of G1 and one of G2, and each is held twice.
+    let side_by_side = engine.overlaps(10 * C::G1::ID.point_bytes() * shape.wires);
+    let early = |query| side_by_side.then(|| collect(|out| compute(query, out))).transpose();
+    let two_early = |one, other| both(|| early(one), || early(other));
+    let front = || {
+        zkey::write_coefficients::<C>(&rows.constraints, shape, &mut file)?;
+        let ic = section(&mut file, Query::Ic, None)?;
+        section(&mut file, Query::H, None).map(|_| ic)
+    };
+    let (ic, ((l, a), (b1, b2))) =
+        both(front, || both(|| two_early(Query::L, Query::A), || two_early(Query::B1, Query::B2)))?;
+    let rest = [
+        section(&mut file, Query::L, l)?,
+        section(&mut file, Query::A, a)?,
+        section(&mut file, Query::B1, b1)?,
+        section(&mut file, Query::B2, b2)?,
+    ];
 
     let circuit_hash = circuit_hash(engine, &single, shape, ptau, &ic, &rest)?;
     file.section(

@@ -35,7 +35,7 @@ pub fn verify_against_circuit(
     key: &Zkey,
 ) -> Result<Verified> {
     check_shape(circuit.file().name(), Shape::of(circuit)?, key)?;
-    let mut scratch = Output::create(engine.scratch)?;
+    let mut scratch = Output::scratch(engine.scratch)?;
     setup(engine, circuit, ptau, &mut scratch)?;
     let name = format!("the key that {} and {} give", circuit.file().name(), ptau.name());
     verify(engine, &Zkey::parse(InputFile::new(&name, scratch.read_back()?))?, ptau, key)

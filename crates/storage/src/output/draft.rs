@@ -3,28 +3,38 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
+use std::thread::{self, JoinHandle};
 
 use tempfile::TempPath;
+
+/// How many bytes are written before the disk is asked to start on them.
+const WRITE_BEHIND: usize = 32 << 20;
 
 #[derive(Debug)]
 pub(super) struct Draft {
     file: File,
     /// On Linux a draft has no name until it is whole, so even a killed process leaves nothing.
     name: Option<TempPath>,
+    unsynced: usize,
+    syncing: Option<JoinHandle<io::Result<()>>>,
 }
 
 impl Draft {
+    fn new(file: File, name: Option<TempPath>) -> Self {
+        Self { file, name, unsynced: 0, syncing: None }
+    }
+
     /// A draft that can be renamed to `target`, with the permissions that `target` should have.
     pub(super) fn beside(target: &Path) -> io::Result<Self> {
         let draft = match nameless::create(folder_of(target)) {
-            Some(file) => Self { file, name: None },
+            Some(file) => Self::new(file, None),
             None => {
                 let mut file = None;
                 let name = name_beside(target, |name| {
                     file = Some(File::create_new(name)?);
                     Ok(())
                 })?;
-                Self { file: file.expect("the name was made by creating it"), name: Some(name) }
+                Self::new(file.expect("the name was made by creating it"), Some(name))
             }
         };
         if let Ok(existing) = fs::metadata(target) {
@@ -36,19 +46,35 @@ impl Draft {
 
     /// A private draft that can only be copied from.
     pub(super) fn spool() -> io::Result<Self> {
-        Ok(Self { file: tempfile::tempfile()?, name: None })
+        Ok(Self::new(tempfile::tempfile()?, None))
     }
 
     pub(super) fn file(&self) -> &File {
         &self.file
     }
 
+    /// Lets the disk catch up with `written` more bytes, so that [`sync`](Self::sync) waits for few.
+    pub(super) fn write_behind(&mut self, written: usize) -> io::Result<()> {
+        self.unsynced += written;
+        if self.unsynced >= WRITE_BEHIND
+            && self.syncing.as_ref().is_none_or(JoinHandle::is_finished)
+        {
+            self.finish_syncing()?;
+            let file = self.file.try_clone()?;
+            self.syncing = thread::Builder::new().spawn(move || sync(&file)).ok();
+            self.unsynced = 0;
+        }
+        Ok(())
+    }
+
     /// Waits until the content is on the disk, where the file system can tell.
-    pub(super) fn sync(&self) -> io::Result<()> {
-        self.file.sync_data().or_else(|error| match error.kind() {
-            io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput => Ok(()),
-            _ => Err(error),
-        })
+    pub(super) fn sync(&mut self) -> io::Result<()> {
+        self.finish_syncing().and_then(|()| sync(&self.file))
+    }
+
+    /// The system reports a failed write only once, so the thread's error must not be lost.
+    fn finish_syncing(&mut self) -> io::Result<()> {
+        self.syncing.take().map_or(Ok(()), |thread| thread.join().expect("syncing does not panic"))
     }
 
     pub(super) fn rename(&mut self, target: &Path) -> io::Result<()> {
@@ -72,6 +98,13 @@ impl Draft {
         let copied = io::copy(&mut &self.file, &mut copy).and_then(|_| copy.sync_data());
         copied.inspect_err(|_| drop(fs::remove_file(name)))
     }
+}
+
+fn sync(file: &File) -> io::Result<()> {
+    file.sync_data().or_else(|error| match error.kind() {
+        io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput => Ok(()),
+        _ => Err(error),
+    })
 }
 
 /// A fresh hidden name in `target`'s folder, at which `make` has put a file.

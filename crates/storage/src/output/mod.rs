@@ -22,6 +22,8 @@ pub struct Output {
     path: PathBuf,
     destination: Destination,
     draft: Draft,
+    /// Whether the draft will have to reach the disk.
+    durable: bool,
 }
 
 impl Output {
@@ -43,9 +45,15 @@ impl Output {
                 },
                 _ => Draft::spool()?,
             };
-            Ok(Self { path: path.to_owned(), destination, draft })
+            let durable = matches!(destination, Destination::Replace(_));
+            Ok(Self { path: path.to_owned(), destination, draft, durable })
         };
         start().map_err(|error| named(path, error))
+    }
+
+    /// Starts a file beside `path` that is only to be [read back](Self::read_back).
+    pub fn scratch(path: &Path) -> io::Result<Self> {
+        Ok(Self { durable: false, ..Self::create(path)? })
     }
 
     /// Starts several files, and refuses two names for one file.
@@ -70,7 +78,7 @@ impl Output {
 
     /// What has been written so far. Writing may go on after it, but must not change it.
     ///
-    /// The bytes outlive this output, so one that is never published serves as scratch space.
+    /// The bytes outlive this output.
     pub fn read_back(&mut self) -> io::Result<Bytes> {
         self.rewind()?;
         let bytes = Bytes::of_file(self.draft.file()).map_err(|error| named(&self.path, error))?;
@@ -88,7 +96,7 @@ impl Output {
         let mut outputs: Vec<Self> = outputs.into_iter().collect();
         // What cannot be undone goes last.
         outputs.sort_by_key(|output| !matches!(output.destination, Destination::Replace(_)));
-        for output in &outputs {
+        for output in &mut outputs {
             if let Destination::Replace(_) = output.destination {
                 output.draft.sync().map_err(|error| named(&output.path, error))?;
             }
@@ -96,7 +104,7 @@ impl Output {
 
         let several = outputs.len() > 1;
         let mut replaced = Vec::new();
-        for Self { path, destination, draft } in outputs {
+        for Self { path, destination, draft, .. } in outputs {
             let previous = match &destination {
                 Destination::Replace(target) if several => Some(Previous::keep(target)),
                 _ => None,
@@ -113,7 +121,11 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.draft.file().write(bytes).map_err(|error| named(&self.path, error))
+        let mut write = || {
+            let written = self.draft.file().write(bytes)?;
+            self.draft.write_behind(if self.durable { written } else { 0 }).map(|()| written)
+        };
+        write().map_err(|error| named(&self.path, error))
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -28,6 +28,16 @@ fn nothing_changes_until_an_output_is_published() {
 }
 
 #[test]
+fn a_large_output_is_whole_though_it_is_synced_while_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut output = Output::create(&folder.path().join("out")).unwrap();
+    let pieces: Vec<_> = (0..5).map(|byte| vec![byte; 15 << 20]).collect();
+    pieces.iter().for_each(|piece| output.write_all(piece).unwrap());
+    output.publish().unwrap();
+    assert!(fs::read(folder.path().join("out")).unwrap() == pieces.concat());
+}
+
+#[test]
 fn a_path_that_cannot_be_written_is_refused_at_once() {
     let folder = tempfile::tempdir().unwrap();
     let refusal = |path: &Path| Output::create(path).unwrap_err().to_string();
