@@ -74,3 +74,10 @@ pub fn view<T: Packed>(bytes: &[u8]) -> Option<&[T]> {
     let (before, values, after) = unsafe { bytes.align_to() };
     (before.is_empty() && after.is_empty()).then_some(values)
 }
+
+/// As [`view`], to be written.
+pub fn view_mut<T: Packed>(bytes: &mut [u8]) -> Option<&mut [T]> {
+    // SAFETY: every bit pattern is a value of a packed type, which has no padding.
+    let (before, values, after) = unsafe { bytes.align_to_mut() };
+    (before.is_empty() && after.is_empty()).then_some(values)
+}

@@ -10,11 +10,12 @@ use std::time::Instant;
 use num_bigint::BigUint;
 use rayon::prelude::*;
 use snarkjet::{Backend, Curve, G1Bases, ProverOptions};
-use snarkjet_algebra::{CurveId, GroupId};
+use snarkjet_algebra::{Bn254, CurveId, GroupId};
 use snarkjet_cpu::Cpu;
+use snarkjet_cuda::Cuda;
 use snarkjet_device::conformance::Seeded;
-use snarkjet_device::points::Points;
-use snarkjet_layout::{PackedScalar, as_bytes};
+use snarkjet_device::points::{LoadOptions, Plan, Points};
+use snarkjet_layout::{PackedScalar, as_bytes, view};
 
 const GROUP: GroupId = GroupId::G1(CurveId::Bn254);
 const REPS: usize = 9;
@@ -45,16 +46,21 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (name, one_shot) in [("precomputed", false), ("not precomputed", true)] {
         let options = ProverOptions::new().backend(Backend::Cuda).one_shot(one_shot);
         let loaded = G1Bases::new(Curve::Bn254, bases.clone(), &options)?;
-        let mut times = Vec::new();
-        for _ in 0..=REPS {
-            let start = Instant::now();
-            let found = loaded.msm(&scalars)?;
-            times.push(start.elapsed());
-            assert_eq!(found, sum, "the sum is wrong");
+        let mut pinned = loaded.pinned_scalars()?;
+        pinned.copy_from_slice(&scalars);
+        for (memory, scalars) in [("pinned", &pinned[..]), ("pageable", &scalars)] {
+            let mut times = Vec::new();
+            for _ in 0..=REPS {
+                let start = Instant::now();
+                let found = loaded.msm(scalars)?;
+                times.push(start.elapsed());
+                assert_eq!(found, sum, "the sum is wrong");
+            }
+            times[1..].sort();
+            println!("2^{log_size}, {name}, {memory}: {:.2?}", times[1 + REPS / 2]);
         }
-        times[1..].sort();
-        println!("2^{log_size}, {name}: {:.2?}", times[1 + REPS / 2]);
     }
+    print_stages(&bases, &scalars)?;
 
     if let Some(folder) = arguments.next().map(PathBuf::from) {
         for (name, bytes) in [("bases", &bases[..]), ("scalars", as_bytes(&scalars)), ("sum", &sum)]
@@ -62,6 +68,24 @@ fn main() -> Result<(), Box<dyn Error>> {
             std::fs::write(folder.join(name), bytes)?;
         }
     }
+    Ok(())
+}
+
+/// The precomputed MSM's stages, run one at a time.
+fn print_stages(bases: &[u8], scalars: &[[u64; 4]]) -> Result<(), Box<dyn Error>> {
+    let mut plan = Plan::new(CurveId::Bn254, scalars.len(), 0);
+    plan.sum::<<Bn254 as snarkjet_algebra::Curve>::G1>(
+        "MSM",
+        [(plan.input(), bases.to_vec().into())],
+    );
+    let program = Cuda::open(0)?.load(plan, &LoadOptions { resident: true, memory: None })?;
+    let mut pinned = program.allocate_input(scalars.len())?;
+    pinned.copy_from_slice(scalars);
+    let input = view(as_bytes(&pinned)).expect("words are aligned");
+    drop(program.start(input, false)?);
+    let mut run = program.start(input, true)?;
+    pollster::block_on(run.packed_sum(0))?;
+    run.stages()?.iter().for_each(|stage| println!("    {} {:.2?}", stage.name, stage.time));
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 mod arena;
 mod budget;
 mod bulk;
+mod inputs;
 mod job;
 mod msm;
 mod multiples;

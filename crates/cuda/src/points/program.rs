@@ -3,13 +3,14 @@
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use snarkjet_device::points::{
-    Batch, LoadOptions, Plan, ProductRule, Program, Run, Scalars, Source,
+    Batch, HostScalars, LoadOptions, Plan, ProductRule, Program, Run, Scalars, Source,
 };
 use snarkjet_device::{DeviceError, Result};
 use snarkjet_layout::PackedScalar;
 
 use super::arena::{Arena, Place};
 use super::budget::{Arenas, FittedSum, Home, Request};
+use super::inputs::PinnedInputs;
 use super::msm::{Msm, Table};
 use super::multiples::precompute;
 use super::run::{Running, Workspace};
@@ -32,6 +33,7 @@ pub(super) struct Loaded {
     pub cuda: Cuda,
     pub input_len: usize,
     pub input: Place,
+    pub pinned_inputs: PinnedInputs,
     pub vectors: Place,
     pub run_arena: Arena,
     pub steps: Steps,
@@ -123,6 +125,7 @@ impl Loaded {
             cuda: cuda.clone(),
             input_len: plan.input_len,
             input,
+            pinned_inputs: PinnedInputs::default(),
             vectors,
             run_arena: arenas.run,
             steps,
@@ -165,6 +168,10 @@ impl Program for Loaded {
     fn start<'a>(&'a self, input: &'a [PackedScalar], timed: bool) -> Result<Box<dyn Run + 'a>> {
         assert_eq!(input.len(), self.input_len);
         Ok(Box::new(Running::start(self, self.borrow_workspace()?, input, timed)?))
+    }
+
+    fn allocate_input(&self, len: usize) -> Result<HostScalars> {
+        Ok(Box::new(self.pinned_inputs.allocate(self.cuda.gpu(), len)?))
     }
 
     fn device_bytes(&self) -> u64 {

@@ -17,6 +17,8 @@ const URGENT: Priority = Priority(5);
 const FIRST_SUM: Priority = Priority(4);
 const STEPS: Priority = Priority(2);
 const AFTER_STEPS: Priority = Priority(1);
+/// A pinned input goes up in pieces of this size, so that a batch can start on the first ones.
+const PINNED_PIECE: usize = 4 << 20;
 
 /// The memory and streams of one run. Between runs its arena is all zeros.
 pub(super) struct Workspace {
@@ -153,13 +155,20 @@ impl<'a> Enqueuer<'a> {
         let mut this = Self { program, workspace, timeline, waiting: batches.collect() };
         this.waiting.sort_unstable_by(|one, other| other.cmp(one));
 
-        let mut channel = program.cuda.staging().secret();
-        let to = program.input.within(&workspace.arena);
+        let (bytes, to) = (as_bytes(input), program.input.within(&workspace.arena));
         let mut arrived = |bytes| this.advance(bytes / size_of::<PackedScalar>());
         if input.is_empty() {
             arrived(0)?;
+        } else if let Some(from) = program.pinned_inputs.address_of(bytes) {
+            for start in (0..bytes.len()).step_by(PINNED_PIECE) {
+                let size = PINNED_PIECE.min(bytes.len() - start);
+                workspace.front.copy(to.offset(start), from.offset(start), size)?;
+                arrived(start + size)?;
+            }
+        } else {
+            let mut channel = program.cuda.staging().secret();
+            channel.upload_reporting(&workspace.front, to, bytes, &mut arrived)?;
         }
-        channel.upload_reporting(&workspace.front, to, as_bytes(input), &mut arrived)?;
         Ok(this.timeline.finish())
     }
 

@@ -2,7 +2,7 @@
 
 use ark_ff::{AdditiveGroup, Field};
 use snarkjet_algebra::{Curve, Group, root_of_unity, with_group};
-use snarkjet_layout::PackedScalar;
+use snarkjet_layout::{PackedScalar, as_bytes, as_bytes_mut, view};
 
 use super::inputs::{Known, Scalar};
 use super::{Mismatch, Seeded, Verdict};
@@ -18,7 +18,18 @@ pub(super) struct Expected {
 impl Expected {
     /// Runs `program` and compares every sum.
     pub fn compare(&self, program: &dyn Program, timed: bool) -> Verdict {
-        let mut run = program.start(&self.input, timed)?;
+        self.compare_from(&self.input, program, timed)
+    }
+
+    /// The same, with the input in memory that the program allocates.
+    pub fn compare_in_place(&self, program: &dyn Program) -> Verdict {
+        let mut words = program.allocate_input(self.input.len())?;
+        as_bytes_mut(&mut words).copy_from_slice(as_bytes(&self.input));
+        self.compare_from(view(as_bytes(&words)).expect("words are aligned"), program, false)
+    }
+
+    fn compare_from(&self, input: &[PackedScalar], program: &dyn Program, timed: bool) -> Verdict {
+        let mut run = program.start(input, timed)?;
         for (index, (name, expected)) in self.sums.iter().enumerate() {
             let found = pollster::block_on(run.packed_sum(index))?;
             same_point(&found, expected, || format!("sum {index} ({name})"))?;

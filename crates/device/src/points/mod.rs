@@ -8,6 +8,7 @@ mod quotient;
 pub(crate) mod reference;
 mod windows;
 
+use std::ops::DerefMut;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -51,12 +52,20 @@ pub struct LoadOptions {
     pub memory: Option<u64>,
 }
 
+/// Scalars on the host, least significant word first.
+pub type HostScalars = Box<dyn DerefMut<Target = [[u64; 4]]> + Send + Sync>;
+
 /// A loaded [`Plan`]. Any number of threads may run it at once.
 pub trait Program: Send + Sync {
     /// Starts a run on `input`, which has the plan's input length and values below r.
     ///
     /// With `timed`, the run records its [`Stage`]s, and may be slower for it.
     fn start<'a>(&'a self, input: &'a [PackedScalar], timed: bool) -> Result<Box<dyn Run + 'a>>;
+
+    /// `len` zero scalars, in the host memory from which an input reaches the device soonest.
+    fn allocate_input(&self, len: usize) -> Result<HostScalars> {
+        Ok(Box::new(vec![[0; 4]; len]))
+    }
 
     /// The device memory that this program holds, in bytes; 0 on the CPU.
     fn device_bytes(&self) -> u64;

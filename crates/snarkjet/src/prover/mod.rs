@@ -19,7 +19,7 @@ pub use curve::Curve;
 #[cfg(not(target_family = "wasm"))]
 pub use gpu::Gpu;
 pub use key::{ProvingKey, Weakness};
-pub use msm::G1Bases;
+pub use msm::{G1Bases, PinnedScalars};
 pub use options::ProverOptions;
 pub use proof::{Proof, PublicSignals};
 pub use prove::Prover;

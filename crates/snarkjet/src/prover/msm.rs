@@ -1,19 +1,24 @@
 //! Multi-scalar multiplication by itself.
 
 use std::fmt;
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use snarkjet_algebra::{self as algebra, GroupId, with_curve};
 use snarkjet_device::DeviceError;
 use snarkjet_device::bulk::Bulk;
-use snarkjet_device::points::{Plan, Program};
+use snarkjet_device::points::{HostScalars, Plan, Program};
 use snarkjet_formats::unpack_point;
 use snarkjet_layout::{PackedScalar, as_bytes, view};
 use snarkjet_storage::Bytes;
+use zeroize::Zeroize;
 
 use super::device::Device;
 use crate::{Backend, Curve, Error, ErrorKind, ProverOptions, Result};
+
+/// How many scalars one task checks.
+const CHUNK: usize = 1 << 14;
 
 /// Points of G1 that stay on a device, to be multiplied by many vectors of scalars.
 ///
@@ -86,6 +91,13 @@ impl G1Bases {
         if sound { Ok(sum) } else { Err(DeviceError::OffCurve.into()) }
     }
 
+    /// A zero scalar for each base, to be filled in and passed to [`msm`](Self::msm) many times.
+    ///
+    /// On CUDA they lie in pinned memory, which the card reads with no copy on the host.
+    pub fn pinned_scalars(&self) -> Result<PinnedScalars> {
+        Ok(PinnedScalars(self.program.allocate_input(self.len)?))
+    }
+
     /// Where the bases are: never [`Backend::Auto`].
     pub fn backend(&self) -> Backend {
         self.backend
@@ -93,8 +105,12 @@ impl G1Bases {
 
     fn check_range(&self, scalars: &[[u64; 4]]) -> Result<()> {
         let order = self.curve.id().scalar_field().modulus().to_u64_digits();
-        let too_large = |scalar: &[u64; 4]| scalar.iter().rev().ge(order.iter().rev());
-        let first = scalars.par_iter().with_min_len(1 << 14).position_first(too_large);
+        let top = order[3];
+        let too_large =
+            |scalar: &[u64; 4]| scalar[3] >= top && scalar.iter().rev().ge(order.iter().rev());
+        let first = scalars.par_chunks(CHUNK).enumerate().find_map_first(|(chunk, scalars)| {
+            Some(chunk * CHUNK + scalars.iter().position(too_large)?)
+        });
         first.map_or(Ok(()), |index| Err(refusal(format!("scalar {index} is not below r"))))
     }
 }
@@ -102,6 +118,35 @@ impl G1Bases {
 impl fmt::Debug for G1Bases {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("G1Bases").field(&self.curve).field(&self.len).field(&self.backend).finish()
+    }
+}
+
+/// The slice that [`G1Bases::pinned_scalars`] allocates. Dropping it erases the scalars.
+pub struct PinnedScalars(HostScalars);
+
+impl Deref for PinnedScalars {
+    type Target = [[u64; 4]];
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for PinnedScalars {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl Drop for PinnedScalars {
+    fn drop(&mut self) {
+        self.as_flattened_mut().iter_mut().zeroize();
+    }
+}
+
+impl fmt::Debug for PinnedScalars {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("PinnedScalars").field(&self.len()).finish()
     }
 }
 

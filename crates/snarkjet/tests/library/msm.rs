@@ -21,7 +21,7 @@ fn sums_are_right_and_bad_input_is_named() {
         order.copy_from_slice(&id.scalar_field().modulus().to_u64_digits());
         let minus_one = [order[0] - 1, order[1], order[2], order[3]];
         assert_eq!(bases.msm(&[minus_one, [5; 4], [7, 0, 0, 0]]).unwrap(), multiples(id, &[6997]));
-        assert_eq!(bases.msm(&[[0; 4]; 3]).unwrap(), multiples(id, &[0]));
+        assert_eq!(bases.msm(&bases.pinned_scalars().unwrap()).unwrap(), multiples(id, &[0]));
 
         let refusal = |error: snarkjet::Error| {
             assert_eq!(error.kind(), ErrorKind::Input);
