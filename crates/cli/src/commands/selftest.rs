@@ -83,7 +83,9 @@ struct Suite {
 impl Suite {
     fn cuda(&mut self, cuda: &Cuda) -> Outcome {
         output::line(format_args!("CUDA, {}", cuda.gpu().card().name));
-        cuda.load_all_modules()?;
+        if self.only.is_empty() {
+            cuda.load_all_modules()?;
+        }
         self.points(cuda);
         let vectors = CudaVectors::new(cuda, Stream::new(cuda.gpu(), Priority::default())?);
         self.run(conformance::vectors(&vectors, self.effort));

@@ -42,3 +42,9 @@ fn after_a_gpu_fails_the_cpu_takes_over_unless_that_is_turned_off() {
     let run = on_emulator(&folder, &format!("{PROVE} --backend cuda"));
     run.exits(1).says(&["retrying on the CPU", "error: the proof failed its self-check"]);
 }
+
+#[test]
+fn with_fixed_blinding_cuda_gives_the_cpus_proof() {
+    let run = on_emulator(&Folder::new(), "selftest --backend cuda --quick --only blinding");
+    run.succeeds().prints("2 checks passed");
+}

@@ -14,3 +14,4 @@ mod serve;
 mod solidity;
 mod support;
 mod verifying;
+mod webgpu;
