@@ -19,7 +19,9 @@ mod word;
 #[cfg(any(target_arch = "x86_64", test))]
 pub(crate) use ifma::{Ifma, Radix52};
 pub(crate) use modulus::Modulus;
-pub(crate) use scalar::{Multiword, Radix64};
+#[cfg(any(target_arch = "x86_64", test))]
+pub(crate) use scalar::Multiword;
+pub(crate) use scalar::Radix64;
 pub(crate) use word::{Word, Words};
 
 /// Arithmetic modulo one prime, on a pack of `WIDTH` elements.
@@ -124,6 +126,7 @@ pub(crate) trait Coordinates: Lanes {
 /// words, which make `$limbs` limbs of 52 bits.
 macro_rules! with_wide_lanes {
     ($instructions:expr, $modulus:expr, $words:literal, $limbs:literal, $lanes:ident => $body:expr) => {{
+        #[cfg(any(target_arch = "x86_64", test))]
         use $crate::instructions::Set;
         let modulus = $crate::field::Modulus::<$words>::new($modulus);
         match $instructions.0 {

@@ -27,7 +27,7 @@ pub(super) fn digits<const N: usize>(words: &[u64; N], shift: usize) -> Digits {
     digits
 }
 
-/// As [`Multiword::montgomery`](super::Multiword::montgomery), for `K` of 1 or 2.
+/// As [`Multiword::montgomery`](super::scalar::Multiword::montgomery), for `K` of 1 or 2.
 #[inline(never)]
 pub(super) fn montgomery<const N: usize, const K: usize>(
     a: &[[u64; N]; K],

@@ -7,6 +7,7 @@ use snarkjet_device::vectors::Operation;
 
 use crate::Instructions;
 use crate::field::{Lanes, Modulus, Radix64};
+#[cfg(target_arch = "x86_64")]
 use crate::instructions::Set;
 use crate::memory::Buffer;
 use crate::simd::Portable;

@@ -5,6 +5,7 @@ use snarkjet_algebra::{Field, Width};
 use super::kernels::{Kernels, Loops};
 use crate::Instructions;
 use crate::field::{Word, Words, with_wide_lanes};
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 use crate::instructions::Set;
 use crate::simd::Portable;
 #[cfg(target_arch = "x86_64")]
