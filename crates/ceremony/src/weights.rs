@@ -5,11 +5,14 @@
 //! Fourier transform in closed form, and give a series and its shift by one from a single sum. So
 //! every check streams, at any size.
 
+use ark_ec::AffineRepr;
 use ark_ec::short_weierstrass::Projective;
 use ark_ff::{Field, Zero, batch_inversion};
 use pollster::block_on;
 use rayon::prelude::*;
 use snarkjet_algebra::{Group, MontgomeryLimbs};
+use snarkjet_device::DeviceError;
+use snarkjet_device::bulk::Bulk;
 use snarkjet_device::points::{LoadOptions, Plan};
 use snarkjet_formats::Span;
 use snarkjet_layout::{Packed, PackedScalar};
@@ -81,10 +84,18 @@ impl Engine<'_> {
                     *scalar = PackedScalar::pack(element);
                 }
             });
-            let mut plan = Plan::new(G::ID.curve(), scalars.len(), 0);
-            let sum = plan.sum::<G>("weighted sum", [(plan.input(), part.bytes().clone())]);
-            let program = self.device_for(part.count()).load(plan, &LoadOptions::default())?;
-            total += block_on(program.start(&scalars, false)?.sum(sum))?;
+            let sum_on = |device: &dyn Bulk| {
+                let mut plan = Plan::new(G::ID.curve(), scalars.len(), 0);
+                let sum = plan.sum::<G>("weighted sum", [(plan.input(), part.bytes().clone())]);
+                let program = device.load(plan, &LoadOptions::default())?;
+                block_on(program.start(&scalars, false)?.sum(sum))
+            };
+            let sum = sum_on(self.device_for(part.count()))?;
+            // A GPU that gives only zeros would satisfy every equation.
+            if self.on_gpu && sum.is_zero() && !sum_on(self.cpu)?.is_zero() {
+                return Err(DeviceError::Fault("a sum came back as infinity".to_owned()).into());
+            }
+            total += sum;
             Ok(())
         })?;
         Ok(total)

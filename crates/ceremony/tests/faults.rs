@@ -23,6 +23,8 @@ struct Faulty {
     bad_call: usize,
 }
 
+const EVERY_SUM_IS_INFINITY: usize = usize::MAX - 1;
+
 impl Faulty {
     fn spoil<'a>(&'a self, group: GroupId, results: &'a mut [u8]) -> Pending<'a, ()> {
         match results.rchunks_mut(group.point_bytes()).next() {
@@ -36,7 +38,14 @@ impl Faulty {
 }
 
 impl Points for Faulty {
-    fn load(&self, plan: Plan, options: &LoadOptions) -> snarkjet_device::Result<Arc<dyn Program>> {
+    fn load(
+        &self,
+        mut plan: Plan,
+        options: &LoadOptions,
+    ) -> snarkjet_device::Result<Arc<dyn Program>> {
+        if self.bad_call == EVERY_SUM_IS_INFINITY {
+            plan.sums[0].pairs.clear();
+        }
         self.cpu.load(plan, options)
     }
 
@@ -117,6 +126,8 @@ fn checked(name: &str, step: &dyn Fn(&Engine<'_>, &mut Output) -> Result<()>) ->
         }
     }
     assert!(calls == 0 || caught > 0, "{name}");
+    let blank = run(EVERY_SUM_IS_INFINITY).0;
+    assert!(calls == 0 || matches!(blank, Err(Error::Device(_) | Error::SelfCheck(_))), "{name}");
     InputFile::new(name, good)
 }
 
