@@ -192,13 +192,18 @@ impl Subject<'_> {
         Ok(())
     }
 
-    /// The remaining sizes up to 64 MiB: spot values, then the way back in full.
+    /// The remaining sizes up to 64 MiB, the odd ones split evenly: spot values, then the way back
+    /// in full. `ntt bench` checks any larger size in the same way.
     fn large(&mut self) -> Verdict {
         let field = &self.fields[0];
         let largest = field.two_adicity().min(26 - field.width().bytes().ilog2());
         for log_size in self.log_sizes().end() + 1..=largest {
             let points = [Points::Cyclic, Points::Negacyclic, Points::Shifted];
-            let transform = self.transform(log_size, points[log_size as usize % 3]);
+            let mut transform = self.transform(log_size, points[log_size as usize % 3]);
+            if log_size % 2 == 1 {
+                transform =
+                    transform.with_sub_size(1 << log_size.div_ceil(2)).expect("it is smaller");
+            }
             let prepared = self.backend.prepare(&transform)?;
             let polynomial = Periodic::new(&transform.cosets()[0], &mut self.random);
             for mode in Mode::all().filter(|mode| mode.direction == Direction::Forward) {

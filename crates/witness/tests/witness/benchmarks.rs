@@ -1,7 +1,10 @@
-//! The smallest benchmark circuit of each kind. `benchmarks/witness` checks the larger ones.
+//! The benchmark circuits: the smallest of each kind, and on request the others.
+
+use std::path::PathBuf;
 
 use num_bigint::BigUint;
 use serde_json::{Value, json};
+use snarkjet_formats::InputFile;
 use snarkjet_testkit::repository;
 use snarkjet_witness::Tier;
 
@@ -11,8 +14,8 @@ fn subject(name: &str) -> Subject {
     Subject::new(module(&format!("benchmarks/circuits/{name}.circom"), "bn128"), Tier::Traced)
 }
 
-fn on_edge_seeds(name: &str) {
-    let (mut subject, mut values) = (subject(name), Values::new("bn128", 4));
+fn on_edge_seeds(mut subject: Subject) {
+    let mut values = Values::new("bn128", 4);
     let random = [values.bits(253), values.bits(100)];
     for seed in values.edges[..6].iter().chain(&values.edges[21..24]).chain(&random) {
         subject.compare(&json!({"seed": text(seed)})).unwrap();
@@ -22,12 +25,22 @@ fn on_edge_seeds(name: &str) {
 
 #[test]
 fn poseidon() {
-    on_edge_seeds("poseidon14");
+    on_edge_seeds(subject("poseidon14"));
 }
 
 #[test]
 fn sha256() {
-    on_edge_seeds("sha16");
+    on_edge_seeds(subject("sha16"));
+}
+
+#[test]
+#[ignore = "it takes minutes, and CIRCUITS must name a folder that benchmarks/circuits/build.sh made"]
+fn larger_circuits() {
+    let folder = PathBuf::from(std::env::var_os("CIRCUITS").unwrap());
+    for name in ["poseidon16", "poseidon18", "sha18", "poseidon20", "sha20", "poseidon22"] {
+        let wasm = InputFile::open(&folder.join(name).join("circuit.wasm")).unwrap();
+        on_edge_seeds(Subject::new(wasm, Tier::Traced));
+    }
 }
 
 /// A modulus made of Mersenne primes has a known private key, and runs of equal bits that take
