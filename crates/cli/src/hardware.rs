@@ -12,7 +12,7 @@ use snarkjet_webgpu::WebGpu;
 use crate::args::Args;
 use crate::command::Opt;
 use crate::failure::Failure;
-use crate::options::{BACKEND, DEVICE};
+use crate::options::{BACKEND, DEVICE, FALLBACK};
 use crate::output;
 
 pub const GPU_MEMORY: Opt = Opt::value(
@@ -52,6 +52,12 @@ pub fn prover_options(args: &Args) -> Result<ProverOptions, Failure> {
         options = options.gpu_memory(bytes);
     }
     Ok(options)
+}
+
+/// Whether work that met a GPU's `fault` starts again on the CPU. A named backend may not be absent.
+pub fn falls_back(args: &Args, fault: &DeviceError) -> Result<bool, Failure> {
+    let named = args.value::<Backend>(&BACKEND)?.unwrap_or_default() != Backend::Auto;
+    Ok(args.flag_or(&FALLBACK, true) && !(named && matches!(fault, DeviceError::Unavailable(_))))
 }
 
 /// A device for the commands that make keys.

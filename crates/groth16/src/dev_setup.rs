@@ -11,6 +11,7 @@ use snarkjet_formats::zkey::{self, KeyPoints, Query, Shape};
 use snarkjet_layout::{Packed, PackedScalar};
 use zeroize::Zeroizing;
 
+use crate::audit::audit_multiples;
 use crate::verify::times;
 use crate::{Error, coset_shift, random};
 
@@ -21,20 +22,38 @@ const GRAIN: usize = 1 << 12;
 
 type Secrets<F> = Zeroizing<Vec<F>>;
 
-/// Writes a zkey for `circuit`, marked as a throwaway, with no ceremony.
+/// How a throwaway key is made.
+#[derive(Clone, Copy)]
+pub struct DevSetup<'a> {
+    /// Multiplies the points.
+    pub device: &'a dyn Points,
+    /// Whether its results are checked before they are written, as a GPU's must be.
+    pub audited: bool,
+    /// Hears of the bytes of points as they are written.
+    pub progress: &'a dyn Fn(usize),
+}
+
+impl DevSetup<'_> {
+    /// Writes a zkey for `circuit`, marked as a throwaway, with no ceremony.
+    pub async fn write(self, circuit: &R1cs, out: &mut dyn Write) -> Result<(), Error> {
+        let shape = Shape::of(circuit)?;
+        with_curve!(shape.curve, C => write_key::<C>(&circuit.constraints()?, &shape, self, out).await)
+    }
+}
+
+/// [`DevSetup::write`] on a device that is trusted.
 pub async fn dev_setup(
     circuit: &R1cs,
     device: &dyn Points,
     out: &mut dyn Write,
 ) -> Result<(), Error> {
-    let shape = Shape::of(circuit)?;
-    with_curve!(shape.curve, C => write_key::<C>(&circuit.constraints()?, &shape, device, out).await)
+    DevSetup { device, audited: false, progress: &|_| () }.write(circuit, out).await
 }
 
 async fn write_key<C: Curve>(
     constraints: &Constraints,
     shape: &Shape,
-    device: &dyn Points,
+    DevSetup { device, audited, progress }: DevSetup<'_>,
     out: &mut dyn Write,
 ) -> Result<(), Error> {
     let draw = random::secret::<C::Fr>;
@@ -75,7 +94,11 @@ async fn write_key<C: Curve>(
                 Zeroizing::new(scalars.par_iter().map(PackedScalar::pack).collect());
             let mut products = vec![0; scalars.len() * group.point_bytes()];
             device.generator_multiples(group, &scalars, &mut products).await?;
+            if audited {
+                audit_multiples(device, group, &scalars, &products).await?;
+            }
             file.write_all(&products)?;
+            progress(products.len());
         }
     }
     file.section(zkey::CONTRIBUTIONS, &[&zkey::THROWAWAY_MARK[..], &[0; 4]].concat())?;

@@ -4,6 +4,7 @@
 
 mod agreement;
 mod aside;
+mod audit;
 mod batch;
 mod dev_setup;
 mod error;
@@ -14,7 +15,7 @@ mod synthetic;
 mod verify;
 
 pub use agreement::proofs_agree;
-pub use dev_setup::dev_setup;
+pub use dev_setup::{DevSetup, dev_setup};
 pub use error::Error;
 pub use key::{ProofPlan, coset_shift};
 pub use prove::{Phase, Prover, Watch};

@@ -3,16 +3,20 @@
 use std::io::Write;
 
 use pollster::block_on;
-use snarkjet::{Backend, Weakness};
-use snarkjet_algebra::GroupId;
+use snarkjet::Weakness;
+use snarkjet_ceremony::Progress;
 use snarkjet_cpu::Cpu;
+use snarkjet_device::points::Points;
 use snarkjet_formats::InputFile;
 use snarkjet_formats::r1cs::R1cs;
+use snarkjet_formats::zkey::{Query, Shape};
+use snarkjet_groth16::{DevSetup, Error};
 
 use crate::args::Args;
 use crate::command::{Command, Group};
-use crate::failure::Outcome;
-use crate::hardware::Hardware;
+use crate::failure::{Failure, Outcome};
+use crate::hardware::{self, Hardware};
+use crate::progress::Bar;
 use crate::{files, options, output};
 
 pub const DEV_SETUP: Command = Command {
@@ -21,7 +25,7 @@ pub const DEV_SETUP: Command = Command {
     group: Group::Keys,
     summary: "Make a throwaway key with no ceremony, unfit for production",
     arguments: "<circuit.r1cs> <out.zkey>",
-    options: &[options::BACKEND, options::DEVICE],
+    options: &[options::BACKEND, options::DEVICE, options::FALLBACK],
     run,
 };
 
@@ -30,27 +34,40 @@ const SECONDS_PER_WIRE: f64 = 25e-6;
 
 fn run(args: &Args) -> Outcome {
     let circuit = R1cs::parse(InputFile::open(args.path(0))?)?;
-    let [mut zkey] = files::outputs([args.path(1)], &[args.path(0)])?;
-    write_key(args, &circuit, &mut zkey)?;
-    zkey.publish()?;
+    let start = || {
+        let [zkey] = files::outputs([args.path(1)], &[args.path(0)])?;
+        Ok(zkey)
+    };
+    write_key(args, &circuit, true, start)?.publish()?;
     output::weakness(args.path(1), Some(Weakness::Throwaway));
     Ok(())
 }
 
-/// Writes a throwaway key, made on the device that `args` choose.
-pub fn write_key(args: &Args, circuit: &R1cs, out: &mut dyn Write) -> Outcome {
-    let hardware = Hardware::open(args, f64::from(circuit.header().wires) * SECONDS_PER_WIRE)?;
-    let (mut device, cpu) = (hardware.points(), Cpu::new(None)?);
-    let insists =
-        args.value(&options::BACKEND)?.is_some_and(|named: Backend| named != Backend::Auto);
-    if !insists && !matches!(hardware, Hardware::Cpu(_)) {
-        // A GPU may open and yet lack a compiler. That must show before anything is written.
-        let group = GroupId::G1(circuit.groth16_curve()?);
-        let mut product = vec![0; group.point_bytes()];
-        if let Err(cause) = block_on(device.generator_multiples(group, &[1.into()], &mut product)) {
-            output::warn(format_args!("using the CPU: {cause}"));
-            device = &cpu;
+/// Writes a throwaway key to what `start` gives, on the device that `args` choose.
+///
+/// A key that will be `kept` has a GPU's work checked. Any other is checked by its proofs.
+pub fn write_key<W: Write>(
+    args: &Args,
+    circuit: &R1cs,
+    kept: bool,
+    start: impl Fn() -> Result<W, Failure>,
+) -> Result<W, Failure> {
+    let shape = Shape::of(circuit)?;
+    let attempt = |device: &dyn Points, audited, mut out: W| {
+        let (bar, sections) = (Bar::start(), Query::ALL.map(|query| query.points_in(&shape)));
+        let total: usize = sections.iter().map(|(group, count)| count * group.point_bytes()).sum();
+        bar.begin("Making the key", total as u64);
+        let setup = DevSetup { device, audited, progress: &|bytes| bar.advance(bytes as u64) };
+        block_on(setup.write(circuit, &mut out)).map(|()| out)
+    };
+    let (out, cpu) = (start()?, Cpu::new(None)?);
+    let hardware = Hardware::open(args, shape.wires as f64 * SECONDS_PER_WIRE)?;
+    let on_gpu = !matches!(hardware, Hardware::Cpu(_));
+    match attempt(hardware.points(), kept && on_gpu, out) {
+        Err(Error::Device(fault)) if on_gpu && hardware::falls_back(args, &fault)? => {
+            output::warn(format_args!("{fault}; trying again on the CPU"));
+            Ok(attempt(&cpu, false, start()?)?)
         }
+        result => Ok(result?),
     }
-    Ok(block_on(snarkjet_groth16::dev_setup(circuit, device, out))?)
 }

@@ -142,8 +142,8 @@ fn synthetic(
     log_size: u32,
 ) -> Result<(ProvingKey, Witness), Failure> {
     let Synthetic { circuit, witness } = Synthetic::new(curve, shape, log_size);
-    let (mut zkey, mut wtns) = (Vec::new(), Vec::new());
-    dev_setup::write_key(args, &circuit, &mut zkey)?;
+    let zkey = dev_setup::write_key(args, &circuit, false, || Ok(Vec::new()))?;
+    let mut wtns = Vec::new();
     witness.write(&mut wtns)?;
     Ok((ProvingKey::from_bytes(zkey)?, Witness::from_bytes(wtns)?))
 }

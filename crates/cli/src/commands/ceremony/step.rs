@@ -1,12 +1,11 @@
 //! Running a step of a ceremony on the chosen hardware.
 
+use std::fmt::Display;
 use std::path::Path;
 
-use snarkjet::Backend;
 use snarkjet_algebra::CurveId;
 use snarkjet_ceremony::{Engine, Error, Result};
 use snarkjet_cpu::Cpu;
-use snarkjet_device::DeviceError;
 use snarkjet_formats::ptau::Ptau;
 use snarkjet_formats::zkey::Zkey;
 use snarkjet_formats::{InputFile, curve_by_name};
@@ -15,8 +14,8 @@ use snarkjet_storage::Output;
 use crate::args::Args;
 use crate::command::Opt;
 use crate::failure::Failure;
-use crate::hardware::{Hardware, Size};
-use crate::options::{BACKEND, FALLBACK};
+use crate::hardware::{self, Hardware, Size};
+use crate::options::FALLBACK;
 use crate::progress::Bar;
 use crate::{files, output};
 
@@ -127,16 +126,11 @@ fn with_engine<T>(
     let attempt = |engine: Engine<'_>| work(&Engine { progress: &Bar::start(), ..engine });
     let hardware = Hardware::open(args, core_seconds)?;
     if !matches!(hardware, Hardware::Cpu(_)) {
-        let named = args.value::<Backend>(&BACKEND)?.unwrap_or_default() != Backend::Auto;
+        let retry =
+            |error: &dyn Display| output::warn(format_args!("{error}; trying again on the CPU"));
         match attempt(Engine { device: hardware.points(), on_gpu: true, ..on_cpu }) {
-            Err(Error::Device(absent @ DeviceError::Unavailable(_))) if named => {
-                return Err(absent.into());
-            }
-            Err(error @ (Error::Device(_) | Error::SelfCheck(_)))
-                if args.flag_or(&FALLBACK, true) =>
-            {
-                output::warn(format_args!("{error}; trying again on the CPU"));
-            }
+            Err(Error::Device(fault)) if hardware::falls_back(args, &fault)? => retry(&fault),
+            Err(error @ Error::SelfCheck(_)) if args.flag_or(&FALLBACK, true) => retry(&error),
             result => return Ok(result?),
         }
     }
