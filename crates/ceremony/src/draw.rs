@@ -59,3 +59,33 @@ impl Drop for Draw {
         std::hint::black_box(&self.0);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use num_bigint::BigUint;
+    use snarkjet_algebra::{Bls12_381, Bn254, Curve};
+
+    use super::*;
+
+    #[test]
+    fn a_seed_of_zeros_gives_the_known_words() {
+        let mut draw = Draw::new(&[0; 32]);
+        let words = [(); 4].map(|()| draw.0.next_u32());
+        assert_eq!(words, [0xade0b876, 0x903df1a0, 0xe56a5d40, 0x28bd8653]);
+    }
+
+    #[test]
+    fn a_hash_of_zeros_gives_the_known_points_of_g2() {
+        let bn254 = Draw::new(&[0; 64]).point::<<Bn254 as Curve>::G2>();
+        assert_eq!(
+            format!("{:064x}", BigUint::from(bn254.x.c0)),
+            "00144b14ebc33ed4f1073eb8fbf150648e59b395a0eed9487bf24562f4b28724"
+        );
+        let bls12_381 = Draw::new(&[0; 64]).point::<<Bls12_381 as Curve>::G2>();
+        assert_eq!(
+            format!("{:096x}", BigUint::from(bls12_381.x.c0)),
+            "13f6c72ded114c2f55c291abdf68b032c7adb95c91dd3411\
+             606b7870703fd9d08c0e5c711d850611860c07522ec6cb00"
+        );
+    }
+}

@@ -8,7 +8,7 @@ use pollster::block_on;
 use snarkjet_algebra::{Group, GroupId};
 use snarkjet_device::DeviceError;
 use snarkjet_device::bulk::{Bulk, Splitter};
-use snarkjet_formats::Span;
+use snarkjet_formats::{Progress, Span};
 use snarkjet_layout::{Packed, PackedGlv};
 use snarkjet_storage::Output;
 use zeroize::Zeroizing;
@@ -19,17 +19,6 @@ use crate::{Result, contributor};
 
 /// How many points of a scaling the host computes again.
 const SAMPLES: usize = 4;
-
-/// Hears how far a step has come. `()` ignores it.
-pub trait Progress: Sync {
-    /// A task of `total` units begins, and any earlier one is over.
-    fn begin(&self, _task: &'static str, _total: u64) {}
-
-    /// So many more units are done.
-    fn advance(&self, _units: u64) {}
-}
-
-impl Progress for () {}
 
 /// What a step runs with.
 #[derive(Clone, Copy)]

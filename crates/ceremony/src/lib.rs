@@ -15,5 +15,6 @@ mod transform;
 mod weights;
 
 pub use contributor::{Contributor, Source};
-pub use engine::{Engine, Progress};
+pub use engine::Engine;
 pub use error::{Error, Result};
+pub use snarkjet_formats::Progress;

@@ -2,11 +2,15 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
+use std::num::NonZeroUsize;
 use std::path::Path;
 use std::str::FromStr;
 
 use crate::command::{Command, Opt};
 use crate::failure::Failure;
+
+/// Starting and idling a pool of many more threads than this takes minutes, or never ends.
+const MOST_THREADS: usize = 1024;
 
 /// An option as it was typed: its name without dashes, and its value.
 pub type GivenOption = (String, OsString);
@@ -67,6 +71,18 @@ impl Args {
     /// An option's value, if it was given.
     pub fn value<T: FromStr<Err: Display>>(&self, option: &Opt) -> Result<Option<T>, Failure> {
         self.raw(option).map(|value| parse(value, format_args!("--{}", option.name))).transpose()
+    }
+
+    /// An option's value, if it was given, where each unit of it starts a thread.
+    pub fn threads(&self, option: &Opt) -> Result<Option<NonZeroUsize>, Failure> {
+        let most = std::thread::available_parallelism().map_or(0, usize::from).max(MOST_THREADS);
+        match self.value::<NonZeroUsize>(option)? {
+            Some(count) if count.get() > most => Err(Failure::usage(format!(
+                "--{} cannot be `{count}`: the most is {most}",
+                option.name
+            ))),
+            count => Ok(count),
+        }
     }
 
     /// The file that an option names, if it was given.

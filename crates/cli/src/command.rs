@@ -65,8 +65,10 @@ impl Command {
 /// How an option gets its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Takes {
-    /// None, or `=true` or `=false`.
+    /// None, or `=true` or `=false`. As in snarkjs, the next word is never its value.
     Nothing,
+    /// The same, but a following `true` or `false` is its value, and must not pass for a file.
+    Boolean,
     /// `--name=value` or `--name value`. Holds the value's name in the help.
     Value(&'static str),
     /// `--name=value` alone, as in snarkjs. A bare `--name` has the value `true`.
@@ -84,8 +86,13 @@ pub struct Opt {
 }
 
 impl Opt {
-    /// An option that is on or off.
+    /// One of our own options that is on or off.
     pub const fn flag(name: &'static str, help: &'static str) -> Self {
+        Self { name, short: None, takes: Takes::Boolean, help }
+    }
+
+    /// An option that is on or off and stands alone, as snarkjs's do.
+    pub const fn bare(name: &'static str, help: &'static str) -> Self {
         Self { name, short: None, takes: Takes::Nothing, help }
     }
 

@@ -44,7 +44,7 @@ pub fn nearest<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) -> Op
 fn option_row(option: &Opt) -> (String, &'static str) {
     let short = option.short.map(|short| format!("-{short}, ")).unwrap_or_default();
     let value = match option.takes {
-        Takes::Nothing => String::new(),
+        Takes::Nothing | Takes::Boolean => String::new(),
         Takes::Value(value) => format!(" {value}"),
         Takes::AttachedValue(value) => format!("={value}"),
     };

@@ -14,7 +14,6 @@ mod progress;
 mod rapidsnark;
 
 use std::ffi::OsString;
-use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use args::Args;
@@ -24,12 +23,14 @@ use parse::Request;
 fn main() -> ExitCode {
     let mut words = std::env::args_os();
     let (program, words) = (words.next().unwrap_or_default(), Vec::from_iter(words));
-    if rapidsnark::is_prover(&program) {
-        return rapidsnark::prove(words);
-    }
-    match respond(&words) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => failure.report(),
+    let code = if rapidsnark::is_prover(&program) {
+        rapidsnark::prove(words)
+    } else {
+        respond(&words).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    };
+    match output::lost() {
+        Some(cause) => Failure::error(format_args!("cannot write to stdout: {cause}")).report(),
+        None => code,
     }
 }
 
@@ -52,7 +53,7 @@ fn respond(words: &[OsString]) -> Outcome {
 fn run(args: &Args) -> Outcome {
     output::start(args.flag(&options::VERBOSE));
     args.warnings().iter().for_each(output::warn);
-    if let Some(threads) = args.value::<NonZeroUsize>(&options::THREADS)? {
+    if let Some(threads) = args.threads(&options::THREADS)? {
         rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
     }
     (args.command().run)(args)

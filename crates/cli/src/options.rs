@@ -2,9 +2,9 @@
 
 use crate::command::Opt;
 
-pub const HELP: Opt = Opt::flag("help", "Show a command's arguments and options").short("h");
-pub const VERSION: Opt = Opt::flag("version", "Show the version").short("V");
-pub const VERBOSE: Opt = Opt::flag("verbose", "Say what is being done, on stderr").short("v");
+pub const HELP: Opt = Opt::bare("help", "Show a command's arguments and options").short("h");
+pub const VERSION: Opt = Opt::bare("version", "Show the version").short("V");
+pub const VERBOSE: Opt = Opt::bare("verbose", "Say what is being done, on stderr").short("v");
 pub const THREADS: Opt = Opt::value("threads", "N", "How many CPU threads to use (default: all)");
 
 /// The options of every command.

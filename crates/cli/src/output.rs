@@ -1,11 +1,12 @@
 //! Printing. Results and verdicts go to stdout in snarkjs's form; all else goes to stderr.
 //!
-//! A closed pipe is no reason to stop work that writes files, so failed writes are ignored.
+//! A failed write is no reason to stop work that writes files, so it is kept for [`lost`].
 
 use std::env;
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use snarkjet::Weakness;
 use tracing::field::Field;
@@ -15,9 +16,21 @@ const RED: u8 = 31;
 const GREEN: u8 = 32;
 const YELLOW: u8 = 33;
 
-/// A line on stdout, as it is.
+/// The first failure to write to stdout.
+static FAILED_WRITE: OnceLock<io::Error> = OnceLock::new();
+
+/// A line on stdout, as it is, unless an earlier one could not be written.
 pub fn line(text: impl Display) {
-    let _ = writeln!(io::stdout(), "{text}");
+    if FAILED_WRITE.get().is_none()
+        && let Err(error) = writeln!(io::stdout(), "{text}")
+    {
+        let _ = FAILED_WRITE.set(error);
+    }
+}
+
+/// Why lines are missing from stdout. A closed pipe does not count: its reader has had enough.
+pub fn lost() -> Option<&'static io::Error> {
+    FAILED_WRITE.get().filter(|error| error.kind() != io::ErrorKind::BrokenPipe)
 }
 
 /// A result, as `[INFO]  snarkJS: text` on stdout. `LOG=warn`, `error` or `none` hides it.

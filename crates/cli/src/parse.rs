@@ -79,6 +79,9 @@ impl Line {
             let value = match (option.takes, attached) {
                 (_, Some(value)) => Some(value),
                 (Takes::Value(_), None) => words.next_if(|next| is_value(next)).cloned(),
+                (Takes::Boolean, None) => {
+                    Some(words.next_if(|next| is_boolean(next)).map_or("true".into(), Clone::clone))
+                }
                 (_, None) => Some("true".into()),
             };
             line.known_option(option, is_own, name, value.unwrap_or_default());
@@ -94,7 +97,9 @@ impl Line {
             Takes::Value(what) if value.is_empty() => {
                 self.errors.push(format!("--{name} needs a value: {what}"));
             }
-            Takes::Nothing if !["true", "false", ""].iter().any(|allowed| value == *allowed) => {
+            Takes::Nothing | Takes::Boolean
+                if !["true", "false", ""].iter().any(|allowed| value == *allowed) =>
+            {
                 self.errors.push(format!("--{name} can only be `true` or `false`"));
             }
             _ if *option == options::HELP => self.wants_help = true,
@@ -167,6 +172,11 @@ impl Line {
 
 fn is_bare(word: &OsStr) -> bool {
     !word.as_encoded_bytes().starts_with(b"-")
+}
+
+/// In any case, so that `False` is refused as a value and not taken for a file.
+fn is_boolean(word: &OsStr) -> bool {
+    word.eq_ignore_ascii_case("true") || word.eq_ignore_ascii_case("false")
 }
 
 /// A bare word or a negative number.

@@ -26,7 +26,7 @@ pub fn prepare(engine: &Engine<'_>, ptau: &Ptau, out: &mut Output) -> Result<()>
     engine.begin("Checking the points", &points);
     let validate = |span| engine.stream(span, |_, part| engine.validate(part));
     let (mut file, ()) =
-        both(|| begin_prepared(header, ptau, out), || points.iter().try_for_each(validate))?;
+        both(|| begin_prepared(header, ptau, &mut *out), || points.iter().try_for_each(validate))?;
 
     let work = |series: Series| {
         (0..=series.last_block(header.power))
@@ -80,7 +80,7 @@ pub fn convert(engine: &Engine<'_>, ptau: &Ptau, out: &mut Output) -> Result<()>
     let lower_blocks = ptau.lagrange_blocks(Series::TauG1, header.power)?;
     engine.begin("Checking the points", [&powers]);
     engine.stream(&powers, |_, part| engine.validate(part))?;
-    let mut file = begin_prepared(header, ptau, out)?;
+    let mut file = begin_prepared(header, ptau, &mut *out)?;
 
     let id = Series::TauG1.lagrange_section();
     let present = ptau.container().section(id)?;
@@ -100,7 +100,7 @@ pub fn convert(engine: &Engine<'_>, ptau: &Ptau, out: &mut Output) -> Result<()>
 }
 
 /// Writes the part of `ptau`, which is prepared, that serves domains of up to `2^power` rows.
-pub fn truncate(ptau: &Ptau, power: u32, out: &mut Output) -> Result<()> {
+pub fn truncate(ptau: &Ptau, power: u32, out: impl Write) -> Result<()> {
     assert!((1..ptau.header().power).contains(&power));
     let mut file = begin_prepared(Header { power, ..ptau.header() }, ptau, out)?;
     copy_blocks(ptau, power, &Series::PREPARED, &mut file)?;
@@ -108,11 +108,7 @@ pub fn truncate(ptau: &Ptau, power: u32, out: &mut Output) -> Result<()> {
 }
 
 /// Starts a prepared file with `header`, and with as much of sections 2 to 7 as suits it.
-fn begin_prepared<'a>(
-    header: Header,
-    ptau: &Ptau,
-    out: &'a mut Output,
-) -> Result<ContainerWriter<&'a mut Output>> {
+fn begin_prepared<W: Write>(header: Header, ptau: &Ptau, out: W) -> Result<ContainerWriter<W>> {
     let mut file = header.begin_file(11, out)?;
     for series in Series::ALL {
         file.copy(series as u32, ptau.powers(series)?.part(0..series.count(header.power)).bytes())?;
@@ -125,7 +121,7 @@ fn copy_blocks(
     ptau: &Ptau,
     power: u32,
     series: &[Series],
-    file: &mut ContainerWriter<&mut Output>,
+    file: &mut ContainerWriter<impl Write>,
 ) -> Result<()> {
     for &series in series {
         file.copy(

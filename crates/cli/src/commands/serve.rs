@@ -63,8 +63,6 @@ fn run(args: &Args) -> Outcome {
              without one with --no-auth"
         )));
     }
-    let count =
-        |option| Ok::<_, Failure>(args.value::<NonZeroU16>(option)?.map(NonZeroUsize::from));
     let size = |option| Ok::<_, Failure>(args.value::<Size>(option)?.map(|size| size.0));
     let config = Config {
         folder: args.path(0).into(),
@@ -72,10 +70,10 @@ fn run(args: &Args) -> Outcome {
         token,
         backend: args.value(&options::BACKEND)?.unwrap_or_default(),
         device: args.value(&options::DEVICE)?,
-        cpu_devices: count(&CPU_DEVICES)?.unwrap_or(NonZeroUsize::MIN),
-        in_flight: count(&IN_FLIGHT)?,
+        cpu_devices: args.threads(&CPU_DEVICES)?.unwrap_or(NonZeroUsize::MIN),
+        in_flight: args.threads(&IN_FLIGHT)?,
         key_memory: size(&KEY_MEMORY)?,
-        queue: count(&QUEUE)?.unwrap_or(const { NonZeroUsize::new(128).unwrap() }),
+        queue: args.value(&QUEUE)?.unwrap_or(const { NonZeroU16::new(128).unwrap() }).into(),
         max_json: size(&MAX_JSON)?.unwrap_or(8 << 20).min(u32::MAX.into()) as usize,
         witness: witness_limits(args)?,
     };

@@ -30,9 +30,9 @@ pub const DEBUG: Command = Command {
     summary: "Calculate a witness on the unchanged module, with no fast path",
     arguments: "[circuit.wasm] [input.json] [witness.wtns] [circuit.sym]",
     options: &[
-        Opt::flag("get", FOR_CIRCOM_1).short("g"),
-        Opt::flag("set", FOR_CIRCOM_1).short("s"),
-        Opt::flag("trigger", FOR_CIRCOM_1).short("t"),
+        Opt::bare("get", FOR_CIRCOM_1).short("g"),
+        Opt::bare("set", FOR_CIRCOM_1).short("s"),
+        Opt::bare("trigger", FOR_CIRCOM_1).short("t"),
     ],
     run: debug,
 };

@@ -75,6 +75,22 @@ fn options_stand_anywhere_with_any_dashes() {
 }
 
 #[test]
+fn only_our_own_flags_take_a_following_true_or_false() {
+    for (line, json, file) in [
+        ("key check --json false", false, "a"),
+        ("key check --json true x", true, "x"),
+        ("key check --json x false", true, "x"),
+        ("key check --json=true false", true, "false"),
+        ("key check init --json false", false, "a"),
+        ("key check -v false", false, "false"),
+    ] {
+        let args = args(line);
+        assert_eq!((args.flag(&options::JSON), args.path(0)), (json, Path::new(file)), "{line}");
+    }
+    assert!(usage_error("key check --json False").contains("`true` or `false`"));
+}
+
+#[test]
 fn a_mistyped_option_never_shifts_the_files() {
     assert!(usage_error("km --bakend cpu x").contains("Did you mean --backend?"));
     for line in ["km x --bakend", "km --bakend=cpu x", "km --bakend -v x"] {

@@ -50,11 +50,11 @@ const VECTORS: [(&str, [&str; 2]); 8] = [
     ("g1.mpcparams", ["0cae4769258b295374bd6baaf7c6d26d", "89401b874955dac585d2bf48d885a60b"]),
 ];
 
-fn sha256(folder: &Folder, name: &str) -> String {
+pub fn sha256(folder: &Folder, name: &str) -> String {
     hex(&Sha256::digest(folder.read(name)))
 }
 
-fn run_all(folder: &Folder, commands: &[&str]) {
+pub fn run_all(folder: &Folder, commands: &[&str]) {
     commands
         .iter()
         .for_each(|command| _ = folder.snarkjet(&command.replace("BEACON", BEACON)).succeeds());

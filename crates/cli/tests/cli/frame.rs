@@ -32,6 +32,8 @@ fn usage_errors_exit_with_99() {
         ("groth16 verify a b c d", "Invalid number of parameters"),
         ("groth16 prove --backend quantum", "--backend cannot be `quantum`"),
         ("groth16 prove --threads 0", "--threads cannot be `0`"),
+        ("groth16 prove --threads 100000", "--threads cannot be `100000`: the most is"),
+        ("bench --in-flight 100000", "--in-flight cannot be `100000`: the most is"),
         ("groth16 prove --device", "--device needs a value"),
     ] {
         assert_eq!(folder.snarkjet(arguments).exits(99).says(&[phrase]).stdout, "");
@@ -60,4 +62,20 @@ fn results_are_plain_text_on_stdout_and_log_hides_them() {
     assert_eq!(Run::of(folder.snarkjet_command(verify).env("LOG", "Error")).succeeds().stdout, "");
     let verbose = folder.snarkjet("g16p invoice.zkey invoice.wtns -v").succeeds().says(&["CPU"]);
     assert_eq!(verbose.stdout, "");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_stdout_is_an_error_and_a_closed_pipe_is_not_but_files_are_written() {
+    let folder = good_run();
+    let full = || std::fs::File::options().write(true).open("/dev/full").unwrap();
+    for arguments in ["zkesc", "--version", "zkesv invoice.zkey full.sol"] {
+        let run = Run::of(folder.snarkjet_command(arguments).stdout(full()));
+        run.exits(1).says(&["error: cannot write to stdout", "os error 28"]);
+    }
+    let (_, closed) = std::io::pipe().unwrap();
+    Run::of(folder.snarkjet_command("zkesv invoice.zkey closed.sol").stdout(closed))
+        .succeeds()
+        .is_quiet();
+    assert_eq!(folder.text("full.sol"), folder.text("closed.sol"));
 }

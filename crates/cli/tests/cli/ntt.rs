@@ -36,6 +36,21 @@ fn a_named_field_finds_snarkjss_root() {
 }
 
 #[test]
+fn any_usual_encoding_and_snarkjss_curve_names_give_the_same_result() {
+    let (folder, text) = (Folder::new(), r#"["1", "2"]"#);
+    let marked = format!("\u{feff}{text}");
+    folder.write("plain.json", text);
+    folder.write("marked.json", &marked);
+    folder.write("wide.json", Vec::from_iter(marked.encode_utf16().flat_map(u16::to_le_bytes)));
+    let forward = |input: &str, field: &str| {
+        folder.snarkjet(&format!("ntt forward {input}.json out.json --field {field}")).succeeds();
+        folder.text("out.json")
+    };
+    assert_eq!(forward("marked", "bn128"), forward("plain", "bn254"));
+    assert_eq!(forward("wide", "bls12381"), forward("plain", "bls12-381"));
+}
+
+#[test]
 fn bad_input_says_what_is_wrong_and_writes_nothing() {
     let folder = Folder::new();
     let four = json!(["1", "2", "3", "4"]);

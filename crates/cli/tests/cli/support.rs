@@ -34,11 +34,17 @@ pub fn good_run() -> Folder {
     folder
 }
 
+/// A command that runs its further arguments with the emulator's card, compiler and cache.
+pub fn emulator(folder: &Folder) -> Command {
+    let mut command = folder.command(repository("crates/cuda/emulator/run"), "");
+    command.arg(concat!(env!("CARGO_TARGET_TMPDIR"), "/emulator"));
+    command
+}
+
 /// The binary with the words of `arguments`, on the emulator's card.
 pub fn emulated(folder: &Folder, arguments: &str) -> Command {
-    let mut command = folder.command(repository("crates/cuda/emulator/run"), "");
-    command.arg(concat!(env!("CARGO_TARGET_TMPDIR"), "/emulator")).arg(BINARY);
-    command.args(arguments.split_whitespace());
+    let mut command = emulator(folder);
+    command.arg(BINARY).args(arguments.split_whitespace());
     command
 }
 

@@ -11,7 +11,7 @@ use crate::ptau::{Contribution, Ptau, Series};
 use crate::r1cs::{Combination, R1cs};
 use crate::wtns::Wtns;
 use crate::zkey::{COEFFICIENTS, Coefficient, Query, Zkey};
-use crate::{Digest, FormatError, Prime, Span, hex};
+use crate::{Digest, FormatError, Prime, Progress, Span, hex};
 
 /// How many points are checked and held at a time.
 const POINTS_HELD: usize = 1 << 16;
@@ -24,8 +24,9 @@ impl From<FormatError> for io::Error {
 }
 
 /// `wtns export json`.
-pub fn wtns(witness: &Wtns, out: &mut dyn Write) -> io::Result<()> {
-    Writer::new(out).array(witness.values().map(BigUint::from_bytes_le), Writer::quoted)
+pub fn wtns(witness: &Wtns, out: &mut dyn Write, progress: &dyn Progress) -> io::Result<()> {
+    let values = progress.follow("Writing the values", witness.values());
+    Writer::new(out).array(values.map(BigUint::from_bytes_le), Writer::quoted)
 }
 
 /// The coefficients of `side` by rising wire. Those of a repeated wire add up, as in a key.
@@ -39,7 +40,7 @@ pub fn by_wire(side: Combination<'_>, prime: &BigUint) -> BTreeMap<u32, BigUint>
 }
 
 /// `r1cs export json`.
-pub fn r1cs(circuit: &R1cs, out: &mut dyn Write) -> io::Result<()> {
+pub fn r1cs(circuit: &R1cs, out: &mut dyn Write, progress: &dyn Progress) -> io::Result<()> {
     let (header, prime) = (circuit.header(), circuit.header().prime.value());
     Writer::new(out).object(|json| {
         json.key("n8")?.bare(header.prime.width())?;
@@ -51,7 +52,9 @@ pub fn r1cs(circuit: &R1cs, out: &mut dyn Write) -> io::Result<()> {
         json.key("nLabels")?.bare(header.labels)?;
         json.key("nConstraints")?.bare(header.constraints)?;
         json.key("useCustomGates")?.bare(circuit.has_custom_gates())?;
-        json.key("constraints")?.array(circuit.constraints()?.iter(), |json, sides| {
+        let constraints = circuit.constraints()?;
+        let constraints = progress.follow("Writing the constraints", constraints.iter());
+        json.key("constraints")?.array(constraints, |json, sides| {
             json.array(sides, |json, side| {
                 let terms = by_wire(side, &prime);
                 json.object(|json| terms.iter().try_for_each(|(wire, k)| json.key(wire)?.quoted(k)))
@@ -75,11 +78,15 @@ pub fn r1cs(circuit: &R1cs, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// `zkey export json`.
-pub fn zkey(key: &Zkey, out: &mut dyn Write) -> io::Result<()> {
-    with_curve!(key.shape().curve, C => Writer::new(out).object(|json| zkey_members::<C>(key, json)))
+pub fn zkey(key: &Zkey, out: &mut dyn Write, progress: &dyn Progress) -> io::Result<()> {
+    with_curve!(key.shape().curve, C => Writer::new(out).object(|json| zkey_members::<C>(key, json, progress)))
 }
 
-fn zkey_members<C: Curve>(key: &Zkey, json: &mut Writer<'_>) -> io::Result<()> {
+fn zkey_members<C: Curve>(
+    key: &Zkey,
+    json: &mut Writer<'_>,
+    progress: &dyn Progress,
+) -> io::Result<()> {
     let (shape, single) = (key.shape(), key.key_points::<C>()?);
     json.key("protocol")?.quoted("groth16")?;
     for (name, prime) in [("q", Prime::coordinates_of(C::ID)), ("r", Prime::scalars_of(C::ID))] {
@@ -96,8 +103,10 @@ fn zkey_members<C: Curve>(key: &Zkey, json: &mut Writer<'_>) -> io::Result<()> {
     Point::of(&single.gamma_g2).write(json.key("vk_gamma_2")?)?;
     Point::of(&single.delta_g1).write(json.key("vk_delta_1")?)?;
     Point::of(&single.delta_g2).write(json.key("vk_delta_2")?)?;
-    points(json.key("IC")?, 0, &key.span(Query::Ic))?;
-    json.key("ccoefs")?.array(key.coefficients()?.iter(), |json, entry| {
+    points(json.key("IC")?, 0, &key.span(Query::Ic), &())?;
+    let coefficients = key.coefficients()?;
+    let coefficients = progress.follow("Writing the coefficients", coefficients.iter());
+    json.key("ccoefs")?.array(coefficients, |json, entry| {
         let value = Coefficient::decode::<C>(entry.value).ok_or_else(|| {
             key.container().malformed(COEFFICIENTS, "a coefficient is out of range")
         })?;
@@ -108,19 +117,35 @@ fn zkey_members<C: Curve>(key: &Zkey, json: &mut Writer<'_>) -> io::Result<()> {
             json.key("value")?.quoted(Into::<BigUint>::into(value))
         })
     })?;
-    points(json.key("A")?, 0, &key.span(Query::A))?;
-    points(json.key("B1")?, 0, &key.span(Query::B1))?;
-    points(json.key("B2")?, 0, &key.span(Query::B2))?;
-    points(json.key("C")?, shape.public_signals + 1, &key.span(Query::L))?;
-    points(json.key("hExps")?, 0, &key.span(Query::H))
+    let queries = [
+        ("A", 0, Query::A),
+        ("B1", 0, Query::B1),
+        ("B2", 0, Query::B2),
+        ("C", shape.public_signals + 1, Query::L),
+        ("hExps", 0, Query::H),
+    ];
+    begin_points(progress, &queries.map(|(.., query)| key.span(query)));
+    queries.into_iter().try_for_each(|(name, nulls, query)| {
+        points(json.key(name)?, nulls, &key.span(query), progress)
+    })
 }
 
 /// `powersoftau export json`, given each record's response hash.
 ///
 /// The keys are snarkjs's. Its values are unusable, so points are as in a verification key and
 /// hashes are in hex.
-pub fn ptau(ptau: &Ptau, response_hashes: &[Digest], out: &mut dyn Write) -> io::Result<()> {
+pub fn ptau(
+    ptau: &Ptau,
+    response_hashes: &[Digest],
+    out: &mut dyn Write,
+    progress: &dyn Progress,
+) -> io::Result<()> {
     let header = ptau.header();
+    let mut spans = ptau.all_powers()?.to_vec();
+    for series in Series::PREPARED.into_iter().filter(|_| ptau.is_prepared()) {
+        spans.push(ptau.lagrange_blocks(series, header.power)?);
+    }
+    begin_points(progress, &spans);
     Writer::new(out).object(|json| {
         json.key("q")?.quoted(header.curve.base_modulus())?;
         json.key("power")?.bare(header.power)?;
@@ -131,13 +156,13 @@ pub fn ptau(ptau: &Ptau, response_hashes: &[Digest], out: &mut dyn Write) -> io:
             })?
         });
         for series in Series::ALL {
-            points(json.key(series.name())?, 0, &ptau.powers(series)?)?;
+            points(json.key(series.name())?, 0, &ptau.powers(series)?, progress)?;
         }
         let names = ["lTauG1", "lTauG2", "lAlphaTauG1", "lBetaTauG1"];
         for (series, name) in Series::PREPARED.into_iter().zip(names).filter(|_| ptau.is_prepared())
         {
             json.key(name)?.array(0..=header.power, |json, log_len| {
-                points(json, 0, &ptau.lagrange_block(series, log_len)?)
+                points(json, 0, &ptau.lagrange_block(series, log_len)?, progress)
             })?;
         }
         Ok(())
@@ -179,8 +204,17 @@ fn record_members<C: Curve>(
     json.key("id")?.bare(id)
 }
 
+fn begin_points(progress: &dyn Progress, spans: &[Span]) {
+    progress.begin("Writing the points", spans.iter().map(|span| span.bytes().len() as u64).sum());
+}
+
 /// An array of this many `nulls` and then the points of `span`.
-fn points(json: &mut Writer<'_>, nulls: usize, span: &Span) -> io::Result<()> {
+fn points(
+    json: &mut Writer<'_>,
+    nulls: usize,
+    span: &Span,
+    progress: &dyn Progress,
+) -> io::Result<()> {
     json.elements(|json| {
         (0..nulls).try_for_each(|_| json.bare("null"))?;
         span.stream(POINTS_HELD, |_, part| {
@@ -189,7 +223,9 @@ fn points(json: &mut Writer<'_>, nulls: usize, span: &Span) -> io::Result<()> {
                 with_group!(part.group(), G => {
                     Point::of(&part.packed::<G>(index).unpack().expect("it is in range")).write(json)
                 })
-            })
+            })?;
+            progress.advance(part.bytes().len() as u64);
+            Ok(())
         })
     })
 }

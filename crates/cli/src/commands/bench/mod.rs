@@ -67,7 +67,8 @@ const SOAK_COMPANIONS: [(SyntheticShape, u32); 2] =
 
 fn run(args: &Args) -> Outcome {
     let count = |option| Ok::<_, Failure>(args.value::<NonZeroUsize>(option)?.map(usize::from));
-    let (reps, in_flight, soak) = (count(&REPS)?.unwrap_or(9), count(&IN_FLIGHT)?, count(&SOAK)?);
+    let (reps, soak) = (count(&REPS)?.unwrap_or(9), count(&SOAK)?);
+    let in_flight = args.threads(&IN_FLIGHT)?.map(usize::from);
     let options = hardware::prover_options(args)?.portable(args.flag(&options::PORTABLE));
     let mut pipeline = match args.given(2) {
         Some(input) if args.value::<String>(&SYNTHETIC)?.is_none() => {

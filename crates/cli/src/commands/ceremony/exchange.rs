@@ -12,8 +12,8 @@ use crate::command::{Command, Group, Opt};
 use crate::failure::Outcome;
 
 const NO_POINTS: Opt =
-    Opt::flag("nopoints", "Keep only the record; just another import can follow");
-const NO_CHECK: Opt = Opt::flag("nocheck", "Do not verify the response");
+    Opt::bare("nopoints", "Keep only the record; just another import can follow");
+const NO_CHECK: Opt = Opt::bare("nocheck", "Do not verify the response");
 
 pub const EXPORT_CHALLENGE: Command = Command {
     name: "powersoftau export challenge",

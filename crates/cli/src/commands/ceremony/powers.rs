@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use snarkjet_ceremony::{Contributor, phase1};
+use snarkjet_formats::Progress;
 use snarkjet_formats::ptau::{Header, POWERS};
 use snarkjet_storage::Output;
 
@@ -13,6 +14,7 @@ use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
 use crate::output;
+use crate::progress::Bar;
 
 pub const NEW: Command = Command {
     name: "powersoftau new",
@@ -115,14 +117,17 @@ fn transform(args: &Args, transform: Transform) -> Outcome {
 }
 
 fn truncate(args: &Args) -> Outcome {
-    let ptau = step::ptau(args, 0)?;
+    let (ptau, bar) = (step::ptau(args, 0)?, Bar::start());
+    // Each file is half the next, so together they are about as long as the input.
+    bar.begin("Writing the smaller files", ptau.container().file().bytes().len() as u64);
     let write = |power: u32| {
         let mut path = args.path(0).with_extension("").into_os_string();
         path.push(format!("_{power:02}.ptau"));
         let mut out = Output::create(path.as_ref())?;
-        phase1::truncate(&ptau, power, &mut out)?;
+        phase1::truncate(&ptau, power, bar.counting(&mut out))?;
         Ok(out)
     };
-    let outputs: Result<Vec<Output>, Failure> = (1..ptau.header().power).map(write).collect();
-    Ok(Output::publish_all(outputs?)?)
+    let outputs = (1..ptau.header().power).map(write).collect::<Result<Vec<_>, Failure>>()?;
+    bar.begin("Saving", 1);
+    Ok(Output::publish_all(outputs)?)
 }

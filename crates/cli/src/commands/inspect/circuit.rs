@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 
 use snarkjet_algebra::CurveId;
-use snarkjet_formats::InputFile;
 use snarkjet_formats::json::export::by_wire;
 use snarkjet_formats::r1cs::R1cs;
 use snarkjet_formats::sym::Sym;
 use snarkjet_formats::wtns::Wtns;
+use snarkjet_formats::{InputFile, Progress};
 
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
 use crate::output;
+use crate::progress::Bar;
 
 pub const INFO: Command = Command {
     name: "r1cs info",
@@ -75,7 +76,11 @@ fn print(args: &Args) -> Outcome {
         }
     }
     let prime = circuit.header().prime.value();
-    for sides in circuit.constraints()?.iter() {
+    let (constraints, bar) = (circuit.constraints()?, Bar::start());
+    // On a terminal, or through a pager or filter, the lines would run into the bar.
+    let is_saved = std::fs::metadata("/dev/stdout").is_ok_and(|stdout| stdout.is_file());
+    let progress: &dyn Progress = if is_saved { &bar } else { &() };
+    for sides in progress.follow("Printing the constraints", constraints.iter()) {
         let [a, b, c] = sides.map(|side| {
             let terms = by_wire(side, &prime).into_iter().map(|(wire, coefficient)| {
                 let name =
@@ -116,7 +121,8 @@ fn check(args: &Args) -> Outcome {
             "{name} uses custom templates, which have no constraints to check"
         ));
     }
-    let Some(row) = circuit.constraints()?.first_broken(&witness) else {
+    let broken = circuit.constraints()?.first_broken(&witness, &Bar::start());
+    let Some(row) = broken else {
         output::info("WITNESS IS CORRECT");
         output::info("WITNESS CHECKING FINISHED SUCCESSFULLY");
         return Ok(());

@@ -6,17 +6,18 @@ use std::path::Path;
 use snarkjet::Weakness;
 use snarkjet_algebra::with_curve;
 use snarkjet_ceremony::phase1::response_hashes;
-use snarkjet_formats::InputFile;
 use snarkjet_formats::json::{Proof, PublicSignals, export};
 use snarkjet_formats::ptau::Ptau;
 use snarkjet_formats::r1cs::R1cs;
 use snarkjet_formats::solidity::{self, BadCall};
 use snarkjet_formats::wtns::Wtns;
 use snarkjet_formats::zkey::Zkey;
+use snarkjet_formats::{InputFile, Progress};
 
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
+use crate::progress::Bar;
 use crate::{files, output};
 
 pub const R1CS: Command = Command {
@@ -28,7 +29,7 @@ pub const R1CS: Command = Command {
     options: &[],
     run: |args| {
         let (circuit, default) = (R1cs::parse(input(args)?)?, args.path(0).with_extension("json"));
-        write(args, args.given(1).unwrap_or(&default), |out| export::r1cs(&circuit, out))
+        write(args, args.given(1).unwrap_or(&default), |out, bar| export::r1cs(&circuit, out, bar))
     },
 };
 
@@ -41,7 +42,7 @@ pub const WTNS: Command = Command {
     options: &[],
     run: |args| {
         let witness = Wtns::parse(input(args)?)?;
-        write(args, args.path(1), |out| export::wtns(&witness, out))
+        write(args, args.path(1), |out, bar| export::wtns(&witness, out, bar))
     },
 };
 
@@ -54,7 +55,7 @@ pub const ZKEY: Command = Command {
     options: &[],
     run: |args| {
         let key = Zkey::parse(input(args)?)?;
-        write(args, args.path(1), |out| export::zkey(&key, out))
+        write(args, args.path(1), |out, bar| export::zkey(&key, out, bar))
     },
 };
 
@@ -68,7 +69,7 @@ pub const PTAU: Command = Command {
     run: |args| {
         let ptau = Ptau::parse(input(args)?)?;
         let hashes = response_hashes(&ptau)?;
-        write(args, args.path(1), |out| export::ptau(&ptau, &hashes, out))
+        write(args, args.path(1), |out, bar| export::ptau(&ptau, &hashes, out, bar))
     },
 };
 
@@ -99,11 +100,13 @@ fn input(args: &Args) -> Result<InputFile, Failure> {
 fn write(
     args: &Args,
     path: &Path,
-    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    content: impl FnOnce(&mut dyn Write, &Bar) -> io::Result<()>,
 ) -> Outcome {
     let [out] = files::outputs([path], &[args.path(0)])?;
     let mut buffered = BufWriter::with_capacity(1 << 20, out);
-    content(&mut buffered)?;
+    let bar = Bar::start();
+    content(&mut buffered, &bar)?;
+    bar.begin("Saving", 1);
     Ok(buffered.into_inner().map_err(io::Error::from)?.publish()?)
 }
 
@@ -117,7 +120,7 @@ fn contract(args: &Args) -> Outcome {
     });
     output::info("EXPORT VERIFICATION KEY STARTED");
     output::info("> Detected protocol: groth16");
-    write(args, args.path(1), |out| out.write_all(text.as_bytes()))?;
+    write(args, args.path(1), |out, _| out.write_all(text.as_bytes()))?;
     output::info("EXPORT VERIFICATION KEY FINISHED");
     output::weakness(args.path(0), weakness);
     Ok(())

@@ -1,14 +1,13 @@
 //! One transform, from a JSON array of decimal strings to another.
 
-use std::fs;
 use std::io::{BufWriter, Write};
-use std::path::Path;
 
 use num_bigint::BigUint;
 use serde_json::value::RawValue;
 use snarkjet::ntt::{Element, Plan};
 use snarkjet_algebra::Field;
 use snarkjet_device::vectors::Direction;
+use snarkjet_formats::{InputFile, Kind};
 use snarkjet_storage::Output;
 
 use super::{FIELD, MODULUS, chosen_device, chosen_field, element, integer, with_element};
@@ -62,7 +61,8 @@ fn transform<T: Element>(args: &Args, field: &Field, direction: Direction) -> Ou
     // Reading the file takes longer than the CPU's transform, so a card cannot pay back.
     let device = chosen_device(args, false)?;
     let input = args.path(0);
-    let mut row: Vec<T> = read(input, field).map_err(|cause| Failure::in_file(input, cause))?;
+    let row = read(&InputFile::open(input)?.text(Kind::Json)?, field);
+    let mut row: Vec<T> = row.map_err(|cause| Failure::in_file(input, cause))?;
     let mut output = Output::create(args.path(1))?;
 
     let mut builder = Plan::builder(element(field, field.modulus()), row.len()).device(&device);
@@ -81,9 +81,8 @@ fn transform<T: Element>(args: &Args, field: &Field, direction: Direction) -> Ou
     Ok(output.publish()?)
 }
 
-fn read<T: Element>(path: &Path, field: &Field) -> Result<Vec<T>, String> {
-    let text = fs::read(path).map_err(|cause| cause.to_string())?;
-    let entries: Vec<&RawValue> = serde_json::from_slice(&text).map_err(|cause| {
+fn read<T: Element>(text: &str, field: &Field) -> Result<Vec<T>, String> {
+    let entries: Vec<&RawValue> = serde_json::from_str(text).map_err(|cause| {
         let (line, column) = (cause.line(), cause.column());
         format!("it is not a JSON array (line {line}, column {column})")
     })?;

@@ -6,7 +6,8 @@ mod files;
 use num_bigint::BigUint;
 use snarkjet::Backend;
 use snarkjet::ntt::{Device, Element};
-use snarkjet_algebra::{Field, Prime, Width};
+use snarkjet_algebra::{CurveId, Field, Prime, Width};
+use snarkjet_formats::curve_by_name;
 use snarkjet_layout::as_bytes;
 
 pub use bench::BENCH;
@@ -42,8 +43,9 @@ fn chosen_field(args: &Args) -> Result<Option<Field>, Failure> {
         (Some(name), None) => {
             let named =
                 Prime::ALL.into_iter().find(|prime| prime.name().eq_ignore_ascii_case(&name));
+            let of_curve = || curve_by_name(&name).map(CurveId::scalar_field);
             let unknown = || Failure::usage(format!("--field is {}, not `{name}`", FIELD.help));
-            Ok(Some(named.ok_or_else(unknown)?.field()))
+            Ok(Some(named.map(Prime::field).or_else(of_curve).ok_or_else(unknown)?))
         }
         (None, Some(modulus)) => {
             let width = match modulus.bits() {

@@ -1,0 +1,38 @@
+//! Reporting how far long work on a file has come.
+
+/// How many small items make one report.
+const ITEMS_PER_REPORT: usize = 1 << 10;
+
+/// Hears how far a step has come. `()` ignores it.
+pub trait Progress: Sync {
+    /// A task of `total` units begins, and any earlier one is over.
+    fn begin(&self, _task: &'static str, _total: u64) {}
+
+    /// So many more units are done.
+    fn advance(&self, _units: u64) {}
+}
+
+impl Progress for () {}
+
+impl dyn Progress + '_ {
+    /// Begins a task that takes each of `items`, and reports them as they are taken.
+    pub fn follow<T>(
+        &self,
+        task: &'static str,
+        items: impl ExactSizeIterator<Item = T>,
+    ) -> impl Iterator<Item = T> {
+        let count = items.len();
+        self.begin(task, count as u64);
+        items.enumerate().map(move |(index, item)| {
+            self.reach(index, count);
+            item
+        })
+    }
+
+    /// Reports the item at `index` of `count`, with its neighbours. They may come in any order.
+    pub(crate) fn reach(&self, index: usize, count: usize) {
+        if index.is_multiple_of(ITEMS_PER_REPORT) {
+            self.advance(ITEMS_PER_REPORT.min(count - index) as u64);
+        }
+    }
+}
