@@ -13,6 +13,7 @@ pub struct Adx(());
 
 /// What Montgomery's reduction needs of a prime.
 #[repr(C)]
+#[derive(Clone, Debug)]
 pub struct Reduction<const N: usize> {
     /// The prime, least significant word first.
     pub words: [u64; N],

@@ -4,6 +4,8 @@
 //! is cheaper than converting back and forth: a product takes one factor in Montgomery form.
 
 use ark_ff::{BigInt, Field as _, PrimeField};
+#[cfg(target_arch = "x86_64")]
+use snarkjet_algebra::adx::{self, Adx, Reduction};
 use snarkjet_algebra::{Curve, CurveId, with_curve};
 
 use super::SMALL_LIMIT;
@@ -18,6 +20,8 @@ pub struct Field {
     /// `-1 / prime` modulo 2^64.
     minus_inverse: u64,
     r_squared: Wide,
+    #[cfg(target_arch = "x86_64")]
+    assembly: Option<(Adx, Reduction<4>)>,
 }
 
 impl Field {
@@ -26,11 +30,14 @@ impl Field {
         let prime = wide::from_bytes(&field.modulus().to_bytes_le());
         let r_squared = field.to_montgomery(&field.to_montgomery(&1u8.into()));
         let newton = |x: u64, _| x.wrapping_mul(2u64.wrapping_sub(prime[0].wrapping_mul(x)));
+        let minus_inverse = (0..6).fold(1, newton).wrapping_neg();
         Self {
             curve,
             prime,
             half: wide::shr(&prime, 1),
-            minus_inverse: (0..6).fold(1, newton).wrapping_neg(),
+            minus_inverse,
+            #[cfg(target_arch = "x86_64")]
+            assembly: Adx::detect().map(|adx| (adx, Reduction { words: prime, minus_inverse })),
             r_squared: wide::from_bytes(&r_squared.to_bytes_le()),
         }
     }
@@ -89,6 +96,9 @@ impl Field {
 
     #[inline(always)]
     pub fn add(&self, a: &Wide, b: &Wide) -> Wide {
+        #[cfg(target_arch = "x86_64")]
+        return adx::reduce(adx::add(*a, *b), &self.prime);
+        #[cfg(not(target_arch = "x86_64"))]
         self.reduce_once(wide::add(a, b))
     }
 
@@ -114,9 +124,20 @@ impl Field {
         self.mul_montgomery(a, &self.r_squared)
     }
 
-    /// `a * b / 2^256`. The prime's spare top bit keeps every partial sum within four words.
+    /// `a * b / 2^256`.
     #[inline(always)]
     pub fn mul_montgomery(&self, a: &Wide, b: &Wide) -> Wide {
+        #[cfg(target_arch = "x86_64")]
+        if let Some((adx, modulus)) = &self.assembly {
+            let [a, b] = [a, b].map(std::array::from_ref);
+            return adx::reduce(adx.sum_of_products(a, b, modulus), &self.prime);
+        }
+        self.mul_portably(a, b)
+    }
+
+    /// The prime's spare top bit keeps every partial sum within four words.
+    #[inline(always)]
+    pub(super) fn mul_portably(&self, a: &Wide, b: &Wide) -> Wide {
         let mut sum = wide::ZERO;
         for &word in b {
             let (low, mut product_carry) = a[0].carrying_mul(word, sum[0]);

@@ -39,6 +39,7 @@ fn wide_arithmetic_equals_big_integers() {
                 assert_eq!(result(Add), Some((&x + &y) % &r));
                 assert_eq!(result(Sub), Some((&x + &r - &y) % &r));
                 assert_eq!(result(Mul), Some(&x * &y % &r));
+                assert_eq!(field.mul_montgomery(a, b), field.mul_portably(a, b));
                 assert_eq!(result(Quotient), (y != BigUint::ZERO).then(|| &x / &y));
                 assert_eq!(result(Remainder), (y != BigUint::ZERO).then(|| &x % &y));
             }
