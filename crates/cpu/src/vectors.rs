@@ -123,8 +123,12 @@ impl Batch {
                 work(first + index * part, bytes, parallel);
             }
         };
-        let is_word = self.rows[0].arithmetic.element_bytes() <= 8;
-        if threads == 1 || bytes.len() <= TASK_BYTES * if is_word { 8 } else { 1 } {
+        let most_alone = match self.rows[0].arithmetic.element_bytes() {
+            ..=4 => 8 * TASK_BYTES,
+            8 => 4 * TASK_BYTES,
+            _ => TASK_BYTES,
+        };
+        if threads == 1 || bytes.len() <= most_alone {
             return each(0, bytes, false);
         }
         let task = part.max(TASK_BYTES);

@@ -43,12 +43,19 @@ pub(crate) trait Words<const BYTES: usize>: Target {
         let [w, quotient] = w;
         self.sub(self.mul_low(a, w), self.mul_low(self.mul_high(a, quotient), p))
     }
+
+    /// The same where `4p` fits a word, which leaves room for a cheaper, rougher quotient.
+    #[inline(always)]
+    fn roomy_shoup(self, a: Self::Vector, w: [Self::Vector; 2], p: Self::Vector) -> Self::Vector {
+        self.shoup(a, w, p)
+    }
 }
 
 /// Arithmetic modulo a prime that leaves the top `SPARE` bits of its word clear.
 ///
-/// With none, twiddles multiply by Montgomery's method, and with one by Shoup's, which is cheaper.
-/// With two, butterflies also leave their results below `4p` (split) or `2p` (merge), after Harvey.
+/// With none, twiddles multiply by Montgomery's method. With one they use Shoup's, which is cheaper,
+/// and a split leaves its results below `2p`. With two, those are below `4p` and a merge's below `2p`,
+/// after Harvey.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Word<S, const BYTES: usize, const SPARE: u32> {
     simd: S,
@@ -177,12 +184,15 @@ impl<S: Words<BYTES>, const BYTES: usize, const SPARE: u32> Butterflies for Word
 
     #[inline(always)]
     fn split(&self, x: S::Vector, y: S::Vector, w: [S::Vector; 2]) -> [S::Vector; 2] {
-        if SPARE < 2 {
-            let product = self.twist(y, w);
-            return [self.add(x, product), self.sub(x, product)];
-        }
-        let (x, product) = (self.fold(x, 2), self.simd.shoup(y, w, self.splat(self.prime)));
-        [self.simd.add(x, product), self.difference(x, product, 2)]
+        let (x, product) = match SPARE {
+            0 => {
+                let product = self.twist(y, w);
+                return [self.add(x, product), self.sub(x, product)];
+            }
+            1 => (self.fold(x, 1), self.twist(y, w)),
+            _ => (self.fold(x, 2), self.simd.roomy_shoup(y, w, self.splat(self.prime))),
+        };
+        [self.simd.add(x, product), self.difference(x, product, SPARE.into())]
     }
 
     #[inline(always)]
@@ -192,13 +202,17 @@ impl<S: Words<BYTES>, const BYTES: usize, const SPARE: u32> Butterflies for Word
             1 => [self.add(x, y), self.twist(self.difference(x, y, 1), w)],
             _ => [
                 self.fold(self.simd.add(x, y), 2),
-                self.simd.shoup(self.difference(x, y, 2), w, self.splat(self.prime)),
+                self.simd.roomy_shoup(self.difference(x, y, 2), w, self.splat(self.prime)),
             ],
         }
     }
 
     #[inline(always)]
     fn settle(&self, a: S::Vector) -> S::Vector {
-        if SPARE < 2 { a } else { self.fold(self.fold(a, 2), 1) }
+        match SPARE {
+            0 => a,
+            1 => self.fold(a, 1),
+            _ => self.fold(self.fold(a, 2), 1),
+        }
     }
 }

@@ -142,6 +142,18 @@ macro_rules! long_words {
 
 impl Words<8> for Avx512 {
     long_words!();
+
+    intrinsics! {
+        // Without the carries out of its low word, the quotient is at most 2 too small.
+        fn roomy_shoup(a: __m512i, w: [__m512i; 2], p: __m512i) -> __m512i {
+            let (add, high) = (_mm512_add_epi64, _mm512_srli_epi64::<32>);
+            let [a_high, q_high] = [_mm512_shuffle_epi32::<SWAP>(a), _mm512_shuffle_epi32::<SWAP>(w[1])];
+            let middle = add(high(product(a_high, w[1])), high(product(a, q_high)));
+            let multiple = _mm512_mullo_epi64(add(product(a_high, q_high), middle), p);
+            let rest = _mm512_sub_epi64(_mm512_mullo_epi64(a, w[0]), multiple);
+            _mm512_min_epu64(rest, _mm512_sub_epi64(rest, add(p, p)))
+        }
+    }
 }
 
 /// AVX-512 for the one prime `2^64 - 2^32 + 1`.
