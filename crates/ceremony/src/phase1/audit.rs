@@ -9,6 +9,7 @@ use snarkjet_formats::{Digest, Span};
 
 use super::lagrange::Basis;
 use super::secrets::history;
+use crate::engine::both;
 use crate::error::require;
 use crate::knowledge::{in_g2, same_ratio};
 use crate::weights::{self, Points};
@@ -64,20 +65,26 @@ pub(super) fn check_powers<C: Curve>(
     let blocks: Vec<Span> =
         Series::PREPARED.into_iter().filter_map(blocks).collect::<std::result::Result<_, _>>()?;
     engine.begin("Checking the points", points.iter().chain(&blocks));
-    for series in Series::PREPARED {
+    let check = |series: Series| {
         let (powers, blocks) = (&points[series.index()], blocks.get(series.index()));
         let name = format!("{name}: {}", series.name());
         if series == Series::TauG2 {
             check_series::<C::G2>(engine, &name, powers, blocks, &|step| {
                 same_ratio::<C>([g1, tau_g1], step)
-            })?;
+            })
         } else {
             check_series::<C::G1>(engine, &name, powers, blocks, &|step| {
                 same_ratio::<C>(step, [g2, tau_g2])
-            })?;
+            })
         }
+    };
+    if engine.on_gpu {
+        return Series::PREPARED.into_iter().try_for_each(check);
     }
-    Ok(())
+    // One series fills the cores that another leaves idle between its steps.
+    let check_all = |series: &[Series]| series.iter().copied().try_for_each(check);
+    let (first, rest) = Series::PREPARED.split_at(2);
+    both(|| check_all(first), || check_all(rest)).map(drop)
 }
 
 /// Says whether the second point is tau times the first.

@@ -1,5 +1,7 @@
 //! Verifying a whole ptau.
 
+use std::iter::once;
+
 use rayon::prelude::*;
 use snarkjet_algebra::{Curve, with_curve};
 use snarkjet_formats::ptau::{Accumulated, Contribution, Ptau};
@@ -12,6 +14,9 @@ use crate::contributor::of_recorded_beacon;
 use crate::engine::both;
 use crate::error::require;
 use crate::{Engine, Result};
+
+/// A beacon of at most two to this power of hashes takes well under a second.
+const QUICK_BEACON: u8 = 20;
 
 /// A contribution that holds.
 #[derive(Clone, Debug)]
@@ -68,18 +73,21 @@ fn verify_on<C: Curve>(engine: &Engine<'_>, ptau: &Ptau) -> Result<Vec<Verified>
     };
     let check_points =
         || check_powers::<C>(engine, name, &points, Some(ptau).filter(|ptau| ptau.is_prepared()));
-    let early_first_challenge = || Ok(whole.then(|| hashes::first_challenge(&silent, header)));
-    let ((), (first_challenge, _)) = both(check_points, || {
-        both(early_first_challenge, || both(check_response, check_next_challenge))
-    })?;
-    // That of a truncated file covers the whole ceremony, and may take minutes.
-    let first_challenge =
-        first_challenge.unwrap_or_else(|| hashes::first_challenge(engine, header));
-
-    let challenges =
-        std::iter::once(first_challenge).chain(records.iter().map(|record| record.next_challenge));
-    let challenges: Vec<Digest> = challenges.collect();
-    check_records(engine, name, &records, &challenges)?;
+    let check_history = |engine: &Engine<'_>| {
+        let later = records.iter().map(|record| record.next_challenge);
+        let challenges = Vec::from_iter(once(hashes::first_challenge(engine, header)).chain(later));
+        check_records(engine, name, &records, &challenges).map(|()| challenges)
+    };
+    // A truncated file's first challenge covers the whole ceremony, and a beacon may be as slow.
+    // Those wait for the points, and show their progress.
+    let is_slow = |record: &Contribution<C>| {
+        record.provenance.beacon.as_ref().is_some_and(|beacon| beacon.exponent > QUICK_BEACON)
+    };
+    let quick = whole && !records.iter().any(is_slow);
+    let early_history = || Ok(quick.then(|| check_history(&silent)));
+    let ((), (history, _)) =
+        both(check_points, || both(early_history, || both(check_response, check_next_challenge)))?;
+    let challenges = history.unwrap_or_else(|| check_history(engine))?;
     let report = |(record, challenge): (&Contribution<C>, Digest)| {
         let hashes = Hashes {
             response: hashes::claimed_response(ptau, record)?,

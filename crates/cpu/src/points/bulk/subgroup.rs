@@ -4,13 +4,14 @@
 //! BLS12-381 are Scott's (2021), and the one for BN254 is Dai, Lin, Zhao and Zhou's (2022).
 
 use ark_ec::AffineRepr;
-use ark_ec::short_weierstrass::{Affine, Projective};
-use ark_ff::{AdditiveGroup, Field, PrimeField};
+use ark_ec::short_weierstrass::Affine;
+use ark_ff::{Field, PrimeField};
 use num_bigint::BigUint;
 use snarkjet_algebra::{CurveId, Group, GroupId};
-use snarkjet_layout::{PackedAffine, PackedGlv, read_all};
+use snarkjet_layout::{PackedAffine, PackedGlv, as_bytes, read_all};
 
 use super::scaling::Scaler;
+use crate::points::adder::Addition;
 
 /// The magnitude of `x`, which is positive for BN254 and negative for BLS12-381.
 fn parameter(curve: CurveId) -> u128 {
@@ -38,26 +39,45 @@ pub(super) fn first_invalid<G: Group>(scaler: &mut Scaler, bytes: &[u8]) -> Opti
     let scalar = PackedGlv { k1: bytemuck::cast(factor), ..Default::default() };
     scaler.scale(&mut multiples, &|_| &scalar);
 
-    let psi = (G::ID.degree() == 2).then(Psi::<G>::new);
-    let is_member = |point: &Affine<G>, multiple: Affine<G>| match (&psi, G::ID.curve()) {
-        // (x + 1) P + psi(x P) + psi^2(x P) = psi^3(2x P)
-        (Some(psi), CurveId::Bn254) => {
-            let first = psi.apply(&multiple);
-            let second = psi.apply(&first);
-            *point + multiple + first + second == Projective::from(psi.apply(&second)).double()
-        }
-        (Some(psi), CurveId::Bls12_381) => psi.apply(point) == -multiple,
-        // Of the two cube roots of unity, the test needs the one whose eigenvalue is -x^2.
-        (None, _) => {
-            let image = G::endomorphism_affine(point);
-            let right = G::LAMBDA == -G::ScalarField::from(factor);
-            -multiple == if right { image } else { G::endomorphism_affine(&image) }
-        }
+    let packed = |points: &[Affine<G>]| {
+        as_bytes(&Vec::from_iter(points.iter().map(PackedAffine::pack))).to_vec()
     };
-    let mut pairs = points.iter().zip(read_all::<PackedAffine<G>>(&multiples));
-    pairs
-        .position(|(point, multiple)| !multiple.unpack().is_some_and(|m| is_member(point, m)))
-        .or(off_curve)
+    let images = |points: &[Affine<G>], map: &dyn Fn(&Affine<G>) -> Affine<G>| {
+        Vec::from_iter(points.iter().map(map))
+    };
+    let size = G::ID.point_bytes();
+    let mut add = |sums: &mut [u8], terms: &[u8], negate| {
+        let each = (0..points.len() as u32).map(|i| Addition::of_base(i, i, negate));
+        scaler.adder().add(sums, terms, &each.collect::<Vec<_>>());
+    };
+    // What is added to the multiples leaves infinity for members alone.
+    match G::ID {
+        // (x + 1) P + psi(x P) + psi^2(x P) - psi^3(2x P)
+        GroupId::G2(CurveId::Bn254) => {
+            let unpacked = read_all::<PackedAffine<G>>(&multiples).map(|point| point.unpack());
+            let mut terms: Vec<_> = unpacked.map(Option::unwrap_or_default).collect();
+            add(&mut multiples, on_curve, false);
+            let psi = Psi::<G>::new();
+            for (times, negate) in [(1, false), (1, false), (2, true)] {
+                terms = images(&terms, &|point| psi.apply(point));
+                let terms = packed(&terms);
+                (0..times).for_each(|_| add(&mut multiples, &terms, negate));
+            }
+        }
+        GroupId::G2(CurveId::Bls12_381) => {
+            let psi = Psi::<G>::new();
+            add(&mut multiples, &packed(&images(&points, &|point| psi.apply(point))), false);
+        }
+        // Of the two cube roots of unity, the test needs the one whose eigenvalue is -x^2.
+        GroupId::G1(_) => {
+            let mut terms = images(&points, &G::endomorphism_affine);
+            if G::LAMBDA != -G::ScalarField::from(factor) {
+                terms = images(&terms, &G::endomorphism_affine);
+            }
+            add(&mut multiples, &packed(&terms), false);
+        }
+    }
+    multiples.chunks(size).position(|sum| sum.iter().any(|&byte| byte != 0)).or(off_curve)
 }
 
 /// Frobenius's map, carried over to the twist that G2 lies on.
