@@ -34,7 +34,11 @@ impl Entry {
         }
         let wasm =
             Some(zkey.with_extension("wasm")).filter(|wasm| wasm.is_symlink() || wasm.exists());
-        let circuit = wasm.map(|wasm| Circuit::open_with(wasm, options)).transpose();
+        let open = |wasm| {
+            let circuit = Circuit::open_with(wasm, options)?;
+            circuit.check_fit(&key).map(|()| circuit)
+        };
+        let circuit = wasm.map(open).transpose();
         let (circuit, key_bytes) = (circuit.map_err(io::Error::other)?, zkey.metadata()?.len());
         Ok(Self { name: name.into(), key, key_bytes, circuit })
     }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use snarkjet_algebra::CurveId;
 use snarkjet_formats::wtns::Wtns;
 use snarkjet_formats::{InputFile, Kind, Prime};
 
@@ -70,6 +71,11 @@ impl Calculator {
             calculator.module().map_err(|cause| calculator.wasm.malformed(cause))?;
         }
         Ok(calculator)
+    }
+
+    /// The curve and the number of wires, if the module was recognised.
+    pub fn shape(&self) -> Option<(CurveId, usize)> {
+        self.program.as_ref().map(|program| (program.field.curve(), program.wire_signals().len()))
     }
 
     /// Lets errors name a missing input, and warnings an array of the wrong shape.

@@ -11,7 +11,7 @@ use snarkjet_storage::Bytes;
 use snarkjet_witness::{self as witness, Calculator, Limits, WitnessError, plain};
 use zeroize::Zeroizing;
 
-use crate::{Error, ErrorKind, Result, Witness};
+use crate::{Error, ErrorKind, ProvingKey, Result, Witness};
 
 /// The values of a circuit's inputs, as in input.json. They are wiped with the last clone.
 #[derive(Clone)]
@@ -148,6 +148,22 @@ impl Circuit {
             None => calculator,
         };
         Self(Arc::new(Generator::Module(Box::new(calculator))))
+    }
+
+    /// Fails if this circuit is known, before any witness, to have another curve or size than `key`.
+    pub fn check_fit(&self, key: &ProvingKey) -> Result<()> {
+        let shape = match &*self.0 {
+            Generator::Module(calculator) => calculator.shape(),
+            #[cfg(not(target_family = "wasm"))]
+            Generator::Executable(_) => None,
+        };
+        let wanted = (key.curve().id(), key.wires());
+        let Some((curve, wires)) = shape.filter(|shape| *shape != wanted) else { return Ok(()) };
+        let (name, (key_curve, key_wires)) = (key.zkey.file().name(), wanted);
+        let message = format!(
+            "{name} has {key_wires} wires on {key_curve}, but its circuit has {wires} on {curve}"
+        );
+        Err(Error::new(ErrorKind::Mismatch, message))
     }
 
     /// Does now the work that makes later witnesses faster, so that none of them waits for it.

@@ -146,6 +146,10 @@ fn a_server_that_would_be_exposed_or_useless_does_not_start() {
     run("serve absent", None).exits(1).says(&["absent: cannot read the folder"]);
     folder.write("broken.zkey", "zkey");
     run("serve . --listen 127.0.0.1:0", None).exits(1).says(&["broken.zkey"]);
+    let mixed = with_count(Folder::new());
+    mixed.write("count.wasm", std::fs::read(repository("examples/invoice/circuit.wasm")).unwrap());
+    let run = mixed.snarkjet("serve . --listen 127.0.0.1:0");
+    run.exits(1).says(&["count.zkey has", "its circuit has 7"]);
 }
 
 #[test]
