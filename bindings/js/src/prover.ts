@@ -13,6 +13,7 @@ export class Prover {
   readonly #key: Key;
   readonly #hasCircuit: boolean;
   readonly #options: Options;
+  readonly #begun = new Set<Promise<string[]>>();
   #isDisposed = false;
 
   /** Loads a key. The `options` serve every proof, unless it is given others. */
@@ -55,12 +56,15 @@ export class Prover {
   /** Frees the key's memory, once the proofs that have begun are made. */
   async dispose(): Promise<void> {
     this.#isDisposed = true;
+    await Promise.allSettled(this.#begun);
     await this.#key.unload();
   }
 
   async #prove(make: () => Promise<string[]>): Promise<ProofAndSignals> {
     if (this.#isDisposed) throw new SnarkjetError("Input", "this prover has been disposed of");
-    const [proof, signals] = await make();
+    const making = make();
+    this.#begun.add(making);
+    const [proof, signals] = await making.finally(() => this.#begun.delete(making));
     return { proof: JSON.parse(proof), publicSignals: JSON.parse(signals) };
   }
 }

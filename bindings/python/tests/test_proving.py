@@ -66,6 +66,13 @@ def test_verification_tells_good_proofs_from_bad(prover):
     assert not key.verify(public, {})
 
 
+def test_json_text_is_an_input_and_not_a_path(prover):
+    assert prover.full_prove(INPUT.read_text())[1] == signals(5)
+    with pytest.raises(snarkjet.Error) as refusal:
+        prover.full_prove('{"qty": 98765')
+    assert "98765" not in str(refusal.value)
+
+
 def test_big_integers_and_arrays_are_exact(prover):
     given = {"price": np.int64(1), "qty": 2**200 + 1, "fee": np.array([2, 3])}
     assert prover.full_prove(given)[1] == [str(2**200 + 7), "1"]

@@ -60,9 +60,9 @@ def test_with_no_cluster_a_pool_stays_on_this_machine(monkeypatch, tmp_path):
         assert next(taken) <= 20 + 4
 
         wtns = Circuit(WASM).witness(INPUT)
-        mixed = [INPUT, {"price": 1}, "absent.json", 7, wtns[:-1], wtns]
+        mixed = [INPUT, {"price": 1}, "absent.json", 7, "a\0b", wtns[:-1], wtns]
         kinds = [result.error and result.error.kind for result in pool.map("invoice", mixed)]
-        assert kinds == [None, "Input", "Io", "Input", "Format", None]
+        assert kinds == [None, "Input", "Io", "Input", "Input", "Format", None]
         assert snarkjs_accepts(*next(pool.map("key alone", [wtns])).get())
 
         broken = pool.map("invoice", (invoice(2 // (2 - i)) for i in range(3)))

@@ -36,6 +36,9 @@ def _plain(value: object, path: str) -> object:
 
 
 def input_file(given: Input) -> Source:
+    """JSON text is not taken for a path, which an error would repeat."""
+    if isinstance(given, str) and given.lstrip("\ufeff \t\r\n").startswith(("{", "[")):
+        return given.encode(errors="replace")
     return to_json(given) if isinstance(given, Mapping) else given
 
 

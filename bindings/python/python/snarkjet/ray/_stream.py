@@ -106,6 +106,9 @@ class Stream:
             self._waiting.append(_Job(index, content(input_file(given))))
         except Error as error:
             self._done[index] = error
+        except Exception as error:
+            # Its text may hold a private value.
+            self._done[index] = Error("Input", f"the input cannot be read: {type(error).__name__}")
         return True
 
     def _receive(self, timeout: float) -> None:
