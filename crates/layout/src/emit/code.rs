@@ -1,27 +1,25 @@
 //! Straight-line functions on limbs, spelt as WGSL or as C++.
 
-use std::fmt::Write;
+use std::collections::HashSet;
 
 use super::Language;
 
 /// The body of a function, in which every value is named once.
 pub(super) struct Code {
     language: Language,
-    lines: String,
-    values: usize,
+    /// Each value's name and expression.
+    values: Vec<(String, String)>,
 }
 
 impl Code {
     pub(super) fn new(language: Language) -> Self {
-        Self { language, lines: String::new(), values: 0 }
+        Self { language, values: Vec::new() }
     }
 
     /// Gives `expression` a name, and returns that.
     pub(super) fn bind(&mut self, expression: impl AsRef<str>) -> String {
-        let name = format!("t{}", self.values);
-        let keyword = if self.language == Language::Wgsl { "let" } else { "const auto" };
-        writeln!(self.lines, "    {keyword} {name} = {};", expression.as_ref()).expect("it grows");
-        self.values += 1;
+        let name = format!("t{}", self.values.len());
+        self.values.push((name.clone(), expression.as_ref().to_owned()));
         name
     }
 
@@ -68,7 +66,24 @@ impl Code {
         } else {
             format!("inline {gives} {name}({parameters})")
         };
-        format!("// {about}\n{head} {{\n{}    return {result};\n}}\n", self.lines)
+        format!("// {about}\n{head} {{\n{}    return {result};\n}}\n", self.lines(result))
+    }
+
+    /// The declarations. C++ gets none that `result` does not need, since its compilers warn of them.
+    fn lines(&self, result: &str) -> String {
+        fn words(expression: &str) -> impl Iterator<Item = &str> {
+            expression.split(|c: char| !c.is_ascii_alphanumeric())
+        }
+        let (mut needed, mut lines) = (HashSet::<_>::from_iter(words(result)), Vec::new());
+        for (name, expression) in self.values.iter().rev() {
+            if self.language == Language::Wgsl {
+                lines.push(format!("    let {name} = {expression};\n"));
+            } else if needed.contains(name.as_str()) {
+                needed.extend(words(expression));
+                lines.push(format!("    const auto {name} = {expression};\n"));
+            }
+        }
+        lines.into_iter().rev().collect()
     }
 }
 
