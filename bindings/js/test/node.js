@@ -115,7 +115,8 @@ test("failures are typed errors, and the package goes on", async () => {
     const wrong = await wtns.calculate(input, wasm);
     wrong[wrong.length - 32] ^= 1;
     const [disposed, ended] = [await Prover.create({ zkey }), await Prover.create({ zkey, wasm })];
-    await Promise.all([disposed.prove(await wtns.calculate(input, wasm)), disposed.dispose()]);
+    const right = await wtns.calculate(input, wasm);
+    await Promise.all([disposed.prove(right), disposed.dispose()]);
     const attempts = [
       groth16.fullProve(input, wasm, "absent.zkey"),
       groth16.fullProve(input, wasm, fs.readFileSync(zkey).subarray(0, 1000)),
