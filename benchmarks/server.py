@@ -25,6 +25,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness import run
+
 JSON, WTNS = "application/json", "application/octet-stream"
 CIRCUIT = "/v1/circuits/circuit"
 WARM_UP_SECONDS = 1.0
@@ -102,18 +104,13 @@ class Server:
         for answer in map(json.loads, answers[:: -(-len(answers) // SAMPLE)]):
             (self.folder / "proof.json").write_text(json.dumps(answer["proof"]))
             (self.folder / "public.json").write_text(json.dumps(answer["publicSignals"]))
-            run(self.binary, "groth16", "verify", folder=self.folder)
+            files = ["verification_key.json", "public.json", "proof.json"]
+            run(self.binary, "groth16", "verify", *(self.folder / name for name in files))
 
 
 def expect(holds: bool, otherwise: str) -> None:
     if not holds:
         raise RuntimeError(otherwise)
-
-
-def run(*command: str | Path, folder: Path | None = None) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, cwd=folder)
-    expect(done.returncode == 0, f"{command} failed:\n{done.stdout}{done.stderr}")
-    return done.stdout
 
 
 @contextmanager
