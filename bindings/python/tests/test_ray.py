@@ -7,13 +7,14 @@ import socket
 import struct
 import subprocess
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 from support import INPUT, VKEY, WASM, ZKEY, invoice, signals, snarkjs_accepts, under
 
-from snarkjet import Circuit, Error, SnarkjetWarning, VerifyingKey
+from snarkjet import Circuit, Error, VerifyingKey
 
 ISOLATE = ["unshare", "--net", *(["--map-root-user"] if os.getuid() else [])]
 CIRCUITS = {"invoice": (ZKEY, WASM), "key alone": ZKEY.read_bytes()}
@@ -60,7 +61,8 @@ def test_with_no_cluster_a_pool_stays_on_this_machine(monkeypatch, tmp_path):
         assert next(taken) <= 20 + 4
 
         wtns = Circuit(WASM).witness(INPUT)
-        mixed = [INPUT, {"price": 1}, "absent.json", 7, "a\0b", wtns[:-1], wtns]
+        large = INPUT.read_bytes() + b" " * 100_000
+        mixed = [large, {"price": 1}, "absent.json", 7, "a\0b", wtns[:-1], wtns]
         kinds = [result.error and result.error.kind for result in pool.map("invoice", mixed)]
         assert kinds == [None, "Input", "Io", "Input", "Input", "Format", None]
         assert snarkjs_accepts(*next(pool.map("key alone", [wtns])).get())
@@ -113,58 +115,77 @@ def start_cluster(monkeypatch, tmp_path):
         stop()
 
 
+def on_actor(pool, node, action, gpu=None):
+    import ray
+
+    actor = ray.get(ray.get_actor(pool._roster).actor.remote(node.node_id, gpu))
+    return ray.get(actor.__ray_call__.remote(action))
+
+
 @under(*ISOLATE)
-def test_every_proof_comes_once_though_a_node_dies(start_cluster, monkeypatch):
+def test_every_proof_comes_once_though_a_node_dies(start_cluster, tmp_path):
     cluster, add_node = start_cluster()
-    from snarkjet.ray import Pool, _stream
+    from snarkjet.ray import Pool
+
+    stuck, sent = tmp_path / "stuck", []
+
+    def hang(actor):
+        actor._provers["invoice"].full_prove = lambda _: stuck.touch() or time.sleep(600)
 
     doomed, survivor = add_node(), add_node()
     with Pool(CIRCUITS) as pool:
         assert len(pool.devices) == 2
-
-        sent = []
+        process = on_actor(pool, survivor, lambda _: os.getpid())
 
         def inputs():
-            # A node's actor outlives it by a moment, so this goes on until work has been lost.
-            while len(sent) < 40 or len(pool.devices) == 2 or pool._crew.loading:
-                if len(sent) == 20:
+            # The node dies while it holds an item that it would never have finished.
+            for qty in itertools.count():
+                if qty == 20:
+                    on_actor(pool, doomed, hang)
+                if stuck.exists() and doomed in cluster.worker_nodes:
                     cluster.remove_node(doomed, allow_graceful=False)
-                sent.append(qty := len(sent))
+                if qty >= 40 and doomed not in cluster.worker_nodes:
+                    return
+                sent.append(qty)
                 yield {"qty": qty} if qty == 33 else invoice(qty)
 
-        with pytest.warns(SnarkjetWarning, match="going on without a worker"):
-            results = list(pool.map("invoice", inputs(), ordered=False))
-        assert len(pool.devices) == 1
-        results.sort(key=lambda result: result.index)
+        results = sorted(pool.map("invoice", inputs(), ordered=False), key=lambda r: r.index)
         assert [result.index for result in results] == sent
         assert results.pop(33).error.kind == "Input"
         key = VerifyingKey(VKEY)
         assert all(key.verify(signals(result.index), result.get()[0]) for result in results)
         assert snarkjs_accepts(*results[20].get())
+        assert on_actor(pool, survivor, lambda _: os.getpid()) == process
 
-        # No real input is known to crash a worker, so one is sent as a call that does.
-        class Deadly:
-            def __init__(self, actor):
-                self.actor, self.prove, self.load = actor, self, actor.load
-
-            def remote(self, circuit, file):
-                if file == b"deadly":
-                    return self.actor.__ray_call__.remote(lambda _: os._exit(1))
-                return self.actor.prove.remote(circuit, file)
-
-        [worker] = pool._crew.ready
-        worker.actor = Deadly(worker.actor)
-        monkeypatch.setattr(_stream, "_MOST_LOSSES", 3)
-        results = pool.map("invoice", [INPUT, b"deadly", INPUT, INPUT])
-        assert [r.error and r.error.kind for r in results] == [None, "Device", None, None]
-        worker.actor = worker.actor.actor
-
+        # Work waits for a node, which gets its actor with its first item.
         cluster.remove_node(survivor, allow_graceful=False)
-        with pytest.warns(SnarkjetWarning), pytest.raises(Error, match="no worker is left"):
-            all(pool.map("invoice", itertools.repeat(INPUT)))
+        add_node()
+        assert next(pool.map("invoice", [INPUT])).get()[1] == signals(5)
 
-        # Ray takes our word for the GPUs, and their workers find that they must use the CPU.
-        add_node(num_gpus=2)
-        assert [r.get()[1] for r in pool.map("invoice", [INPUT])] == [signals(5)]
-        assert len(pool._crew.ready) + len(pool._crew.loading) == 2
+    # Ray takes our word for the GPUs, and their actors find that they must use the CPU.
+    cards = add_node(num_gpus=2)
+    with Pool({"invoice": (ZKEY, WASM)}) as pool:
+        assert len(pool.devices) == 2
+        assert next(pool.map("invoice", [INPUT])).get()[1] == signals(5)
+        visible = on_actor(pool, cards, lambda _: os.environ["CUDA_VISIBLE_DEVICES"], gpu="1")
+        assert visible == "1"
     assert attempts_to_leave() == 0
+
+
+@under(*ISOLATE)
+def test_an_input_that_crashes_its_actor_fails_alone(monkeypatch, tmp_path):
+    raise_loopback()
+    monkeypatch.setenv("HOME", str(tmp_path))
+    # No real input is known to do that, so every Python that Ray starts sets a trap.
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, time, snarkjet\n"
+        "prove = snarkjet.Prover.full_prove\n"
+        "snarkjet.Prover.full_prove = lambda self, file: (\n"
+        "    os._exit(1) if file == b'deadly' else time.sleep(0.3) or prove(self, file))\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    from snarkjet.ray import Pool
+
+    with Pool(CIRCUITS) as pool:
+        results = pool.map("invoice", [INPUT, b"deadly", INPUT])
+        assert [r.error and r.error.kind for r in results] == [None, "Device", None]

@@ -16,6 +16,6 @@ class Error(Exception):
 
 
 class SnarkjetWarning(UserWarning):
-    """A key that is unsafe, an input that is odd, or a worker that is lost."""
+    """A key that is unsafe, or an input that is odd."""
 
     __module__ = "snarkjet"

@@ -5,7 +5,6 @@ from importlib.util import find_spec
 if find_spec("ray") is None:
     raise ModuleNotFoundError("snarkjet.ray needs Ray: pip install 'snarkjet[ray]'", name="ray")
 
-from ._pool import Pool
-from ._stream import Result
+from ._pool import Pool, Result
 
 __all__ = ["Pool", "Result"]

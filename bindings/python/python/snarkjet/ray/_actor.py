@@ -1,47 +1,88 @@
-"""What runs on each GPU or node."""
+"""The actors: one for each device, and the roster that owns them."""
 
 import os
 import warnings
-from typing import TypeAlias
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import ray
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from .. import Backend, Error, Proof, Prover, SnarkjetWarning
-
-Files: TypeAlias = dict[str, list["ray.ObjectRef[bytes]"]]
-"""Each circuit's zkey, then its wasm if it has one."""
+from .. import Error, Proof, Prover, SnarkjetWarning
 
 Outcome: TypeAlias = tuple[Proof, list[str]] | Error
 
 
-class Actor:
-    """Keeps every circuit loaded. It returns an input's error, and raises only its own."""
+@dataclass(frozen=True)
+class Setup:
+    """What all devices of a pool have in common."""
 
-    def __init__(self, backend: Backend, environment: dict[str, str]) -> None:
-        os.environ.update(environment)
-        self._backend = backend
+    files: Mapping[str, list["ray.ObjectRef[bytes]"]]
+    """Each circuit's zkey, then its wasm if it has one."""
+    options: Mapping[str, Any]
+    """The keywords of each `Prover`."""
+    environment: Mapping[str, str]
+    in_flight: int
+
+
+# Ray restarts an actor that crashes, and repeats the calls that it held.
+@ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=2)
+class Device:
+    """Keeps every circuit loaded. It returns errors, so that only a crash raises."""
+
+    def __init__(self, setup: Setup, environment: dict[str, str]) -> None:
+        os.environ.update({**setup.environment, **environment})
         self._provers: dict[str, Prover] = {}
-
-    def load(self, files: Files) -> tuple[str, list[str]] | Error:
-        """Loads what is missing, and gives the devices in words and the keys' warnings."""
+        self._failure: Error | None = None
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", SnarkjetWarning)
-            for name in files.keys() - self._provers.keys():
-                try:
-                    self._provers[name] = Prover(*ray.get(files[name]), backend=self._backend)
-                except Error as error:
-                    return Error(error.kind, f"circuit `{name}`: {error}")
-        devices = sorted({prover.device_name for prover in self._provers.values()})
-        texts = [str(each.message) for each in caught if each.category is SnarkjetWarning]
-        return " and ".join(devices), texts
+            try:
+                for name, files in setup.files.items():
+                    self._provers[name] = Prover(*ray.get(files), **setup.options)
+            except Error as error:
+                node = ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
+                self._failure = Error(error.kind, f"on {node}: circuit `{name}`: {error}")
+        self._warnings = [str(each.message) for each in caught if each.category is SnarkjetWarning]
 
-    def prove(self, name: str, file: bytes) -> Outcome:
-        # After a restart this raises, which the pool takes as a loss: it calls `load` again.
-        prover = self._provers[name]
+    def describe(self) -> tuple[str, list[str]] | Error:
+        """The device in words and the keys' warnings, or why a key is not loaded."""
+        names = sorted({prover.device_name for prover in self._provers.values()})
+        return self._failure or (" and ".join(names), self._warnings)
+
+    def prove(self, circuit: str, file: bytes) -> Outcome:
+        if self._failure:
+            return self._failure
+        prover = self._provers[circuit]
         try:
             return prover.prove(file) if file.startswith(b"wtns") else prover.full_prove(file)
         except Error as error:
             if error.kind == "Device":
-                # A GPU's context does not outlive a fault. Ray restarts us, and the work is redone.
+                # A GPU's context does not outlive a fault.
                 os._exit(1)
             return error
+
+
+@ray.remote(num_cpus=0)
+class Roster:
+    """Starts a device's actor when it is first asked for. They all end with the roster."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._actors: dict[tuple[str, str | None], Any] = {}
+
+    def actor(self, node: str, gpu: str | None) -> Any:
+        if (node, gpu) not in self._actors:
+            [has] = (it["Resources"] for it in ray.nodes() if it["NodeID"] == node)  # type: ignore[no-untyped-call]
+            threads = has.get("CPU", 1) // (has["GPU"] if gpu else 1)
+            environment = {"RAYON_NUM_THREADS": str(max(1, int(threads)))}
+            if gpu:
+                environment["CUDA_VISIBLE_DEVICES"] = gpu
+            self._actors[node, gpu] = Device.options(  # type: ignore[attr-defined]
+                max_concurrency=self._setup.in_flight, scheduling_strategy=pinned_to(node)
+            ).remote(self._setup, environment)
+        return self._actors[node, gpu]
+
+
+def pinned_to(node: str) -> NodeAffinitySchedulingStrategy:
+    return NodeAffinitySchedulingStrategy(node, soft=False)

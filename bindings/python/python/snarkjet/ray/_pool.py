@@ -1,26 +1,50 @@
-"""The pool's life: finding or starting Ray, sharing the keys, and stopping."""
+"""The pool: finding or starting Ray, sharing the keys, mapping, and stopping."""
 
 from __future__ import annotations
 
 import os
+import uuid
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from typing import Literal
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import ray
+from ray.exceptions import RayError
 
-from .. import Error, Input, Source
-from .._files import content
-from ._crew import Crew
+from .. import Error, Input, Proof, SnarkjetWarning, Source
+from .._files import content, input_file
+from . import _tasks
+from ._actor import Outcome, Roster, Setup, pinned_to
 from ._local import LocalRay
-from ._stream import Result, Stream
+from ._window import completed
+
+
+@dataclass(frozen=True)
+class Result:
+    """What became of the input at `index`: a verified proof and its signals, or an `error`."""
+
+    index: int
+    _outcome: Outcome
+
+    @property
+    def error(self) -> Error | None:
+        """Why there is no proof."""
+        return self._outcome if isinstance(self._outcome, Error) else None
+
+    def get(self) -> tuple[Proof, list[str]]:
+        """The proof and its public signals. It raises the `error` if there is one."""
+        if isinstance(self._outcome, Error):
+            raise self._outcome
+        return self._outcome
 
 
 class Pool:
-    """An actor on each GPU, and on each node without one, that keeps all `circuits` loaded.
+    """An actor on each GPU, or on each node, that keeps all `circuits` loaded.
 
     A circuit is a zkey, or a zkey and its wasm. They are read here, so nodes need no shared disk.
-    The backend `cuda` uses only the GPUs, and `cpu` none of them.
+    The backend `auto` takes the GPUs if the cluster has any, and else the cores.
 
     It uses the Ray that this process is connected to, or else the one at `RAY_ADDRESS`. With
     neither, it starts one on this machine, which listens on loopback and ends with the pool.
@@ -40,25 +64,27 @@ class Pool:
         self._is_closed = False
         with ExitStack() as stack:
             environment = _connect(stack)
+            has_gpus = bool(_tasks.Hardware(are_gpus=True).by_node())
+            self._hardware = _tasks.Hardware(backend == "cuda" or (backend == "auto" and has_gpus))
+            if not (nodes := self._hardware.by_node()):
+                raise Error("Unavailable", f"no node of the cluster has the backend {backend}")
             files = {
                 name: [ray.put(content(f)) for f in (each if isinstance(each, tuple) else [each])]
                 for name, each in circuits.items()
             }
-            self._crew = Crew(files, backend, environment)
-            stack.callback(self._crew.dismiss_all)
-            self._crew.hire()
-            if not self._crew.loading:
-                raise Error("Unavailable", f"no node of the cluster has the backend {backend}")
-            while self._crew.loading:
-                [answer], _ = ray.wait(list(self._crew.loading))
-                if failure := self._crew.admit(answer):
-                    raise failure
+            options = {"backend": backend if self._hardware.are_gpus else "cpu"}
+            setup = Setup(files, options, environment, self._hardware.in_flight)
+            here = pinned_to(ray.get_runtime_context().get_node_id())
+            self._roster = f"snarkjet-{uuid.uuid4()}"
+            roster = Roster.options(name=self._roster, scheduling_strategy=here)  # type: ignore[attr-defined]
+            stack.callback(ray.kill, roster.remote(setup))
+            self._devices = self._load(nodes)
             self._resources = stack.pop_all()
 
     @property
     def devices(self) -> list[str]:
-        """The device of each worker on duty, in words."""
-        return [worker.device for worker in self._crew.ready]
+        """The devices that the pool started with, in words."""
+        return list(self._devices)
 
     def map(
         self, circuit: str, inputs: Iterable[Input], *, ordered: bool = True
@@ -69,7 +95,7 @@ class Pool:
         """
         if circuit not in self._names:
             raise Error("Input", f"no circuit is named `{circuit}`: {', '.join(self._names)} are")
-        return self._while_open(Stream(self._crew, circuit, inputs, ordered).results())
+        return self._results(circuit, inputs, ordered)
 
     def close(self) -> None:
         """Ends the actors, and Ray too if this pool started it."""
@@ -82,12 +108,72 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _while_open(self, results: Iterator[Result]) -> Iterator[Result]:
-        while not self._is_closed:
-            if (result := next(results, None)) is None:
-                return
-            yield result
-        raise Error("Input", "the pool is closed")
+    def _load(self, nodes: dict[str, int]) -> list[str]:
+        loads = [
+            _tasks.load.options(scheduling_strategy=pinned_to(node)).remote(
+                self._roster, count if self._hardware.are_gpus else 0
+            )
+            for node, count in nodes.items()
+        ]
+        try:
+            answers = [answer for node in ray.get(loads) for answer in node]
+        except RayError as error:
+            raise Error("Unavailable", f"Ray cannot start the actors: {error}") from None
+        devices, texts = [], set()
+        for answer in answers:
+            if isinstance(answer, Error):
+                raise answer
+            devices.append(answer[0])
+            texts.update(answer[1])
+        for text in texts:
+            warnings.warn(text, SnarkjetWarning, stacklevel=3)
+        return devices
+
+    def _results(self, circuit: str, inputs: Iterable[Input], ordered: bool) -> Iterator[Result]:
+        self._require_open()
+        in_flight = self._hardware.in_flight
+        shared = _tasks.prove.options(**self._hardware.share(1 / in_flight))
+
+        def start(item: tuple[int, _tasks.Parcel | Error]) -> ray.ObjectRef[Any]:
+            _, file = item
+            if isinstance(file, Error):
+                return ray.put(file)
+            return shared.remote(self._roster, circuit, file)
+
+        size = 2 * in_flight * max(1, sum(self._hardware.by_node().values()))
+        items = enumerate(map(_packed, inputs))
+        for (index, file), future in completed(items, start, size, ordered):
+            try:
+                outcome = ray.get(future)
+            except RayError:
+                outcome = self._alone(circuit, file)
+            yield Result(index, outcome)
+            self._require_open()
+
+    def _alone(self, circuit: str, file: Any) -> Outcome:
+        """Ray gave up on an item. With a device to itself, it fails only if it is the cause."""
+        alone = _tasks.prove.options(**self._hardware.share(1))
+        try:
+            return ray.get(alone.remote(self._roster, circuit, file))
+        except RayError as error:
+            cause = type(getattr(error, "cause", error)).__name__
+            return Error("Device", f"every actor that tried this input died: {cause}")
+
+    def _require_open(self) -> None:
+        if self._is_closed:
+            raise Error("Input", "the pool is closed")
+
+
+def _packed(given: Input) -> _tasks.Parcel | Error:
+    """The input's file, or why there is none."""
+    try:
+        file = content(input_file(given))
+    except Error as error:
+        return error
+    except Exception as error:
+        # Its text may hold a private value.
+        return Error("Input", f"the input cannot be read: {type(error).__name__}")
+    return _tasks.parcel(file)
 
 
 def _connect(stack: ExitStack) -> dict[str, str]:
