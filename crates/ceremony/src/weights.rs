@@ -11,9 +11,8 @@ use ark_ff::{Field, Zero, batch_inversion};
 use pollster::block_on;
 use rayon::prelude::*;
 use snarkjet_algebra::{Group, MontgomeryLimbs};
-use snarkjet_device::DeviceError;
 use snarkjet_device::bulk::Bulk;
-use snarkjet_device::points::{LoadOptions, Plan};
+use snarkjet_device::{DeviceError, points};
 use snarkjet_formats::Span;
 use snarkjet_layout::{Packed, PackedScalar};
 
@@ -85,10 +84,7 @@ impl Engine<'_> {
                 }
             });
             let sum_on = |device: &dyn Bulk| {
-                let mut plan = Plan::new(G::ID.curve(), scalars.len(), 0);
-                let sum = plan.sum::<G>("weighted sum", [(plan.input(), part.bytes().clone())]);
-                let program = device.load(plan, &LoadOptions::default())?;
-                block_on(program.start(&scalars, false)?.sum(sum))
+                block_on((device as &dyn points::Points).msm::<G>(&scalars, part.bytes().clone()))
             };
             let sum = sum_on(self.device_for(part.count()))?;
             // A GPU that gives only zeros would satisfy every equation.

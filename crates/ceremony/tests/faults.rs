@@ -1,4 +1,4 @@
-//! A device that computes wrongly must never get a file published.
+//! A device that fails or computes wrongly must never get a file published.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use snarkjet_algebra::{CurveId, GroupId};
 use snarkjet_ceremony::{Contributor, Engine, Error, Result, Source, phase1, phase2};
 use snarkjet_cpu::Cpu;
-use snarkjet_device::Pending;
 use snarkjet_device::bulk::{Bulk, GroupFft};
 use snarkjet_device::points::{LoadOptions, Plan, Points, Program};
+use snarkjet_device::{DeviceError, Pending};
 use snarkjet_formats::InputFile;
 use snarkjet_formats::ptau::{Header, Ptau};
 use snarkjet_formats::zkey::Zkey;
@@ -16,24 +16,43 @@ use snarkjet_groth16::{Synthetic, SyntheticShape};
 use snarkjet_layout::{PackedGlv, PackedScalar};
 use snarkjet_storage::Output;
 
-/// The CPU, except that one call's last result is a valid point but the wrong one.
+/// The CPU, except that one call has a fault.
 struct Faulty {
     cpu: Cpu,
     calls: AtomicUsize,
     bad_call: usize,
+    fault: Fault,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Fault {
+    /// The last result is a valid point, but the wrong one.
+    WrongPoint,
+    FlippedBit,
+    OutOfMemory,
+    Loss,
 }
 
 const EVERY_SUM_IS_INFINITY: usize = usize::MAX - 1;
 
 impl Faulty {
     fn spoil<'a>(&'a self, group: GroupId, results: &'a mut [u8]) -> Pending<'a, ()> {
+        let mut outcome = Ok(());
         match results.rchunks_mut(group.point_bytes()).next() {
             Some(last) if self.calls.fetch_add(1, Ordering::Relaxed) == self.bad_call => {
                 const WRONG: [PackedScalar; 1] = [PackedScalar { limbs: [7; 8] }];
-                self.cpu.generator_multiples(group, &WRONG, last)
+                match self.fault {
+                    Fault::WrongPoint => return self.cpu.generator_multiples(group, &WRONG, last),
+                    Fault::FlippedBit => {
+                        last[self.bad_call * 37 % last.len()] ^= 1 << (self.bad_call % 8)
+                    }
+                    Fault::OutOfMemory => outcome = Err(DeviceError::OutOfMemory(String::new())),
+                    Fault::Loss => outcome = Err(DeviceError::Lost(String::new())),
+                }
             }
-            _ => Box::pin(async { Ok(()) }),
+            _ => {}
         }
+        Box::pin(async { outcome })
     }
 }
 
@@ -106,33 +125,36 @@ impl Bulk for Faulty {
 fn checked(name: &str, step: &dyn Fn(&Engine<'_>, &mut Output) -> Result<()>) -> InputFile {
     let (folder, cpu) = (tempfile::tempdir().unwrap(), Cpu::new(None).unwrap());
     let path = folder.path().join(name);
-    let run = |bad_call| {
-        let device = &Faulty { cpu: Cpu::new(None).unwrap(), calls: AtomicUsize::new(0), bad_call };
+    let run = |bad_call, fault| {
+        let device =
+            &Faulty { cpu: Cpu::new(None).unwrap(), calls: AtomicUsize::new(0), bad_call, fault };
         let engine =
             Engine { device, on_gpu: true, smallest_on_device: 0, ..Engine::new(&cpu, &path) };
         let mut out = Output::create(&path).unwrap();
         let result = step(&engine, &mut out).map(|()| out.read_back().unwrap());
         (result, device.calls.load(Ordering::Relaxed))
     };
-    let (good, calls) = run(usize::MAX);
+    let (good, calls) = run(usize::MAX, Fault::Loss);
     let good = good.unwrap();
     let mut caught = 0;
-    for bad_call in 0..calls {
-        match run(bad_call).0 {
+    let faults = [Fault::WrongPoint, Fault::FlippedBit, Fault::OutOfMemory, Fault::Loss];
+    for (bad_call, fault) in (0..calls).flat_map(|call| faults.map(|fault| (call, fault))) {
+        match run(bad_call, fault).0 {
             Err(Error::SelfCheck(_)) => caught += 1,
+            Err(Error::Device(_)) if !matches!(fault, Fault::WrongPoint) => {}
             // The spoilt point is the one that Bellman's files drop.
-            Ok(output) => assert!(*output == *good, "{name}, call {bad_call}"),
-            Err(other) => panic!("{name}, call {bad_call}: {other}"),
+            Ok(output) => assert!(*output == *good, "{name}, {fault:?} in call {bad_call}"),
+            Err(other) => panic!("{name}, {fault:?} in call {bad_call}: {other}"),
         }
     }
     assert!(calls == 0 || caught > 0, "{name}");
-    let blank = run(EVERY_SUM_IS_INFINITY).0;
+    let blank = run(EVERY_SUM_IS_INFINITY, Fault::Loss).0;
     assert!(calls == 0 || matches!(blank, Err(Error::Device(_) | Error::SelfCheck(_))), "{name}");
     InputFile::new(name, good)
 }
 
 #[test]
-fn a_wrong_point_from_any_call_of_any_step_is_caught() {
+fn a_fault_in_any_call_of_any_step_is_caught() {
     let curve = CurveId::Bn254;
     let anyone = &Contributor { name: String::new(), source: Source::Entropy(Vec::new().into()) };
     let ptau = |file| Ptau::parse(file).unwrap();

@@ -21,6 +21,9 @@ pub const GPU_MEMORY: Opt = Opt::value(
     "The most GPU memory to use, such as 2G (default: what is free)",
 );
 
+pub const CONSTANT_WORK: Opt =
+    Opt::flag("constant-work", "Take as long to prove one witness as any other, at a cost");
+
 /// A number of bytes, written with K, M, G or T for powers of 1024.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size(pub u64);
@@ -42,7 +45,7 @@ impl FromStr for Size {
     }
 }
 
-/// The library's options for `--backend`, `--device` and `--gpu-memory`.
+/// The library's options for `--backend`, `--device`, `--gpu-memory` and `--constant-work`.
 pub fn prover_options(args: &Args) -> Result<ProverOptions, Failure> {
     let mut options = ProverOptions::new().backend(args.value(&BACKEND)?.unwrap_or_default());
     if let Some(ordinal) = args.value(&DEVICE)? {
@@ -51,7 +54,7 @@ pub fn prover_options(args: &Args) -> Result<ProverOptions, Failure> {
     if let Some(Size(bytes)) = args.value(&GPU_MEMORY)? {
         options = options.gpu_memory(bytes);
     }
-    Ok(options)
+    Ok(options.constant_work(args.flag(&CONSTANT_WORK)))
 }
 
 /// Whether work that met a GPU's `fault` starts again on the CPU. A named backend may not be absent.

@@ -3,6 +3,7 @@
 mod args;
 mod command;
 mod commands;
+mod core_files;
 mod failure;
 mod files;
 mod hardware;
@@ -21,6 +22,7 @@ use failure::{Failure, Outcome};
 use parse::Request;
 
 fn main() -> ExitCode {
+    core_files::forbid();
     let mut words = std::env::args_os();
     let (program, words) = (words.next().unwrap_or_default(), Vec::from_iter(words));
     let code = if rapidsnark::is_prover(&program) {

@@ -19,7 +19,8 @@ enum Status {
     INVALID_VALUE = 1,
     OUT_OF_MEMORY = 2,
     INVALID_IMAGE = 200,
-    NOT_FOUND = 500
+    NOT_FOUND = 500,
+    LAUNCH_FAILED = 719
 };
 enum Attribute { MULTIPROCESSORS = 16, MAJOR = 75, MINOR = 76, SHARED_MEMORY_OPTIN = 97 };
 
@@ -50,6 +51,52 @@ size_t allocated;
 void* last_stream;
 
 size_t round_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
+
+// With SNARKJET_EMULATOR_FAULT="KIND N", the Nth chance of a fault of that kind is taken: `memory`
+// fails an allocation, `loss` fails a call and all later ones, and `flip` changes a bit of a
+// result.
+bool strikes(const char* kind) {
+    static const char* const fault = std::getenv("SNARKJET_EMULATOR_FAULT");
+    static int chances;
+    const std::lock_guard lock(turn);
+    const size_t length = std::strlen(kind);
+    if (!fault || std::strncmp(fault, kind, length) != 0) return false;
+    if (++chances != std::atoi(fault + length)) return false;
+    std::fprintf(stderr, "emulator: injected %s\n", fault);
+    return true;
+}
+
+Status health() {
+    static bool lost;
+    const std::lock_guard lock(turn);
+    lost = lost || strikes("loss");
+    return lost ? LAUNCH_FAILED : SUCCESS;
+}
+
+// Gives a fault its chance on the byte at `result`, if that is a byte of an allocation.
+void expose(void* result) {
+    const std::lock_guard lock(turn);
+    auto within = allocations.upper_bound(result);
+    if (within-- == allocations.begin()) return;
+    if (result < static_cast<char*>(within->first) + within->second && strikes("flip"))
+        *static_cast<char*>(result) ^= 2;
+}
+
+// An allocation ends at a page that faults, which catches a kernel that runs past it.
+Status allocate(void** address, size_t size) {
+    const std::lock_guard lock(turn);
+    size = round_up(size, 16);
+    if (size > MEMORY - allocated) return OUT_OF_MEMORY;
+    const size_t usable = round_up(size, PAGE);
+    void* pages = mmap(nullptr, usable + PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED || mprotect(pages, usable, PROT_READ | PROT_WRITE) != 0)
+        return OUT_OF_MEMORY;
+    std::memset(pages, JUNK, usable);
+    *address = static_cast<char*>(pages) + usable - size;
+    allocations[*address] = size;
+    allocated += size;
+    return SUCCESS;
+}
 
 template <class T, class U>
 Status give(T* out, U value) {
@@ -103,20 +150,9 @@ Status cuMemGetInfo_v2(size_t* free, size_t* total) {
     return give(total, MEMORY);
 }
 
-// An allocation ends at a page that faults, which catches a kernel that runs past it.
 Status cuMemAlloc_v2(void** address, size_t size) {
-    const std::lock_guard lock(turn);
-    size = round_up(size, 16);
-    if (size > MEMORY - allocated) return OUT_OF_MEMORY;
-    const size_t usable = round_up(size, PAGE);
-    void* pages = mmap(nullptr, usable + PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED || mprotect(pages, usable, PROT_READ | PROT_WRITE) != 0)
-        return OUT_OF_MEMORY;
-    std::memset(pages, JUNK, usable);
-    *address = static_cast<char*>(pages) + usable - size;
-    allocations[*address] = size;
-    allocated += size;
-    return SUCCESS;
+    if (const auto status = health()) return status;
+    return strikes("memory") ? OUT_OF_MEMORY : allocate(address, size);
 }
 
 Status cuMemFree_v2(char* address) {
@@ -135,11 +171,13 @@ Status cuMemHostAlloc(void** address, size_t size, unsigned) {
 Status cuMemFreeHost(char* address) { return cuMemFree_v2(address); }
 
 Status cuMemsetD8Async(void* at, unsigned char value, size_t size, void*) {
+    if (const auto status = health()) return status;
     std::memset(at, value, size);
     return SUCCESS;
 }
 
 Status cuMemcpyAsync(void* to, const void* from, size_t size, void*) {
+    if (const auto status = health()) return status;
     std::memcpy(to, from, size);
     return SUCCESS;
 }
@@ -154,14 +192,14 @@ Status cuMemcpyDtoHAsync_v2(void* to, const void* from, size_t size, void* strea
 
 Status cuStreamCreateWithPriority(void** stream, unsigned, int) { return give(stream, &turn); }
 Status cuStreamDestroy_v2(void*) { return SUCCESS; }
-Status cuStreamSynchronize(void*) { return SUCCESS; }
+Status cuStreamSynchronize(void*) { return health(); }
 Status cuStreamWaitEvent(void*, void*, unsigned) { return SUCCESS; }
 
 Status cuEventCreate(Clock::time_point** event, unsigned) {
     return give(event, new Clock::time_point);
 }
 Status cuEventRecord(Clock::time_point* event, void*) { return give(event, Clock::now()); }
-Status cuEventSynchronize(void*) { return SUCCESS; }
+Status cuEventSynchronize(void*) { return health(); }
 
 Status cuEventElapsedTime(float* elapsed, Clock::time_point* start, Clock::time_point* end) {
     return give(elapsed, std::chrono::duration<float, std::milli>(*end - *start).count());
@@ -208,21 +246,24 @@ Status cuLaunchKernel(Kernel* kernel, unsigned x, unsigned y, unsigned z, unsign
     using namespace emulator;
     const std::lock_guard lock(turn);
     last_stream = stream;
+    if (const auto status = health()) return status;
     if (threads == 0 || threads > 1024 || y > 65535 || z > 65535 ||
         shared_bytes > kernel->shared_limit)
         return INVALID_VALUE;
     const auto* parameters = static_cast<unsigned char*>(extra[1]);
     const size_t size = *static_cast<size_t*>(extra[3]);
-    if (const auto status = cuMemAlloc_v2(reinterpret_cast<void**>(&dynamic_shared), shared_bytes))
+    if (const auto status = allocate(reinterpret_cast<void**>(&dynamic_shared), shared_bytes))
         return status;
     grid_size = {x, y, z};
     block_size = {threads, 1, 1};
     bool fits = true;
     for (size_t block = size_t(x) * y * z; fits && block-- > 0;) {
         block_index = {unsigned(block % x), unsigned(block / x % y), unsigned(block / x / y)};
-        std::memset(dynamic_shared, JUNK, shared_bytes);
         fits = run_block(kernel->entry, parameters, size);
+        std::memset(dynamic_shared, JUNK, shared_bytes);
     }
+    // Most kernels write to their first parameter.
+    if (fits && size >= sizeof(void*)) expose(*static_cast<void**>(extra[1]));
     cuMemFree_v2(reinterpret_cast<char*>(dynamic_shared));
     return fits ? SUCCESS : INVALID_VALUE;
 }

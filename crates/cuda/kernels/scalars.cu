@@ -52,6 +52,12 @@ extern "C" __global__ void __launch_bounds__(256)
 }
 
 extern "C" __global__ void __launch_bounds__(256)
+    add(Fr* out, const Fr* left, const Fr* right, unsigned count) {
+    const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < count) out[i] = Fr(left[i]) + Fr(right[i]);
+}
+
+extern "C" __global__ void __launch_bounds__(256)
     multiply(Fr* out, const Fr* left, const Fr* right, unsigned count) {
     const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < count) out[i] = Fr(left[i]) * Fr(right[i]);

@@ -18,6 +18,17 @@ pub enum DeviceError {
     /// A sum is not a point of its curve: a base is damaged, or the device computed wrongly.
     #[error("a sum is not a point of its curve")]
     OffCurve,
+    /// The operating system gave no random bytes.
+    #[error("the operating system gave no random bytes: {0}")]
+    Randomness(String),
+}
+
+impl DeviceError {
+    /// The refusal of a key that takes `least` bytes however it is laid out.
+    pub fn over_budget(least: u64, budget: u64) -> Self {
+        let (least, budget) = (least.div_ceil(1 << 20), budget >> 20);
+        Self::OutOfMemory(format!("this key needs at least {least} MiB, and may use {budget} MiB"))
+    }
 }
 
 /// The result of an operation on a device.

@@ -9,6 +9,10 @@ pub mod conformance;
 mod error;
 #[cfg(feature = "curves")]
 pub mod points;
+#[cfg(feature = "curves")]
+pub mod random;
+#[cfg(feature = "curves")]
+pub mod secret;
 pub mod vectors;
 
 use std::pin::Pin;

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use snarkjet_algebra::{Curve, CurveId, with_curve};
 use snarkjet_device::points::{LoadOptions, Points};
+use snarkjet_device::secret::Secret;
 use snarkjet_formats::InputFile;
 use snarkjet_formats::zkey::Zkey;
-use zeroize::Zeroizing;
 
 use crate::{Error, ProofPlan, Prover, Synthetic, SyntheticShape, Verifier, dev_setup};
 
@@ -29,7 +29,7 @@ pub async fn proofs_agree(
         for device in [device, oracle] {
             let (plan, verifier) = (ProofPlan::<C>::of(&zkey)?, Arc::clone(&verifier));
             let prover = Prover::load(plan, verifier, device, &LoadOptions::default())?;
-            let blinders = [-3, -5].map(|fixed| Zeroizing::new(<C as Curve>::Fr::from(fixed)));
+            let blinders = [-3, -5].map(|fixed| Secret::new(<C as Curve>::Fr::from(fixed)));
             proofs.push(prover.prove_blinded(witness, blinders, &mut ()).await?);
         }
         Ok(proofs[0] == proofs[1])

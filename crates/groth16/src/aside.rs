@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use snarkjet_device::secret::wipe_stack;
+
 enum State<T> {
     Waiting(Box<dyn FnOnce() -> T + Send>),
     Done(T),
@@ -25,6 +27,7 @@ impl<T: Send + 'static> Aside<T> {
                     && let State::Waiting(job) = std::mem::replace(&mut *state, State::Gone)
                 {
                     *state = State::Done(job());
+                    wipe_stack();
                 }
             });
         }

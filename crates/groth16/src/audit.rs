@@ -3,12 +3,12 @@
 use ark_ff::{AdditiveGroup, Field};
 use rayon::prelude::*;
 use snarkjet_algebra::{Group, GroupId, with_group};
-use snarkjet_device::DeviceError;
-use snarkjet_device::points::{LoadOptions, Plan, Points};
+use snarkjet_device::points::Points;
+use snarkjet_device::{DeviceError, random};
 use snarkjet_layout::{Packed, PackedScalar};
 
-use crate::verify::times;
-use crate::{Error, random};
+use crate::Error;
+use crate::multiple::times;
 
 /// How many weights follow from one exponentiation.
 const GRAIN: usize = 1 << 12;
@@ -41,12 +41,9 @@ async fn audit<G: Group>(
         }
         log
     });
-    let expected = times(G::GENERATOR, logs.sum());
+    let expected = times(G::GENERATOR, &logs.sum());
 
-    let mut plan = Plan::new(G::ID.curve(), weights.len(), 0);
-    let sum = plan.sum::<G>("audit", [(plan.input(), products.to_vec().into())]);
-    let program = device.load(plan, &LoadOptions::default())?;
-    match program.start(&weights, false)?.sum(sum).await {
+    match device.msm::<G>(&weights, products.to_vec().into()).await {
         Ok(found) if found == expected => Ok(()),
         Ok(_) | Err(DeviceError::OffCurve) => {
             Err(DeviceError::Fault("its multiples of the generator are wrong".to_owned()).into())

@@ -5,10 +5,12 @@ use ark_ec::pairing::Pairing;
 use ark_ff::{Field, PrimeField, Zero};
 use rayon::prelude::*;
 use snarkjet_algebra::Curve;
+use snarkjet_device::random;
 use snarkjet_formats::json::{self, PublicSignals};
 
-use crate::verify::{Target, combination, final_exponentiation, times};
-use crate::{Proof, Rejection, Verifier, random};
+use crate::multiple::times;
+use crate::verify::{Target, combination, final_exponentiation};
+use crate::{Proof, Rejection, Verifier};
 
 /// Pairs that share the squarings of one Miller loop.
 const PAIRS_PER_LOOP: usize = 4;
@@ -47,7 +49,7 @@ impl<C: Curve> Verifier<C> {
 
         let groups = claims.par_chunks(PAIRS_PER_LOOP).zip(weights.par_chunks(PAIRS_PER_LOOP));
         let a_b_loops = groups.map(|(claims, weights)| {
-            let a = claims.iter().zip(weights).map(|((_, proof), &weight)| times(proof.a, weight));
+            let a = claims.iter().zip(weights).map(|((_, proof), weight)| times(proof.a, weight));
             C::Engine::multi_miller_loop(a, claims.iter().map(|(_, proof)| proof.b)).0
         });
         let loops = a_b_loops.product::<Target<C>>() * self.x_loop(x) * self.c_loop(c);

@@ -6,14 +6,15 @@ use ark_ff::{Field, One, Zero, batch_inversion_and_mul};
 use rayon::prelude::*;
 use snarkjet_algebra::{Curve, Group, root_of_unity, with_curve};
 use snarkjet_device::points::Points;
+use snarkjet_device::random;
 use snarkjet_formats::r1cs::{Constraints, R1cs};
 use snarkjet_formats::zkey::{self, KeyPoints, Query, Shape};
 use snarkjet_layout::{Packed, PackedScalar};
 use zeroize::Zeroizing;
 
 use crate::audit::audit_multiples;
-use crate::verify::times;
-use crate::{Error, coset_shift, random};
+use crate::multiple::times;
+use crate::{Error, coset_shift};
 
 /// How many points are computed and written at a time.
 const POINTS_PER_WRITE: usize = 1 << 21;
@@ -107,7 +108,7 @@ async fn write_key<C: Curve>(
 }
 
 fn generator_times<G: Group>(scalar: G::ScalarField) -> ark_ec::short_weierstrass::Affine<G> {
-    times(G::GENERATOR, scalar)
+    times(G::GENERATOR, &scalar)
 }
 
 /// `factor` times each Lagrange polynomial of the domain at `x`, which lies outside the domain.

@@ -17,9 +17,6 @@ pub enum Error {
     /// An output cannot be written.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// The operating system gave no random bytes.
-    #[error("the operating system gave no random bytes: {0}")]
-    Randomness(getrandom::Error),
     /// A sum is no point of its group: the key is damaged, or the device computed wrongly.
     #[error("a sum of the key's points is not a point of its group")]
     BadSum,

@@ -9,8 +9,8 @@ mod batch;
 mod dev_setup;
 mod error;
 mod key;
+mod multiple;
 mod prove;
-mod random;
 mod synthetic;
 mod verify;
 

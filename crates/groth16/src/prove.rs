@@ -11,14 +11,17 @@ use ark_ec::{AffineRepr, CurveGroup};
 use ark_ff::Field;
 use snarkjet_algebra::Curve;
 use snarkjet_device::points::{LoadOptions, Points, Program, Stage};
+use snarkjet_device::random;
+use snarkjet_device::secret::{Secret, wipe_stack};
 use snarkjet_formats::check_point;
 use snarkjet_layout::PackedScalar;
 use zeroize::Zeroizing;
 
 use crate::aside::Aside;
 use crate::key::Sums;
-use crate::verify::{miller_loop, times};
-use crate::{Error, Proof, ProofPlan, Verifier, random};
+use crate::multiple::times;
+use crate::verify::miller_loop;
+use crate::{Error, Proof, ProofPlan, Verifier};
 
 /// A key on a device, with the verifier that every proof must pass.
 pub struct Prover<C: Curve> {
@@ -71,7 +74,10 @@ impl<C: Curve> Prover<C> {
         witness: &[PackedScalar],
         watch: &mut dyn Watch,
     ) -> Result<Proof<C>, Error> {
-        self.prove_blinded(witness, [random::secret()?, random::secret()?], watch).await
+        let proof =
+            self.prove_blinded(witness, [random::secret()?, random::secret()?], watch).await;
+        wipe_stack();
+        proof
     }
 
     /// The same with given blinders, other than 0. A proof hides nothing from whoever knows them.
@@ -81,7 +87,7 @@ impl<C: Curve> Prover<C> {
     pub(crate) async fn prove_blinded(
         &self,
         witness: &[PackedScalar],
-        [t, s]: [Zeroizing<C::Fr>; 2],
+        [t, s]: [Secret<C::Fr>; 2],
         watch: &mut dyn Watch,
     ) -> Result<Proof<C>, Error> {
         let key = self.verifier.key();
@@ -91,21 +97,21 @@ impl<C: Curve> Prover<C> {
         let (verifier, s_again) = (Arc::clone(&self.verifier), s.clone());
         let signals_loop = Aside::start(move || verifier.signals_loop(&signals));
         let delta = key.delta_g2;
-        let s_delta = Aside::start(move || Zeroizing::new(times(delta, *s_again)));
+        let s_delta = Aside::start(move || Secret::new(times(delta, &*s_again)));
         let mut run = self.program.start(witness, watch.stages().is_some())?;
 
         let a0 = check_point((run.sum(self.sums.a).await? + key.alpha_g1).into_affine());
         let a0 = Zeroizing::new(a0.ok().filter(|a0| !a0.is_zero()).ok_or(Error::BadSum)?);
-        let a = times(*a0, *t);
+        let a = times(*a0, &*t);
 
-        let b0 = Zeroizing::new((run.sum(self.sums.b).await? + key.beta_g2).into_affine());
-        let shifted = Zeroizing::new((*b0 + *s_delta.finish()).into_affine());
+        let b0 = Secret::new((run.sum(self.sums.b).await? + key.beta_g2).into_affine());
+        let shifted = Secret::new((*b0 + *s_delta.finish()).into_affine());
         let b_and_loop = Aside::start(move || {
-            let b = times(*shifted, t.inverse().expect("t is not 0"));
+            let b = times(*shifted, &t.inverse().expect("t is not 0"));
             (b, miller_loop::<C>(a, b))
         });
         let b0_is_sound = Aside::start(move || check_point(*b0).is_ok());
-        let s_a0 = Zeroizing::new(times(*a0, *s));
+        let s_a0 = Zeroizing::new(times(*a0, &*s));
 
         let c0 = check_point(run.sum(self.sums.c).await?);
         let c0 = Zeroizing::new(c0.map_err(|_| Error::BadSum)?);

@@ -3,11 +3,11 @@
 use ark_ec::pairing::{MillerLoopOutput, Pairing};
 use ark_ec::short_weierstrass::{Affine, Projective};
 use ark_ec::{CurveGroup, VariableBaseMSM};
-use ark_ff::{AdditiveGroup, BigInteger, PrimeField};
 use snarkjet_algebra::{Curve, CurveId, Group};
 use snarkjet_formats::PointFault;
 use snarkjet_formats::json::{self, Point, PublicSignals, VerificationKey};
-use zeroize::Zeroizing;
+
+use crate::multiple::times;
 
 /// The field that pairings land in.
 pub(crate) type Target<C> = <<C as Curve>::Engine as Pairing>::TargetField;
@@ -171,30 +171,6 @@ pub(crate) fn final_exponentiation<C: Curve>(loops: Target<C>) -> Option<Target<
     C::Engine::final_exponentiation(MillerLoopOutput(loops)).map(|pairing| pairing.0)
 }
 
-/// `scalar * point`, for a point of the subgroup, by signed windows over both GLV halves.
-pub(crate) fn times<G: Group>(point: Affine<G>, scalar: G::ScalarField) -> Affine<G> {
-    let ((first_sign, first), (second_sign, second)) = G::scalar_decomposition(scalar);
-    let digits = [first, second]
-        .map(|half| Zeroizing::new(half.into_bigint().find_wnaf(4).expect("the width is valid")));
-    let (mut odd_multiples, twice) = ([Projective::from(point); 4], point + point);
-    for i in 1..odd_multiples.len() {
-        odd_multiples[i] = odd_multiples[i - 1] + twice;
-    }
-    let tables = [odd_multiples, odd_multiples.map(|multiple| G::endomorphism(&multiple))];
-
-    let mut sum = Projective::<G>::ZERO;
-    for position in (0..digits[0].len().max(digits[1].len())).rev() {
-        sum.double_in_place();
-        for (half, positive) in [first_sign, second_sign].into_iter().enumerate() {
-            if let Some(&digit) = digits[half].get(position).filter(|&&digit| digit != 0) {
-                let term = tables[half][digit.unsigned_abs() as usize / 2];
-                sum += if positive == (digit > 0) { term } else { -term };
-            }
-        }
-    }
-    sum.into_affine()
-}
-
 /// The sum of `scalars[i] * points[i]`, for the few points of a verifier.
 pub(crate) fn combination<G: Group>(
     points: &[Affine<G>],
@@ -202,30 +178,7 @@ pub(crate) fn combination<G: Group>(
 ) -> Projective<G> {
     assert_eq!(points.len(), scalars.len());
     if points.len() < SMALLEST_MSM {
-        return points.iter().zip(scalars).map(|(&point, &scalar)| times(point, scalar)).sum();
+        return points.iter().zip(scalars).map(|(&point, scalar)| times(point, scalar)).sum();
     }
     Projective::msm_unchecked(points, scalars)
-}
-
-#[cfg(test)]
-mod tests {
-    use ark_ff::Field;
-    use snarkjet_algebra::{GroupId, with_group};
-
-    use super::*;
-
-    fn compare<G: Group>() {
-        let large = (1..9).map(|i| G::ScalarField::from(7u8).pow([100 * i]));
-        for scalar in large.chain([0, 1, -1, 8].map(G::ScalarField::from)).chain([G::LAMBDA]) {
-            assert_eq!(times(G::GENERATOR, scalar), G::GENERATOR * scalar);
-            assert_eq!(times(Affine::<G>::identity(), scalar), Affine::identity());
-        }
-    }
-
-    #[test]
-    fn windowed_multiples_are_the_plain_ones() {
-        for group in CurveId::ALL.into_iter().flat_map(|c| [GroupId::G1(c), GroupId::G2(c)]) {
-            with_group!(group, G => compare::<G>());
-        }
-    }
 }

@@ -24,6 +24,8 @@ pub struct Config {
     pub in_flight: Option<NonZeroUsize>,
     /// The most memory that the keys on one device may hold, in bytes.
     pub key_memory: Option<u64>,
+    /// Whether a proof takes as long for one witness as for any other.
+    pub constant_work: bool,
     /// How many requests may be under way, from their headers to their answer.
     pub queue: NonZeroUsize,
     /// The size of the largest JSON body, in bytes.

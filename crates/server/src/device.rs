@@ -46,6 +46,7 @@ pub struct Device {
     pub in_flight: usize,
     hardware: Hardware,
     key_memory: Option<u64>,
+    constant_work: bool,
     /// From the least recently used on.
     keys: Mutex<Vec<Arc<Resident>>>,
     /// Keys are loaded one at a time, so that each sees the memory that the others took.
@@ -69,6 +70,7 @@ impl Device {
             in_flight: config.in_flight.map_or(in_flight, NonZeroUsize::get),
             hardware,
             key_memory: config.key_memory,
+            constant_work: config.constant_work,
             keys: Mutex::default(),
             loading: Mutex::default(),
             failed: AtomicBool::new(false),
@@ -189,6 +191,7 @@ impl Device {
             Hardware::Cpu(_) => ProverOptions::new().backend(Backend::Cpu),
             Hardware::Gpu(gpu) => ProverOptions::new().backend(gpu.backend()).device(gpu.ordinal()),
         };
+        let options = options.constant_work(self.constant_work);
         let options = match self.key_memory {
             Some(limit) => options.gpu_memory(limit.saturating_sub(self.held_bytes())),
             None => options,

@@ -94,6 +94,7 @@ mod tests {
             cpu_devices: NonZeroUsize::new(2).unwrap(),
             in_flight: Some(NonZeroUsize::MIN),
             key_memory: None,
+            constant_work: false,
             queue: NonZeroUsize::MIN,
             max_json: 0,
             witness: CircuitOptions::new(),

@@ -73,6 +73,7 @@ impl From<DeviceError> for Error {
         let kind = match error {
             DeviceError::Unavailable(_) => ErrorKind::Unavailable,
             DeviceError::OutOfMemory(_) => ErrorKind::OutOfMemory,
+            DeviceError::Randomness(_) => ErrorKind::Io,
             _ => ErrorKind::Device,
         };
         Self::new(kind, error)

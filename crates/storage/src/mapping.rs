@@ -33,7 +33,7 @@ impl Bytes {
     }
 
     /// The content of `file`, whose position is at its start.
-    pub(crate) fn of_file(mut file: &File) -> io::Result<Self> {
+    pub(crate) fn of_file(file: &File) -> io::Result<Self> {
         let metadata = file.metadata()?;
         if metadata.is_file() && metadata.len() >= SMALLEST_MAPPED {
             // SAFETY: nothing can stop another process from rewriting the file. Our own outputs
@@ -42,9 +42,24 @@ impl Bytes {
                 return Ok(Self::new(mapping));
             }
         }
-        // The file may be a witness.
-        let mut bytes = Zeroizing::new(Vec::new());
-        file.read_to_end(&mut bytes)?;
-        Ok(Self::from_owner(bytes))
+        Ok(Self::from_owner(read_secret(file, metadata.len())?))
+    }
+}
+
+/// The rest of a `file` of about `size` bytes. It may be a witness, so a buffer is never left to
+/// grow by itself, which would leave a copy.
+fn read_secret(file: &File, size: u64) -> io::Result<Zeroizing<Vec<u8>>> {
+    let mut bytes = Zeroizing::new(Vec::new());
+    let mut room = usize::try_from(size).unwrap_or(usize::MAX).saturating_add(4096);
+    loop {
+        let mut larger = Zeroizing::new(Vec::new());
+        larger.try_reserve_exact(room)?;
+        larger.extend_from_slice(&bytes);
+        bytes = larger;
+        file.take((room - bytes.len()) as u64).read_to_end(&mut bytes)?;
+        if bytes.len() < room {
+            return Ok(bytes);
+        }
+        room *= 2;
     }
 }

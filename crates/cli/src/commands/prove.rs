@@ -23,6 +23,7 @@ const OPTIONS: &[Opt] = &[
     options::BACKEND,
     options::DEVICE,
     hardware::GPU_MEMORY,
+    hardware::CONSTANT_WORK,
     VKEY,
     options::FALLBACK,
     options::STAGE_TIMINGS,

@@ -11,7 +11,7 @@ use snarkjet_server::Config;
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
 use crate::failure::{Failure, Outcome};
-use crate::hardware::Size;
+use crate::hardware::{CONSTANT_WORK, Size};
 use crate::{options, output};
 
 const LISTEN: Opt = Opt::value("listen", "IP:PORT", "Where to listen (default: 127.0.0.1:8080)");
@@ -47,6 +47,7 @@ pub const SERVE: Command = Command {
         WITNESS_MEMORY,
         options::BACKEND,
         options::DEVICE,
+        CONSTANT_WORK,
         KEY_MEMORY,
         IN_FLIGHT,
         CPU_DEVICES,
@@ -73,11 +74,11 @@ fn run(args: &Args) -> Outcome {
         cpu_devices: args.threads(&CPU_DEVICES)?.unwrap_or(NonZeroUsize::MIN),
         in_flight: args.threads(&IN_FLIGHT)?,
         key_memory: size(&KEY_MEMORY)?,
+        constant_work: args.flag(&CONSTANT_WORK),
         queue: args.value(&QUEUE)?.unwrap_or(const { NonZeroU16::new(128).unwrap() }).into(),
         max_json: size(&MAX_JSON)?.unwrap_or(8 << 20).min(u32::MAX.into()) as usize,
         witness: witness_limits(args)?,
     };
-    forbid_core_files();
     Ok(snarkjet_server::serve(config, |at| output::line(format_args!("listening on http://{at}")))?)
 }
 
@@ -104,14 +105,4 @@ fn witness_limits(args: &Args) -> Result<CircuitOptions, Failure> {
         Some(Size(bytes)) => limits.memory_limit(bytes),
         None => limits,
     })
-}
-
-/// A core file would put witnesses on the disk.
-#[allow(unsafe_code)]
-fn forbid_core_files() {
-    // SAFETY: the call only reads the limit that it is given.
-    #[cfg(unix)]
-    unsafe {
-        libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 })
-    };
 }

@@ -2,6 +2,7 @@
 
 mod ceremony;
 mod executable;
+mod faults;
 mod frame;
 mod gpu;
 mod inputs;
@@ -12,6 +13,7 @@ mod ntt;
 mod progress;
 mod proving;
 mod rapidsnark;
+mod secrets;
 mod serve;
 mod solidity;
 mod support;

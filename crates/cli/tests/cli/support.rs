@@ -7,7 +7,7 @@ use serde_json::Value;
 use snarkjet_algebra::CurveId;
 use snarkjet_formats::InputFile;
 use snarkjet_formats::wtns::Wtns;
-use snarkjet_testkit::{Circom, Folder, Run, case_keys, repository};
+use snarkjet_testkit::{Circom, Folder, Run, case_keys, repository, tool};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_snarkjet");
 
@@ -45,6 +45,13 @@ pub fn emulator(folder: &Folder) -> Command {
 pub fn emulated(folder: &Folder, arguments: &str) -> Command {
     let mut command = emulator(folder);
     command.arg(BINARY).args(arguments.split_whitespace());
+    command
+}
+
+/// `command` with Mesa's lavapipe as its only GPU.
+pub fn lavapipe(mut command: Command) -> Command {
+    let manifest = format!("share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH);
+    command.env("VK_DRIVER_FILES", tool("lavapipe").join(manifest)).env("CUDA_VISIBLE_DEVICES", "");
     command
 }
 

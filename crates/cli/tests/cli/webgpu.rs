@@ -1,16 +1,13 @@
 //! The commands on a WebGPU adapter, which here is Mesa's lavapipe whatever else the machine has.
 
-use snarkjet_testkit::{Folder, Run, tool};
+use snarkjet_testkit::{Folder, Run};
 
-use crate::support::{Snarkjet, good_run, with_circuits};
+use crate::support::{Snarkjet, good_run, lavapipe, with_circuits};
 
 const PROVE: &str = "groth16 prove invoice.zkey invoice.wtns p.json u.json --stage-timings";
 
 fn on_lavapipe(folder: &Folder, arguments: &str) -> Run {
-    let manifest = format!("share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH);
-    let mut command = folder.snarkjet_command(arguments);
-    command.env("VK_DRIVER_FILES", tool("lavapipe").join(manifest));
-    Run::of(command.env("CUDA_VISIBLE_DEVICES", ""))
+    Run::of(&mut lavapipe(folder.snarkjet_command(arguments)))
 }
 
 #[test]

@@ -71,6 +71,13 @@ impl Steps {
                     vectors[out] = fresh();
                     self.product(plan, matrix, input, &mut vectors[out]);
                 }
+                Step::Add { left, right } => {
+                    let mut sum = take(&mut vectors[left]);
+                    in_parts(&mut sum, &vectors, |part, of| {
+                        kernels.pointwise(Operation::Add, part, of(right));
+                    });
+                    vectors[left] = sum;
+                }
                 Step::Multiply { out, left, right } => {
                     let mut product = fresh();
                     in_parts(&mut product, &vectors, |part, of| {

@@ -63,11 +63,7 @@ impl Request<'_> {
             }
             least = least.min(self.total(arenas));
         }
-        Err(DeviceError::OutOfMemory(format!(
-            "this key needs at least {} MiB, and may use {} MiB",
-            least.div_ceil(1 << 20),
-            self.budget >> 20
-        )))
+        Err(DeviceError::over_budget(least, self.budget))
     }
 
     fn total(&self, arenas: Arenas) -> u64 {

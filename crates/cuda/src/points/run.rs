@@ -76,12 +76,12 @@ impl Workspace {
 
     /// Waits for whatever is still running, and enqueues erasing it all.
     fn wipe(&mut self) -> Result<()> {
+        let mut finished = Ok(());
         for lane in &mut self.lanes {
-            let finished = lane.done.synchronize();
+            finished = finished.and(lane.done.synchronize());
             lane.partial_sums.bytes_mut().fill(0);
-            finished?;
         }
-        self.front.zero(self.arena.address(), self.arena.size())
+        finished.and(self.front.zero(self.arena.address(), self.arena.size()))
     }
 }
 

@@ -20,6 +20,7 @@ const ROOMY: u64 = 1024;
 
 enum Loaded {
     Product { out: usize, matrix: Matrix },
+    Add([usize; 3]),
     Multiply([usize; 3]),
     Extend { vectors: Vec<usize>, extension: Box<Extension> },
     MultiplySubtract([usize; 3]),
@@ -32,6 +33,7 @@ pub(super) struct Steps {
     domain: usize,
     short_rows: Kernel,
     long_rows: Kernel,
+    add: Kernel,
     multiply: Kernel,
     multiply_subtract: Kernel,
     product_rule: Kernel,
@@ -54,6 +56,7 @@ impl Steps {
                 Step::Product { out, matrix } => {
                     Loaded::Product { out, matrix: Matrix::upload(cuda, &stream, &matrix)? }
                 }
+                Step::Add { left, right } => Loaded::Add([left, left, right]),
                 Step::Multiply { out, left, right } => Loaded::Multiply([out, left, right]),
                 Step::Extend { vectors, root, shift } => {
                     let coset = Step::coset(curve, log_domain, root, shift);
@@ -77,6 +80,7 @@ impl Steps {
             domain: 1 << log_domain,
             short_rows: module.kernel("short_rows")?,
             long_rows: module.kernel("long_rows")?,
+            add: module.kernel("add")?,
             multiply: module.kernel("multiply")?,
             multiply_subtract: module.kernel("multiply_subtract")?,
             product_rule: module.kernel("product_rule")?,
@@ -94,7 +98,7 @@ impl Steps {
             Loaded::Extend { extension, .. } | Loaded::ProductRule(extension) => {
                 extension.device_bytes()
             }
-            Loaded::Multiply(_) | Loaded::MultiplySubtract(_) => 0,
+            Loaded::Add(_) | Loaded::Multiply(_) | Loaded::MultiplySubtract(_) => 0,
         };
         self.steps.iter().map(bytes).sum()
     }
@@ -130,6 +134,7 @@ impl Steps {
                     )?;
                     "sparse products"
                 }
+                Loaded::Add(operands) => pointwise(&self.add, operands)?,
                 Loaded::Multiply(operands) => pointwise(&self.multiply, operands)?,
                 Loaded::Extend { vectors, extension } => {
                     for neighbours in vectors.chunk_by(|first, second| first + 1 == *second) {

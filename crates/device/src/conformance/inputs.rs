@@ -58,7 +58,7 @@ impl Seeded {
 
     /// A matrix with empty, short and long rows, repeated columns, and coefficients 0, 1 and -1.
     /// Only every `step`th row may have terms.
-    pub(super) fn matrix<C: Curve>(
+    pub(crate) fn matrix<C: Curve>(
         &mut self,
         rows: usize,
         columns: usize,

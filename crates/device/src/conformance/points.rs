@@ -8,7 +8,7 @@ use super::inputs::{Known, edge_scalars, pack_all};
 use super::trial::{Trial, same_point};
 use super::{Check, Effort, Mismatch, Seeded, Verdict};
 use crate::DeviceError;
-use crate::points::{LoadOptions, Plan, Points};
+use crate::points::{ConstantWork, LoadOptions, Plan, Points};
 
 /// The checks of `device` on one curve. Each name starts with the curve's.
 pub fn points(device: &dyn Points, curve: CurveId, effort: Effort) -> Vec<Check<'_>> {
@@ -86,6 +86,10 @@ impl Suite<'_> {
             let name =
                 format!("{curve} a prover's plan on 2^{log_domain} rows, half of them linear");
             self.add(name, log_domain, true, whole_plan::<C, 2>);
+        }
+        for log_domain in self.by_effort(&[3], &[13]) {
+            let name = format!("{curve} constant work on 2^{log_domain} rows");
+            self.add_for_both_loads(&name, log_domain, constant_work::<C>);
         }
         for log_domain in self.by_effort(&[4], &[12]) {
             let name = format!("{curve} repeated, abandoned and concurrent runs on 2^{log_domain}");
@@ -222,6 +226,14 @@ fn whole_plan<C: Curve, const STEP: usize>(mut case: Case) -> Verdict {
     let (trial, wires) = prover::<C>(&mut case, STEP);
     let inputs = [case.random.dense(wires), case.random.bits(wires)];
     trial.run(case.device, case.resident, &inputs)
+}
+
+/// With fewer wires than rows on a resident key, and more on the other.
+fn constant_work<C: Curve>(mut case: Case) -> Verdict {
+    let (random, wires) = (&mut case.random, (if case.resident { 3 } else { 5 }) << case.size >> 2);
+    let trial = Trial::groth16::<C>(random, wires, case.size as u32, 2);
+    let inputs = [random.mixed(wires), vec![C::Fr::ZERO; wires]];
+    trial.run(&ConstantWork(case.device), case.resident, &inputs)
 }
 
 fn many_runs<C: Curve>(mut case: Case) -> Verdict {

@@ -1,6 +1,7 @@
 //! The half of the seam that works on curve points.
 
 mod batches;
+mod constant_work;
 mod generator;
 mod matrix;
 mod plan;
@@ -15,8 +16,10 @@ use std::time::Duration;
 use ark_ec::short_weierstrass::Affine;
 use snarkjet_algebra::{Group, GroupId};
 use snarkjet_layout::{Packed, PackedAffine, PackedScalar};
+use zeroize::Zeroizing;
 
 pub use batches::Batch;
+pub use constant_work::ConstantWork;
 pub use generator::byte_multiples;
 pub use matrix::{SparseMatrix, Term};
 pub use plan::{Bases, Pair, Plan, Scalars, Source, Step, Sum, SumOf, Vector};
@@ -38,6 +41,16 @@ pub trait Points: Send + Sync {
         scalars: &'a [PackedScalar],
         products: &'a mut [u8],
     ) -> Pending<'a, ()>;
+}
+
+impl dyn Points + '_ {
+    /// The sum of each of `bases` times its scalar, with nothing prepared.
+    pub async fn msm<G: Group>(&self, scalars: &[PackedScalar], bases: Bases) -> Result<Affine<G>> {
+        let mut plan = Plan::new(G::ID.curve(), scalars.len(), 0);
+        let sum = plan.sum::<G>("MSM", [(plan.input(), bases)]);
+        let program = self.load(plan, &LoadOptions::default())?;
+        program.start(scalars, false)?.sum(sum).await
+    }
 }
 
 /// How much a backend may spend on loading a plan.
@@ -83,7 +96,7 @@ pub trait Run {
 impl dyn Run + '_ {
     /// Waits for a sum, and checks that it is on its curve. It may lie outside the subgroup.
     pub async fn sum<G: Group>(&mut self, sum: SumOf<G>) -> Result<Affine<G>> {
-        let packed = PackedAffine::<G>::read(&self.packed_sum(sum.index()).await?);
+        let packed = PackedAffine::<G>::read(&Zeroizing::new(self.packed_sum(sum.index()).await?));
         packed.unpack().filter(Affine::is_on_curve).ok_or(DeviceError::OffCurve)
     }
 }

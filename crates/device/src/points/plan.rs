@@ -53,8 +53,15 @@ pub enum Step {
     Product {
         /// A new vector.
         out: usize,
-        /// One row for each element of the domain.
+        /// One row for each element of the domain. The input may be longer than a row.
         matrix: SparseMatrix,
+    },
+    /// `left[i] += right[i]`.
+    Add {
+        /// The first term, and the result.
+        left: usize,
+        /// Another vector.
+        right: usize,
     },
     /// `out[i] = left[i] * right[i]`.
     Multiply {

@@ -124,6 +124,10 @@ fn run_steps_on<C: Curve>(plan: &Plan, input: &[PackedScalar]) -> Vec<Vec<Packed
     for step in &plan.steps {
         match *step {
             Step::Product { out, ref matrix } => vectors[out] = product::<C>(matrix, &input),
+            Step::Add { left, right } => {
+                vectors[left] =
+                    domain.clone().map(|i| vectors[left][i] + vectors[right][i]).collect();
+            }
             Step::Multiply { out, left, right } => {
                 vectors[out] =
                     domain.clone().map(|i| vectors[left][i] * vectors[right][i]).collect();

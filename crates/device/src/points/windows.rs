@@ -5,6 +5,7 @@ use ark_ec::short_weierstrass::Projective;
 use ark_ff::AdditiveGroup;
 use snarkjet_algebra::{Group, GroupId, with_group};
 use snarkjet_layout::{Montgomery, PackedAffine, as_bytes, read_all};
+use zeroize::Zeroizing;
 
 use crate::{DeviceError, Result};
 
@@ -70,7 +71,10 @@ impl Windows {
             let [x, y, zz, zzz] = packed.map(|coordinate| coordinate.unpack());
             Some(Projective::<G>::new_unchecked(x? * zz?, y? * zzz?, zz?))
         };
-        let sums: Vec<_> = read_all(bytes).map(jacobian).collect::<Option<_>>()?;
+        let mut sums = Zeroizing::new(Vec::with_capacity(self.partial_sums()));
+        for packed in read_all(bytes) {
+            sums.push(jacobian(packed)?);
+        }
         let mut total = Projective::<G>::ZERO;
         for set in sums.chunks_exact(self.bits as usize).rev() {
             total.double_in_place();

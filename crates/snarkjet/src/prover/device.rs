@@ -1,6 +1,6 @@
 //! Choosing and opening a device.
 
-use snarkjet_device::points::{LoadOptions, Points};
+use snarkjet_device::points::{ConstantWork, LoadOptions, Points};
 
 use crate::{Backend, Error, ErrorKind, ProverOptions, Result};
 
@@ -32,6 +32,10 @@ impl Device {
         load: impl Fn(P, Self, &LoadOptions) -> Result<T>,
     ) -> Result<T> {
         let limits = LoadOptions { resident: !options.one_shot, memory: options.gpu_memory };
+        let load = |description, device: Self, limits: &LoadOptions| match options.constant_work {
+            true => load(description, device.with_constant_work(), limits),
+            false => load(description, device, limits),
+        };
         let on_cpu = |description| load(description, Self::cpu()?, &limits);
         let per_core = scalars / rayon::current_num_threads();
         let small = per_core < SCALARS_PER_CORE_IN_GPU_START;
@@ -60,6 +64,10 @@ impl Device {
             tracing::warn!("using the CPU, as the GPU cannot be used: {failure}");
         }
         on_cpu(description.map_or_else(describe, Ok)?)
+    }
+
+    fn with_constant_work(self) -> Self {
+        Self { points: Box::new(ConstantWork(self.points)), ..self }
     }
 
     fn cpu() -> Result<Self> {

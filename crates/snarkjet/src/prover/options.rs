@@ -10,6 +10,7 @@ pub struct ProverOptions {
     pub(super) device: Option<usize>,
     pub(super) gpu_memory: Option<u64>,
     pub(super) one_shot: bool,
+    pub(super) constant_work: bool,
     pub(super) verifying_key: Option<VerifyingKey>,
     #[cfg(feature = "webgpu")]
     pub(super) portable: bool,
@@ -45,6 +46,16 @@ impl ProverOptions {
     /// small circuit on the CPU. If not, loading may take seconds and gigabytes.
     pub fn one_shot(self, one_shot: bool) -> Self {
         Self { one_shot, ..self }
+    }
+
+    /// Whether proving takes as long for one witness as for any other.
+    ///
+    /// By default, values that are 0, 1 or short are cheap, so a proof's time tells how many there
+    /// are. With this, each proof costs what one of random values does, and the first twice that.
+    /// It hides nothing from an observer of the memory's addresses or of power, and does not cover
+    /// calculating the witness.
+    pub fn constant_work(self, constant_work: bool) -> Self {
+        Self { constant_work, ..self }
     }
 
     /// Checks proofs against this key instead of the zkey's own.

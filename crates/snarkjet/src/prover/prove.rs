@@ -209,9 +209,7 @@ fn explain(error: groth16::Error, key: &str, witness: &str, backend: Backend) ->
     let message = match error {
         groth16::Error::Format(error) => return error.into(),
         groth16::Error::Device(error) => return error.into(),
-        groth16::Error::Io(_) | groth16::Error::Randomness(_) => {
-            return Error::new(ErrorKind::Io, error);
-        }
+        groth16::Error::Io(error) => return error.into(),
         groth16::Error::BadSum => format!("{key} is damaged{or_gpu}: {error}"),
         groth16::Error::SelfCheck => format!(
             "the proof failed its self-check, so the witness does not fit this key: {witness} \

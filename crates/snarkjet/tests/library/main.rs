@@ -4,6 +4,8 @@
 #[path = "../../../cuda/tests/cuda/emulated.rs"]
 mod emulated;
 #[cfg(feature = "prover")]
+mod hostile;
+#[cfg(feature = "prover")]
 mod msm;
 #[cfg(feature = "ntt")]
 mod ntt;

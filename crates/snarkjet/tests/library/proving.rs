@@ -5,7 +5,7 @@ use snarkjet_formats::container::Container;
 use snarkjet_groth16::{Synthetic, SyntheticShape, dev_setup};
 
 /// The bytes of a zkey and of a wtns.
-fn files(curve: CurveId, shape: SyntheticShape, log_domain: u32) -> (Vec<u8>, Vec<u8>) {
+pub fn files(curve: CurveId, shape: SyntheticShape, log_domain: u32) -> (Vec<u8>, Vec<u8>) {
     let synthetic = Synthetic::new(curve, shape, log_domain);
     let (mut zkey, mut wtns) = (Vec::new(), Vec::new());
     let device = snarkjet_device::points::Reference;
@@ -18,7 +18,7 @@ fn small() -> (Vec<u8>, Vec<u8>) {
     files(CurveId::Bn254, SyntheticShape::Dense, 4)
 }
 
-fn on_cpu() -> ProverOptions {
+pub fn on_cpu() -> ProverOptions {
     ProverOptions::new().backend(Backend::Cpu)
 }
 
@@ -26,7 +26,7 @@ fn prover(zkey: &[u8]) -> Result<Prover> {
     Prover::new(&ProvingKey::from_bytes(zkey)?, &on_cpu().one_shot(true))
 }
 
-fn section(zkey: &[u8], id: u32) -> std::ops::Range<usize> {
+pub fn section(zkey: &[u8], id: u32) -> std::ops::Range<usize> {
     let container =
         Container::parse(InputFile::new("", zkey.to_vec()), snarkjet_formats::Kind::Zkey);
     let extent = container.unwrap().extent(id).unwrap();
@@ -57,6 +57,19 @@ fn proofs_verify_through_json_and_never_repeat() {
                 verifier.verify(&other, &proof).unwrap_err().kind(),
                 RejectionKind::Equation
             );
+        }
+    }
+}
+
+#[test]
+fn constant_work_gives_valid_proofs_from_many_threads() {
+    for curve in CurveId::ALL {
+        let (zkey, wtns) = files(curve, SyntheticShape::Bits, 6);
+        let key = ProvingKey::from_bytes(zkey).unwrap();
+        let prover = Prover::new(&key, &on_cpu().constant_work(true)).unwrap();
+        for result in prover.prove_batch(&vec![Witness::from_bytes(wtns).unwrap(); 4]) {
+            let (proof, signals) = result.unwrap();
+            assert_eq!(key.verifying_key().verify(&signals, &proof), Ok(()));
         }
     }
 }

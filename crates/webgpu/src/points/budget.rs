@@ -59,11 +59,7 @@ pub(super) fn fit(
     if options.memory.is_none() {
         return Ok(fitted);
     }
-    Err(DeviceError::OutOfMemory(format!(
-        "this key needs at least {} MiB, and may use {} MiB",
-        (spent + bytes(&fitted)).div_ceil(1 << 20),
-        budget >> 20
-    )))
+    Err(DeviceError::over_budget(spent + bytes(&fitted), budget))
 }
 
 /// The device memory of the sums' tables and scratch.

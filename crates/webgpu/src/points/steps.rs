@@ -13,6 +13,7 @@ use crate::vectors::{Factors, Launcher};
 
 enum Loaded {
     Product { out: usize, matrix: Matrix },
+    Add { left: usize, right: usize },
     Multiply { out: usize, left: usize, right: usize },
     Extend { vectors: Vec<usize>, inverse: Buffer, factors: Factors, forward: Buffer },
     MultiplySubtract { left: usize, right: usize, minus: usize, to_standard: Factors },
@@ -46,6 +47,7 @@ impl Steps {
                 Step::Product { out, matrix } => {
                     Loaded::Product { out, matrix: Matrix::upload(gpu, &matrix)? }
                 }
+                Step::Add { left, right } => Loaded::Add { left, right },
                 Step::Multiply { out, left, right } => Loaded::Multiply { out, left, right },
                 Step::Extend { vectors, root, shift } => {
                     let shifted = on(Step::coset(curve, log_domain, root, shift))?;
@@ -79,7 +81,7 @@ impl Steps {
     pub(super) fn device_bytes(&self) -> u64 {
         let buffers = self.steps.iter().flat_map(|step| match step {
             Loaded::Product { matrix, .. } => matrix.buffers().collect(),
-            Loaded::Multiply { .. } => Vec::new(),
+            Loaded::Add { .. } | Loaded::Multiply { .. } => Vec::new(),
             Loaded::Extend { inverse, factors, forward, .. } => {
                 vec![inverse, &factors.table, forward]
             }
@@ -103,6 +105,10 @@ impl Steps {
             Loaded::Product { out, ref matrix } => {
                 recorder.stage("sparse products");
                 matrix.add_product(recorder, launcher.over, whole(out), input)
+            }
+            Loaded::Add { left, right } => {
+                recorder.stage("pointwise");
+                pointwise(recorder, Operation::Add, left, right)
             }
             Loaded::Multiply { out, left, right } => {
                 recorder.stage("pointwise");

@@ -56,6 +56,7 @@ pub const BENCH: Command = Command {
         options::BACKEND,
         options::DEVICE,
         hardware::GPU_MEMORY,
+        hardware::CONSTANT_WORK,
         options::PORTABLE,
     ],
     run,

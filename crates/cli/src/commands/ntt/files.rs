@@ -4,10 +4,12 @@ use std::io::{BufWriter, Write};
 
 use num_bigint::BigUint;
 use serde_json::value::RawValue;
-use snarkjet::ntt::{Element, Plan};
+use snarkjet::Backend;
+use snarkjet::ntt::{Device, Element, Plan};
 use snarkjet_algebra::Field;
 use snarkjet_device::vectors::Direction;
 use snarkjet_formats::{InputFile, Kind};
+use snarkjet_layout::as_bytes;
 use snarkjet_storage::Output;
 
 use super::{FIELD, MODULUS, chosen_device, chosen_field, element, integer, with_element};
@@ -62,20 +64,29 @@ fn transform<T: Element>(args: &Args, field: &Field, direction: Direction) -> Ou
     let device = chosen_device(args, false)?;
     let input = args.path(0);
     let row = read(&InputFile::open(input)?.text(Kind::Json)?, field);
-    let mut row: Vec<T> = row.map_err(|cause| Failure::in_file(input, cause))?;
+    let row: Vec<T> = row.map_err(|cause| Failure::in_file(input, cause))?;
     let mut output = Output::create(args.path(1))?;
 
-    let mut builder = Plan::builder(element(field, field.modulus()), row.len()).device(&device);
-    if let Some(root) = root {
-        builder = builder.root(root);
-    }
-    if let Some(shift) = shift {
-        builder = builder.shift(shift);
-    }
-    let plan = builder.build().map_err(|cause| Failure::in_file(input, cause))?;
-    match direction {
-        Direction::Forward => plan.forward(&mut row)?,
-        Direction::Inverse => plan.inverse(&mut row)?,
+    let on = |device: &Device, mut row: Vec<T>| {
+        let mut builder = Plan::builder(element(field, field.modulus()), row.len()).device(device);
+        if let Some(root) = root {
+            builder = builder.root(root);
+        }
+        if let Some(shift) = shift {
+            builder = builder.shift(shift);
+        }
+        let plan = builder.build().map_err(|cause| Failure::in_file(input, cause))?;
+        match direction {
+            Direction::Forward => plan.forward(&mut row)?,
+            Direction::Inverse => plan.inverse(&mut row)?,
+        }
+        Ok::<_, Failure>(row)
+    };
+    // No proof vouches for a transform, so the CPU does.
+    let on_gpu = (device.backend() != Backend::Cpu).then(|| on(&device, row.clone()));
+    let row = on(&Device::cpu(), row)?;
+    if on_gpu.transpose()?.is_some_and(|other| as_bytes(&other) != as_bytes(&row)) {
+        return Err(Failure::error("the GPU's transform differs from the CPU's: run `selftest`"));
     }
     write(&mut output, &row)?;
     Ok(output.publish()?)
