@@ -190,16 +190,3 @@ pub(crate) fn collect(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Resul
     let mut bytes = Vec::new();
     write(&mut bytes).map(|()| bytes)
 }
-
-/// Runs `main` here and `aside` on another thread, so that the host's work overlaps a device's.
-pub(crate) fn both<A, B: Send>(
-    main: impl FnOnce() -> Result<A>,
-    aside: impl FnOnce() -> Result<B> + Send,
-) -> Result<(A, B)> {
-    std::thread::scope(|scope| {
-        let thread = scope.spawn(aside);
-        let result = main();
-        let other = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        Ok((result?, other?))
-    })
-}

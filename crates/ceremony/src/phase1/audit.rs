@@ -9,9 +9,9 @@ use snarkjet_formats::{Digest, Span};
 
 use super::lagrange::Basis;
 use super::secrets::history;
-use crate::engine::both;
 use crate::error::require;
 use crate::knowledge::{in_g2, same_ratio};
+use crate::overlap::both;
 use crate::weights::{self, Points};
 use crate::{Engine, Result};
 

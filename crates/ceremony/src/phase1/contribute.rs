@@ -14,8 +14,9 @@ use snarkjet_storage::Output;
 use super::audit::{check_powers, check_record};
 use super::hashes::{self, Hashes};
 use super::secrets::Secrets;
-use crate::engine::{both, just_written};
+use crate::engine::just_written;
 use crate::error::refuse;
+use crate::overlap::both;
 use crate::{Contributor, Engine, Result};
 
 /// Writes a ptau of generators, and returns the hash of its challenge.

@@ -16,9 +16,9 @@ use super::contribute::{each_series, refuse_truncated, write_series};
 use super::hashes::{self, Hashes, Runs};
 use super::secrets::Secrets;
 use crate::blake2b::Blake2b;
-use crate::engine::both;
 use crate::error::refuse;
 use crate::hashing::copy;
+use crate::overlap::both;
 use crate::{Contributor, Engine, Result};
 
 const HASH_BYTES: usize = size_of::<Digest>();

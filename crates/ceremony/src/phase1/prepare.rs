@@ -11,9 +11,10 @@ use snarkjet_storage::Output;
 
 use super::audit::Sums;
 use super::lagrange::Basis;
-use crate::engine::{both, collect, just_written, random_below};
+use crate::engine::{collect, just_written, random_below};
 use crate::error::require;
 use crate::hashing::copy;
+use crate::overlap::both;
 use crate::weights::Points;
 use crate::{Engine, Result, transform};
 

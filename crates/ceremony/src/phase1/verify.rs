@@ -11,8 +11,8 @@ use super::audit::{check_powers, check_record};
 use super::hashes::{self, Hashes};
 use super::secrets::Secrets;
 use crate::contributor::of_recorded_beacon;
-use crate::engine::both;
 use crate::error::require;
+use crate::overlap::both;
 use crate::{Engine, Result};
 
 /// A beacon of at most two to this power of hashes takes well under a second.
@@ -84,9 +84,12 @@ fn verify_on<C: Curve>(engine: &Engine<'_>, ptau: &Ptau) -> Result<Vec<Verified>
         record.provenance.beacon.as_ref().is_some_and(|beacon| beacon.exponent > QUICK_BEACON)
     };
     let quick = whole && !records.iter().any(is_slow);
-    let early_history = || Ok(quick.then(|| check_history(&silent)));
-    let ((), (history, _)) =
-        both(check_points, || both(early_history, || both(check_response, check_next_challenge)))?;
+    let check_hashes = || both(check_response, check_next_challenge);
+    let on_host = || {
+        let early_history = || Ok(quick.then(|| check_history(&silent)));
+        both(early_history, check_hashes).map(|(history, _)| history)
+    };
+    let ((), history) = both(check_points, on_host)?;
     let challenges = history.unwrap_or_else(|| check_history(engine))?;
     let report = |(record, challenge): (&Contribution<C>, Digest)| {
         let hashes = Hashes {

@@ -25,7 +25,7 @@ pub(super) fn circuit_hash<C: Curve>(
     shape: &Shape,
     ptau: &Ptau,
     ic: &Span,
-    rest: &[Span; 4],
+    rest: &[Span],
 ) -> Result<Digest> {
     let (domain, powers) = (shape.domain(), ptau.powers(Series::TauG1)?);
     engine.begin("Hashing the key", rest.iter().chain([ic]));

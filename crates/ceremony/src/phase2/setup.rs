@@ -13,8 +13,9 @@ use snarkjet_storage::Output;
 
 use super::circuit_hash::circuit_hash;
 use super::wires::{Rows, Side};
-use crate::engine::{both, collect, just_written};
+use crate::engine::{collect, just_written};
 use crate::error::refuse;
+use crate::overlap::{both, each};
 use crate::{Engine, Result};
 
 /// Writes the key for `circuit` with no contribution yet, and returns its circuit hash.
@@ -100,21 +101,17 @@ fn setup_on<C: Curve>(
         };
     // Each wire has three points of G1 and one of G2, and each is held twice.
     let side_by_side = engine.overlaps(10 * C::G1::ID.point_bytes() * shape.wires);
-    let early = |query| side_by_side.then(|| collect(|out| compute(query, out))).transpose();
-    let two_early = |one, other| both(|| early(one), || early(other));
+    let later = [Query::L, Query::A, Query::B1, Query::B2];
+    let ahead = if side_by_side { &later[..] } else { &[] };
     let front = || {
         zkey::write_coefficients::<C>(&rows.constraints, shape, &mut file)?;
         let ic = section(&mut file, Query::Ic, None)?;
         section(&mut file, Query::H, None).map(|_| ic)
     };
-    let (ic, ((l, a), (b1, b2))) =
-        both(front, || both(|| two_early(Query::L, Query::A), || two_early(Query::B1, Query::B2)))?;
-    let rest = [
-        section(&mut file, Query::L, l)?,
-        section(&mut file, Query::A, a)?,
-        section(&mut file, Query::B1, b1)?,
-        section(&mut file, Query::B2, b2)?,
-    ];
+    let (ic, ready) = both(front, || each(ahead, |&query| collect(|out| compute(query, out))))?;
+    let mut ready = ready.into_iter();
+    let rest = later.iter().map(|&query| section(&mut file, query, ready.next()));
+    let rest = rest.collect::<Result<Vec<_>>>()?;
 
     let circuit_hash = circuit_hash(engine, &single, shape, ptau, &ic, &rest)?;
     file.section(

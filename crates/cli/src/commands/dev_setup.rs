@@ -4,12 +4,11 @@ use std::io::Write;
 
 use pollster::block_on;
 use snarkjet::Weakness;
-use snarkjet_ceremony::Progress;
 use snarkjet_cpu::Cpu;
 use snarkjet_device::points::Points;
-use snarkjet_formats::InputFile;
 use snarkjet_formats::r1cs::R1cs;
 use snarkjet_formats::zkey::{Query, Shape};
+use snarkjet_formats::{InputFile, Progress};
 use snarkjet_groth16::{DevSetup, Error};
 
 use crate::args::Args;
