@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use crate::Bytes;
+use crate::output::draft::{self, Draft};
 
 const CHECKSUM_BYTES: usize = blake3::OUT_LEN;
 
@@ -42,12 +43,19 @@ impl CacheKey {
 #[derive(Clone, Debug)]
 pub struct Cache {
     folder: PathBuf,
+    durable: bool,
 }
 
 impl Cache {
     /// The cache in `folder`, which is made when first written to.
     pub fn at(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into() }
+        Self { folder: folder.into(), durable: false }
+    }
+
+    /// The same cache as a command's output, whose entries are synced. Elsewhere an entry that a
+    /// power cut has damaged fails its checksum, and is made again.
+    pub fn durable(self) -> Self {
+        Self { durable: true, ..self }
     }
 
     /// The cache in `SNARKJET_CACHE`, or else in the user's cache folder if there is one.
@@ -78,13 +86,17 @@ impl Cache {
     /// Stores an entry whole or not at all, so that processes can share the folder.
     pub fn put(&self, key: &CacheKey, content: &[u8]) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644));
-        let mut file = builder.tempfile_in(&self.folder)?;
-        file.write_all(content)?;
-        file.write_all(key.checksum(content).as_bytes())?;
-        file.persist(self.folder.join(key.file_name()))?;
+        let path = self.folder.join(key.file_name());
+        let mut draft = Draft::beside(&path, 0o644)?;
+        draft.file().write_all(content)?;
+        draft.file().write_all(key.checksum(content).as_bytes())?;
+        if self.durable {
+            draft.sync()?;
+        }
+        draft.rename(&path)?;
+        if self.durable {
+            draft::sync_folder_of(&path);
+        }
         Ok(())
     }
 }

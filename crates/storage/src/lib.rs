@@ -9,9 +9,13 @@ mod cache;
 mod mapping;
 #[cfg(not(target_family = "wasm"))]
 mod output;
+#[cfg(not(target_family = "wasm"))]
+mod temporary;
 
 pub use bytes::Bytes;
 #[cfg(not(target_family = "wasm"))]
 pub use cache::{Cache, CacheKey};
 #[cfg(not(target_family = "wasm"))]
 pub use output::Output;
+#[cfg(not(target_family = "wasm"))]
+pub use temporary::{Temporary, wind_down};

@@ -11,8 +11,7 @@ use std::process::{Command, Output, Stdio};
 use snarkjet_algebra::CurveId;
 use snarkjet_formats::wtns::Wtns;
 use snarkjet_formats::{InputFile, Prime};
-use snarkjet_storage::Bytes;
-use tempfile::TempDir;
+use snarkjet_storage::{Bytes, Temporary};
 use zeroize::Zeroizing;
 
 use crate::error::{Fault, Result};
@@ -76,17 +75,21 @@ impl Executable {
         let prime = wide::from_bytes(&self.prime.value().to_bytes_le());
         let entries = input.entries(&prime, &mut Unknown)?;
         let cannot_run = |error: io::Error| Fault::Module(format!("cannot run it: {error}"));
-        let folder = PrivateFolder::new().map_err(cannot_run)?;
-        fs::write(folder.0.path().join(INPUT), &*to_json(&entries)).map_err(cannot_run)?;
+        let cannot_write = |error: io::Error| {
+            let folder = std::env::temp_dir();
+            Fault::Module(format!("cannot write its input in {}: {error}", folder.display()))
+        };
+        let folder = private_folder().map_err(cannot_write)?;
+        fs::write(folder.path().join(INPUT), &*to_json(&entries)).map_err(cannot_write)?;
         let mut command = Command::new(&self.path);
-        command.args([INPUT, WITNESS]).current_dir(&folder.0).stdin(Stdio::null());
+        command.args([INPUT, WITNESS]).current_dir(folder.path()).stdin(Stdio::null());
         let output = command.output().map_err(cannot_run)?;
         if !output.status.success() {
             return Err(failure(&output));
         }
         lines.extend(String::from_utf8_lossy(&output.stdout).lines().map(String::from));
 
-        let witness = Secret(fs::read(folder.0.path().join(WITNESS)).map_err(cannot_run)?);
+        let witness = Secret(fs::read(folder.path().join(WITNESS)).map_err(cannot_run)?);
         let witness = Wtns::parse(InputFile::new("its witness", Bytes::from_owner(witness)));
         match witness.map_err(|error| Fault::Module(error.to_string()))? {
             witness if *witness.prime() == self.prime => Ok(witness),
@@ -138,26 +141,23 @@ fn failure(output: &Output) -> Fault {
     }
 }
 
-struct PrivateFolder(TempDir);
-
-impl PrivateFolder {
-    fn new() -> io::Result<Self> {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        builder.prefix("snarkjet-").tempdir().map(Self)
-    }
+fn private_folder() -> io::Result<Temporary> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    Temporary::new(|| Ok(builder.prefix("snarkjet-").tempdir()?.keep()), wipe_and_remove)
 }
 
-impl Drop for PrivateFolder {
-    fn drop(&mut self) {
-        for name in [INPUT, WITNESS] {
-            let _ = OpenOptions::new().write(true).open(self.0.path().join(name)).and_then(
-                |mut file| {
-                    io::copy(&mut io::repeat(0).take(file.metadata()?.len()), &mut file)?;
-                    file.sync_data()
-                },
-            );
-        }
-    }
+fn wipe_and_remove(folder: &Path) {
+    let wipe = |name: &str| {
+        let mut file = OpenOptions::new().write(true).open(folder.join(name))?;
+        io::copy(&mut io::repeat(0).take(file.metadata()?.len()), &mut file)?;
+        file.sync_data()
+    };
+    let attempt = || {
+        let _ = [INPUT, WITNESS].map(wipe);
+        fs::remove_dir_all(folder)
+    };
+    // After a signal the program may still run, and make its file meanwhile.
+    let _ = attempt().or_else(|_| attempt());
 }

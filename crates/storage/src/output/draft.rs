@@ -1,42 +1,32 @@
 //! The temporary file that holds an output until it is whole.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::thread::{self, JoinHandle};
 
-use tempfile::TempPath;
+use crate::Temporary;
 
 /// How many bytes are written before the disk is asked to start on them.
 const WRITE_BEHIND: usize = 32 << 20;
 
 #[derive(Debug)]
-pub(super) struct Draft {
+pub(crate) struct Draft {
     file: File,
     /// On Linux a draft has no name until it is whole, so even a killed process leaves nothing.
-    name: Option<TempPath>,
+    name: Option<Temporary>,
     unsynced: usize,
     syncing: Option<JoinHandle<io::Result<()>>>,
 }
 
 impl Draft {
-    fn new(file: File, name: Option<TempPath>) -> Self {
+    fn new(file: File, name: Option<Temporary>) -> Self {
         Self { file, name, unsynced: 0, syncing: None }
     }
 
     /// A draft that can be renamed to `target`, with the permissions that `target` should have.
-    pub(super) fn beside(target: &Path) -> io::Result<Self> {
-        let draft = match nameless::create(folder_of(target)) {
-            Some(file) => Self::new(file, None),
-            None => {
-                let mut file = None;
-                let name = name_beside(target, |name| {
-                    file = Some(File::create_new(name)?);
-                    Ok(())
-                })?;
-                Self::new(file.expect("the name was made by creating it"), Some(name))
-            }
-        };
+    pub(super) fn replacing(target: &Path) -> io::Result<Self> {
+        let draft = Self::beside(target, 0o666)?;
         if let Ok(existing) = fs::metadata(target) {
             // Some file systems have no permissions to set.
             let _ = draft.file.set_permissions(existing.permissions());
@@ -44,12 +34,25 @@ impl Draft {
         Ok(draft)
     }
 
+    /// A draft that can be renamed to `target`, with the permissions `mode` less the umask.
+    pub(crate) fn beside(target: &Path, mode: u32) -> io::Result<Self> {
+        if let Some(file) = nameless::create(folder_of(target), mode) {
+            return Ok(Self::new(file, None));
+        }
+        let mut file = None;
+        let name = name_beside(target, |name| {
+            file = Some(create_new(name, mode)?);
+            Ok(())
+        })?;
+        Ok(Self::new(file.expect("the name was made by creating it"), Some(name)))
+    }
+
     /// A private draft that can only be copied from.
     pub(super) fn spool() -> io::Result<Self> {
         Ok(Self::new(tempfile::tempfile()?, None))
     }
 
-    pub(super) fn file(&self) -> &File {
+    pub(crate) fn file(&self) -> &File {
         &self.file
     }
 
@@ -68,7 +71,7 @@ impl Draft {
     }
 
     /// Waits until the content is on the disk, where the file system can tell.
-    pub(super) fn sync(&mut self) -> io::Result<()> {
+    pub(crate) fn sync(&mut self) -> io::Result<()> {
         self.finish_syncing().and_then(|()| sync(&self.file))
     }
 
@@ -77,7 +80,7 @@ impl Draft {
         self.syncing.take().map_or(Ok(()), |thread| thread.join().expect("syncing does not panic"))
     }
 
-    pub(super) fn rename(&mut self, target: &Path) -> io::Result<()> {
+    pub(crate) fn rename(&mut self, target: &Path) -> io::Result<()> {
         let name = match self.name.take() {
             Some(name) => name,
             None => name_beside(target, |name| {
@@ -87,17 +90,46 @@ impl Draft {
                 })
             })?,
         };
-        name.persist(target).map_err(|error| error.error)
+        fs::rename(name.path(), target)
+    }
+
+    /// Copies the draft over the bytes of `target`, which cannot be renamed over.
+    ///
+    /// What lies beyond the old end goes first, so that a full disk leaves the old content.
+    pub(super) fn overwrite(&self, target: &Path) -> io::Result<()> {
+        let out = File::options().write(true).open(target)?;
+        let (old, new) = (out.metadata()?.len(), self.file.metadata()?.len());
+        let copy = |start: u64, end: u64| {
+            (&self.file).seek(SeekFrom::Start(start))?;
+            (&out).seek(SeekFrom::Start(start))?;
+            io::copy(&mut (&self.file).take(end - start), &mut &out)
+        };
+        copy(old.min(new), new).and_then(|_| sync(&out)).inspect_err(|_| drop(out.set_len(old)))?;
+        copy(0, old.min(new))?;
+        out.set_len(new).and_then(|()| sync(&out))
     }
 
     /// For file systems that make nameless files but cannot link them.
     fn copy_to(&self, name: &Path) -> io::Result<()> {
-        let mut copy = File::create_new(name)?;
+        let mut copy = create_new(name, 0o600)?;
         let _ = copy.set_permissions(self.file.metadata()?.permissions());
-        io::Seek::rewind(&mut &self.file)?;
+        (&self.file).rewind()?;
         let copied = io::copy(&mut &self.file, &mut copy).and_then(|_| copy.sync_data());
         copied.inspect_err(|_| drop(fs::remove_file(name)))
     }
+}
+
+#[cfg_attr(not(unix), allow(unused_variables))]
+fn create_new(name: &Path, mode: u32) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
+    options.read(true).write(true).create_new(true).open(name)
+}
+
+/// Asks that a rename to `target` outlast a power cut. Not every system can open or sync a folder.
+pub(crate) fn sync_folder_of(target: &Path) {
+    let _ = File::open(folder_of(target)).and_then(|folder| folder.sync_all());
 }
 
 fn sync(file: &File) -> io::Result<()> {
@@ -111,9 +143,13 @@ fn sync(file: &File) -> io::Result<()> {
 pub(super) fn name_beside(
     target: &Path,
     make: impl FnMut(&Path) -> io::Result<()>,
-) -> io::Result<TempPath> {
-    let made = tempfile::Builder::new().prefix(".snarkjet-").make_in(folder_of(target), make)?;
-    Ok(made.into_temp_path())
+) -> io::Result<Temporary> {
+    let name = || {
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".snarkjet-").disable_cleanup(true);
+        Ok(builder.make_in(folder_of(target), make)?.path().to_owned())
+    };
+    Temporary::new(name, |name| drop(fs::remove_file(name)))
 }
 
 fn folder_of(target: &Path) -> &Path {
@@ -129,9 +165,9 @@ mod nameless {
 
     use rustix::fs::{AtFlags, CWD, Mode, OFlags};
 
-    pub(super) fn create(folder: &Path) -> Option<File> {
+    pub(super) fn create(folder: &Path, mode: u32) -> Option<File> {
         let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
-        rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok().map(File::from)
+        rustix::fs::open(folder, flags, Mode::from_raw_mode(mode)).ok().map(File::from)
     }
 
     pub(super) fn link(file: &File, name: &Path) -> io::Result<()> {
@@ -146,7 +182,7 @@ mod nameless {
     use std::io;
     use std::path::Path;
 
-    pub(super) fn create(_folder: &Path) -> Option<File> {
+    pub(super) fn create(_folder: &Path, _mode: u32) -> Option<File> {
         None
     }
 

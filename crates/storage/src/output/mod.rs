@@ -1,7 +1,7 @@
 //! Output files that appear whole or not at all.
 
 mod destination;
-mod draft;
+pub(crate) mod draft;
 #[cfg(test)]
 mod tests;
 
@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use destination::Destination;
 use draft::Draft;
 
-use crate::Bytes;
+use crate::temporary::uninterrupted;
+use crate::{Bytes, Temporary};
 
 /// A file in the making. Nothing happens at its path until it is published.
 ///
@@ -35,7 +36,7 @@ impl Output {
         let start = || {
             let mut destination = Destination::of(path)?;
             let draft = match &destination {
-                Destination::Replace(target) => match Draft::beside(target) {
+                Destination::Replace(target) => match Draft::replacing(target) {
                     // A writable file in a folder that is not.
                     Err(error) if is_forbidden(&error) && target.exists() => {
                         destination = Destination::Overwrite(target.clone());
@@ -95,27 +96,60 @@ impl Output {
     pub fn publish_all(outputs: impl IntoIterator<Item = Self>) -> io::Result<()> {
         let mut outputs: Vec<Self> = outputs.into_iter().collect();
         // What cannot be undone goes last.
-        outputs.sort_by_key(|output| !matches!(output.destination, Destination::Replace(_)));
+        outputs.sort_by_key(|output| match output.destination {
+            Destination::Replace(_) => 0,
+            Destination::Overwrite(_) => 1,
+            _ => 2,
+        });
         for output in &mut outputs {
             if let Destination::Replace(_) = output.destination {
                 output.draft.sync().map_err(|error| named(&output.path, error))?;
             }
         }
 
-        let several = outputs.len() > 1;
-        let mut replaced = Vec::new();
-        for Self { path, destination, draft, .. } in outputs {
-            let previous = match &destination {
+        let (several, mut replaced) = (outputs.len() > 1, Vec::new());
+        let mut deliver = |output: &mut Self| {
+            let previous = match &output.destination {
                 Destination::Replace(target) if several => Some(Previous::keep(target)),
                 _ => None,
             };
-            if let Err(error) = deliver(draft, &destination) {
-                replaced.into_iter().for_each(Previous::restore);
-                return Err(named(&path, error));
-            }
-            replaced.extend(previous);
-        }
+            output
+                .deliver()
+                .map(|()| replaced.extend(previous))
+                .inspect_err(|_| replaced.drain(..).for_each(Previous::restore))
+                .map_err(|error| named(&output.path, error))
+        };
+        // A signal waits for all the files, but not for a stream, whose reader may never come.
+        let count = outputs.partition_point(|output| output.destination.file().is_some());
+        let (files, streams) = outputs.split_at_mut(count);
+        uninterrupted(|| files.iter_mut().try_for_each(&mut deliver))?;
+        streams.iter_mut().try_for_each(deliver)?;
+        drop(replaced);
+
+        let mut files = Vec::from_iter(files.iter().filter_map(|file| file.destination.file()));
+        files.dedup_by(|one, other| one.parent() == other.parent());
+        files.into_iter().for_each(draft::sync_folder_of);
         Ok(())
+    }
+
+    fn deliver(&mut self) -> io::Result<()> {
+        let draft = &mut self.draft;
+        let mut sink: Box<dyn Write> = match &self.destination {
+            Destination::Replace(target) => {
+                return draft.rename(target).or_else(|error| match error.kind() {
+                    // A file that is mounted by itself, as containers have them.
+                    ErrorKind::ResourceBusy => draft.overwrite(target),
+                    _ => Err(error),
+                });
+            }
+            Destination::Overwrite(target) => return draft.overwrite(target),
+            Destination::Stream(path) => Box::new(File::options().append(true).open(path)?),
+            Destination::Stdout => Box::new(io::stdout().lock()),
+            Destination::Stderr => Box::new(io::stderr().lock()),
+        };
+        draft.file().rewind()?;
+        io::copy(&mut draft.file(), &mut sink)?;
+        sink.flush()
     }
 }
 
@@ -139,29 +173,10 @@ impl Seek for Output {
     }
 }
 
-fn deliver(mut draft: Draft, destination: &Destination) -> io::Result<()> {
-    let mut sink: Box<dyn Write> = match destination {
-        Destination::Replace(target) => match draft.rename(target) {
-            // A file that is mounted by itself, as containers have them, cannot be renamed over.
-            Err(error) if error.kind() == ErrorKind::ResourceBusy => {
-                Box::new(File::create(target)?)
-            }
-            result => return result,
-        },
-        Destination::Overwrite(target) => Box::new(File::create(target)?),
-        Destination::Stream(path) => Box::new(File::options().append(true).open(path)?),
-        Destination::Stdout => Box::new(io::stdout().lock()),
-        Destination::Stderr => Box::new(io::stderr().lock()),
-    };
-    draft.file().rewind()?;
-    io::copy(&mut draft.file(), &mut sink)?;
-    sink.flush()
-}
-
 /// What a path held before it was replaced.
 enum Previous {
     Nothing(PathBuf),
-    File(PathBuf, tempfile::TempPath),
+    File(PathBuf, Temporary),
     /// The file system has no hard links.
     Lost,
 }
@@ -179,7 +194,7 @@ impl Previous {
         // The error that led here is the one to report.
         match self {
             Self::Nothing(target) => drop(fs::remove_file(target)),
-            Self::File(target, link) => drop(link.persist(target)),
+            Self::File(target, link) => drop(fs::rename(link.path(), target)),
             Self::Lost => {}
         }
     }
