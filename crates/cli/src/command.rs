@@ -83,32 +83,39 @@ pub struct Opt {
     pub takes: Takes,
     /// One line for the help, with no full stop.
     pub help: &'static str,
+    /// Whether it is for our own tests and benchmarks, and not offered.
+    pub hidden: bool,
 }
 
 impl Opt {
     /// One of our own options that is on or off.
     pub const fn flag(name: &'static str, help: &'static str) -> Self {
-        Self { name, short: None, takes: Takes::Boolean, help }
+        Self { name, short: None, takes: Takes::Boolean, help, hidden: false }
     }
 
     /// An option that is on or off and stands alone, as snarkjs's do.
     pub const fn bare(name: &'static str, help: &'static str) -> Self {
-        Self { name, short: None, takes: Takes::Nothing, help }
+        Self { name, short: None, takes: Takes::Nothing, help, hidden: false }
     }
 
     /// One of our own options with a value.
     pub const fn value(name: &'static str, value: &'static str, help: &'static str) -> Self {
-        Self { name, short: None, takes: Takes::Value(value), help }
+        Self { name, short: None, takes: Takes::Value(value), help, hidden: false }
     }
 
     /// One of snarkjs's options with a value.
     pub const fn attached(name: &'static str, value: &'static str, help: &'static str) -> Self {
-        Self { name, short: None, takes: Takes::AttachedValue(value), help }
+        Self { name, short: None, takes: Takes::AttachedValue(value), help, hidden: false }
     }
 
     /// The same option with a second, shorter name.
     pub const fn short(self, short: &'static str) -> Self {
         Self { short: Some(short), ..self }
+    }
+
+    /// The same option, left out of the help and free to change.
+    pub const fn hidden(self) -> Self {
+        Self { hidden: true, ..self }
     }
 
     pub fn is_named(&self, name: &str) -> bool {

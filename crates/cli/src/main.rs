@@ -4,20 +4,25 @@ mod args;
 mod command;
 mod commands;
 mod core_files;
+mod examples;
 mod failure;
 mod files;
 mod hardware;
 mod help;
+mod json;
 mod options;
 mod output;
 mod parse;
 mod progress;
 mod rapidsnark;
+#[cfg(unix)]
+mod signals;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 use args::Args;
+use commands::completions;
 use failure::{Failure, Outcome};
 use parse::Request;
 
@@ -27,6 +32,9 @@ fn main() -> ExitCode {
     let (program, words) = (words.next().unwrap_or_default(), Vec::from_iter(words));
     let code = if rapidsnark::is_prover(&program) {
         rapidsnark::prove(words)
+    } else if words.first().is_some_and(|word| word == completions::QUESTION) {
+        completions::answer(commands::ALL, &words[1..]);
+        ExitCode::SUCCESS
     } else {
         respond(&words).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
     };
@@ -43,6 +51,7 @@ fn respond(words: &[OsString]) -> Outcome {
         }
         Request::Version => output::line(help::version()),
         Request::Help(Some(command)) => output::line(help::of_command(command)),
+        Request::Family(words) => output::line(help::of_family(commands::ALL, &words)),
         Request::Help(None) => output::line(help::overview(commands::ALL)),
         Request::Nothing => {
             output::line(help::overview(commands::ALL));
@@ -54,9 +63,15 @@ fn respond(words: &[OsString]) -> Outcome {
 
 fn run(args: &Args) -> Outcome {
     output::start(args.flag(&options::VERBOSE));
+    // The server has its own way to stop.
+    #[cfg(unix)]
+    if args.command().name != "serve" {
+        signals::watch()?;
+    }
     args.warnings().iter().for_each(output::warn);
     if let Some(threads) = args.threads(&options::THREADS)? {
         rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
     }
-    (args.command().run)(args)
+    let command = || (args.command().run)(args);
+    if args.flag(&options::JSON) { json::printing_only_facts(command) } else { command() }
 }

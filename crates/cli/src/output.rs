@@ -7,6 +7,7 @@ use std::fmt::{self, Display, Write as _};
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use snarkjet::Weakness;
 use tracing::field::Field;
@@ -18,14 +19,24 @@ const YELLOW: u8 = 33;
 
 /// The first failure to write to stdout.
 static FAILED_WRITE: OnceLock<io::Error> = OnceLock::new();
+static MUTED: AtomicBool = AtomicBool::new(false);
 
 /// A line on stdout, as it is, unless an earlier one could not be written.
 pub fn line(text: impl Display) {
-    if FAILED_WRITE.get().is_none()
+    if !MUTED.load(Ordering::Relaxed)
+        && FAILED_WRITE.get().is_none()
         && let Err(error) = writeln!(io::stdout(), "{text}")
     {
         let _ = FAILED_WRITE.set(error);
     }
+}
+
+/// Runs `work`, and drops its lines for stdout.
+pub fn muted<T>(work: impl FnOnce() -> T) -> T {
+    MUTED.store(true, Ordering::Relaxed);
+    let result = work();
+    MUTED.store(false, Ordering::Relaxed);
+    result
 }
 
 /// Why lines are missing from stdout. A closed pipe does not count: its reader has had enough.

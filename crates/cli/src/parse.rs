@@ -13,18 +13,15 @@ use crate::{help, options};
 pub enum Request {
     Run(Args),
     Help(Option<&'static Command>),
+    /// Help on the commands whose names start with these words.
+    Family(String),
     Version,
     Nothing,
 }
 
 /// Finds the command among `commands` and checks its arguments.
 pub fn parse(commands: &'static [Command], words: &[OsString]) -> Result<Request, Failure> {
-    // Whether an option takes the next word depends on the command, so each reads the line anew.
-    let readings = commands.iter().filter_map(|command| {
-        let line = Line::read(commands, Some(command), words);
-        Some((line.longest_name(command.spellings())?, command, line))
-    });
-    let found = readings.rev().max_by_key(|(name_words, ..)| *name_words);
+    let found = find(commands, words);
     let line = Line::read(commands, None, words);
     let shortest = found.as_ref().map_or(0, |(name_words, ..)| *name_words);
     if let Some(names) =
@@ -41,6 +38,25 @@ pub fn parse(commands: &'static [Command], words: &[OsString]) -> Result<Request
         }
         None => line.request_without_command(commands),
     }
+}
+
+/// The command that an unfinished line has named, if any, and its bare words in lower case.
+pub fn so_far<'a>(
+    commands: &'a [Command],
+    words: &[OsString],
+) -> (Option<&'a Command>, Vec<String>) {
+    let line = Line::read(commands, None, words);
+    (find(commands, words).map(|(_, command, _)| command), line.lowered())
+}
+
+/// The command with the longest name that `words` start with, after that name's word count.
+fn find<'a>(commands: &'a [Command], words: &[OsString]) -> Option<(usize, &'a Command, Line)> {
+    // Whether an option takes the next word depends on the command, so each reads the line anew.
+    let readings = commands.iter().filter_map(|command| {
+        let line = Line::read(commands, Some(command), words);
+        Some((line.longest_name(command.spellings())?, command, line))
+    });
+    readings.rev().max_by_key(|(name_words, ..)| *name_words)
 }
 
 /// A command line, split into bare words and options.
@@ -128,6 +144,10 @@ impl Line {
         names.filter(starts_with).map(|name| name.split(' ').count()).max()
     }
 
+    fn lowered(&self) -> Vec<String> {
+        self.bare.iter().map(|word| word.to_string_lossy().to_lowercase()).collect()
+    }
+
     fn wants_version(&self) -> bool {
         self.options.iter().any(|(name, _)| options::VERSION.is_named(name))
     }
@@ -152,12 +172,11 @@ impl Line {
     }
 
     fn request_without_command(self, commands: &[Command]) -> Result<Request, Failure> {
-        let words: Vec<String> =
-            self.bare.iter().map(|word| word.to_string_lossy().to_lowercase()).collect();
-        let family = format!("{} ", words.join(" "));
-        let is_family = commands.iter().any(|command| command.name.starts_with(&family));
-        if self.wants_help && (words.is_empty() || is_family) {
+        let words = self.lowered();
+        if self.wants_help && words.is_empty() {
             Ok(Request::Help(None))
+        } else if self.wants_help && help::family(commands, &words.join(" ")).next().is_some() {
+            Ok(Request::Family(words.join(" ")))
         } else if let Some(error) = self.errors.first() {
             Err(Failure::usage(error))
         } else if !words.is_empty() {

@@ -20,7 +20,12 @@ pub fn prove(files: Vec<OsString>) -> ExitCode {
         return ExitCode::FAILURE;
     }
     output::start(false);
-    let Err(failure) = commands::prove_compactly(files) else { return ExitCode::SUCCESS };
+    let prove = || {
+        #[cfg(unix)]
+        crate::signals::watch()?;
+        commands::prove_compactly(files)
+    };
+    let Err(failure) = prove() else { return ExitCode::SUCCESS };
     if let Failure::Usage(message) | Failure::Error(message) = failure {
         output::note(format_args!("Error: {message}"));
     }

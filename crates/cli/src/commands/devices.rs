@@ -6,10 +6,9 @@ use snarkjet_cuda::driver::{Architecture, Card};
 use snarkjet_device::DeviceError;
 use snarkjet_webgpu::Adapter;
 
-use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::Outcome;
-use crate::{options, output};
+use crate::{json, options, output};
 
 pub const DEVICES: Command = Command {
     name: "devices",
@@ -18,7 +17,7 @@ pub const DEVICES: Command = Command {
     summary: "List the CPU and the GPUs, and say why a backend is absent",
     arguments: "",
     options: &[options::JSON],
-    run,
+    run: |_| run(),
 };
 
 /// One device, or the reason for a backend's absence, for a reader and for a program.
@@ -27,7 +26,7 @@ struct Row {
     json: Value,
 }
 
-fn run(args: &Args) -> Outcome {
+fn run() -> Outcome {
     let mut rows = vec![cpu()];
     match Card::all() {
         Ok(cards) => rows.extend(cards.iter().map(card)),
@@ -37,11 +36,8 @@ fn run(args: &Args) -> Outcome {
         Ok(adapters) => rows.extend(adapters.iter().enumerate().map(adapter)),
         Err(why) => rows.push(absent("webgpu", &why)),
     }
-    if args.flag(&options::JSON) {
-        output::line(format_args!("{:#}", Value::from_iter(rows.into_iter().map(|row| row.json))));
-    } else {
-        rows.iter().for_each(|row| output::line(&row.text));
-    }
+    rows.iter().for_each(|row| output::line(&row.text));
+    json::report(json!({"devices": Value::from_iter(rows.into_iter().map(|row| row.json))}));
     Ok(())
 }
 
@@ -66,7 +62,7 @@ fn card(Card { ordinal, name, architecture, memory, .. }: &Card) -> Row {
         json: json!({
             "backend": "cuda",
             "usable": usable,
-            "device": ordinal,
+            "number": ordinal,
             "name": name,
             "architecture": architecture.to_string(),
             "memory_bytes": memory,
@@ -81,7 +77,7 @@ fn adapter((ordinal, adapter): (usize, &Adapter)) -> Row {
         json: json!({
             "backend": "webgpu",
             "usable": true,
-            "device": ordinal,
+            "number": ordinal,
             "name": adapter.name,
             "api": adapter.api.to_string(),
             "kind": adapter.kind.to_string(),

@@ -1,7 +1,7 @@
 //! `kernels`: compiles the CUDA modules ahead of time, or writes headers for users' kernels.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use snarkjet_algebra::CurveId;
@@ -49,13 +49,14 @@ fn write_headers(folder: &Path, language: &str) -> Outcome {
         _ => return Err(Failure::usage("the languages of --header are cuda, wgsl and msl")),
     };
     std::fs::create_dir_all(folder).map_err(|why| Failure::in_file(folder, why))?;
-    for curve in CurveId::ALL {
-        let path = folder.join(format!("snarkjet_{}.{extension}", emit::namespace(curve)));
-        let mut header = Output::create(&path)?;
+    let paths = CurveId::ALL
+        .map(|curve| folder.join(format!("snarkjet_{}.{extension}", emit::namespace(curve))));
+    let mut headers = Output::create_all(paths.each_ref().map(PathBuf::as_path))?;
+    for (header, curve) in headers.iter_mut().zip(CurveId::ALL) {
         header.write_all(text(curve).as_bytes())?;
-        header.publish()?;
-        output::line(path.display());
     }
+    Output::publish_all(headers)?;
+    paths.iter().for_each(|path| output::line(path.display()));
     Ok(())
 }
 
@@ -65,7 +66,8 @@ fn compile(args: &Args, list: &str) -> Outcome {
     let targets: Vec<_> =
         list.split(',').map(target).collect::<Result<_, _>>().map_err(Failure::usage)?;
 
-    let (folder, loader, sources) = (Cache::at(args.path(0)), Loader::of_user(), modules::all());
+    let (folder, loader, sources) =
+        (Cache::at(args.path(0)).durable(), Loader::of_user(), modules::all());
     for target in targets {
         sources.par_iter().with_max_len(1).try_for_each(|source| {
             tracing::debug!("compiling {} for {target}", source.name());

@@ -2,6 +2,7 @@
 
 mod bench;
 mod ceremony;
+pub mod completions;
 mod dev_setup;
 mod devices;
 mod inspect;
@@ -76,4 +77,5 @@ pub const ALL: &[Command] = &[
     devices::DEVICES,
     selftest::SELFTEST,
     kernels::KERNELS,
+    completions::COMPLETIONS,
 ];

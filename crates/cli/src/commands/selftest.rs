@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use serde_json::{Value, json};
 use snarkjet::Backend;
 use snarkjet_algebra::CurveId;
 use snarkjet_cpu::{Cpu, Instructions};
@@ -18,7 +19,7 @@ use snarkjet_webgpu::shaders::Shader;
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
 use crate::failure::{Failure, Outcome};
-use crate::{options, output};
+use crate::{json, options, output};
 
 const BACKEND: Opt =
     Opt { help: "What to test (default: all that is present)", ..options::BACKEND };
@@ -31,7 +32,7 @@ pub const SELFTEST: Command = Command {
     group: Group::Machine,
     summary: "Compare a backend's arithmetic with a naive reference",
     arguments: "",
-    options: &[BACKEND, options::DEVICE, options::PORTABLE, QUICK, ONLY],
+    options: &[BACKEND, options::DEVICE, options::PORTABLE, QUICK, ONLY, options::JSON],
     run,
 };
 
@@ -41,13 +42,14 @@ fn run(args: &Args) -> Outcome {
     let mut suite = Suite {
         effort: if args.flag(&QUICK) { Effort::Quick } else { Effort::Thorough },
         only: args.value(&ONLY)?.unwrap_or_default(),
-        passed: 0,
-        failed: 0,
+        device: String::new(),
+        results: Vec::new(),
+        untested: Vec::new(),
     };
     if matches!(backend, Backend::Auto | Backend::Cuda) {
         match snarkjet_cuda::Cuda::open(device.unwrap_or(0)) {
             Err(DeviceError::Unavailable(why)) if backend == Backend::Auto && device.is_none() => {
-                output::line(format_args!("Not tested: {why}"));
+                suite.skip(why);
             }
             cuda => suite.cuda(&cuda?)?,
         }
@@ -55,9 +57,7 @@ fn run(args: &Args) -> Outcome {
     if matches!(backend, Backend::Auto | Backend::WebGpu | Backend::Metal) {
         let ordinal = if backend == Backend::Auto { None } else { device };
         match pollster::block_on(backend.open_adapter(ordinal, args.flag(&options::PORTABLE))) {
-            Err(DeviceError::Unavailable(why)) if backend == Backend::Auto => {
-                output::line(format_args!("Not tested: {why}"));
-            }
+            Err(DeviceError::Unavailable(why)) if backend == Backend::Auto => suite.skip(why),
             gpu => suite.webgpu(&gpu?)?,
         }
     }
@@ -65,24 +65,43 @@ fn run(args: &Args) -> Outcome {
         suite.cpu()?;
     }
 
-    let Suite { passed, failed, only, .. } = suite;
-    if passed + failed == 0 {
+    let Suite { results, untested, only, .. } = suite;
+    if results.is_empty() {
         return Err(Failure::error(format_args!("no check has `{only}` in its name")));
     }
-    output::line(format_args!("{passed} checks passed and {failed} failed"));
+    let passed = results.iter().filter(|result| result["valid"] == true).count();
+    let failed = results.len() - passed;
+    let summary = format!("{passed} checks passed and {failed} failed");
+    output::line(&summary);
+    let mut facts = if failed == 0 { json::valid() } else { json::invalid(summary) };
+    (facts["checks"], facts["untested"]) = (results.into(), untested.into());
+    json::report(facts);
     if failed == 0 { Ok(()) } else { Err(Failure::Rejected) }
 }
 
 struct Suite {
     effort: Effort,
     only: String,
-    passed: usize,
-    failed: usize,
+    /// What is being tested now.
+    device: String,
+    results: Vec<Value>,
+    /// Why each absent backend is absent.
+    untested: Vec<String>,
 }
 
 impl Suite {
+    fn begin(&mut self, device: String) {
+        output::line(&device);
+        self.device = device;
+    }
+
+    fn skip(&mut self, why: String) {
+        output::line(format_args!("Not tested: {why}"));
+        self.untested.push(why);
+    }
+
     fn cuda(&mut self, cuda: &Cuda) -> Outcome {
-        output::line(format_args!("CUDA, {}", cuda.gpu().card().name));
+        self.begin(format!("CUDA, {}", cuda.gpu().card().name));
         if self.only.is_empty() {
             cuda.load_all_modules()?;
         }
@@ -94,7 +113,7 @@ impl Suite {
 
     fn webgpu(&mut self, gpu: &WebGpu) -> Outcome {
         let bits = gpu.multiplier().product_bits();
-        output::line(format_args!("WebGPU, {}, {bits}-bit products", gpu.adapter()));
+        self.begin(format!("WebGPU, {}, {bits}-bit products", gpu.adapter()));
         if self.only.is_empty() {
             let (shaders, start) = (Shader::all(), Instant::now());
             gpu.compile(&shaders)?;
@@ -126,7 +145,7 @@ impl Suite {
 
     fn cpu(&mut self) -> Outcome {
         for instructions in Instructions::available() {
-            output::line(format_args!("CPU, {instructions}"));
+            self.begin(format!("CPU, {instructions}"));
             let cpu = Cpu::new(None)?.with_instructions(instructions);
             self.points(&cpu);
             self.run(conformance::vectors(&cpu, self.effort));
@@ -144,16 +163,18 @@ impl Suite {
     fn run(&mut self, checks: Vec<Check>) {
         for check in checks.iter().filter(|check| check.name().contains(&self.only)) {
             let (name, start) = (check.name(), Instant::now());
-            match check.run() {
+            let mut result = match check.run() {
                 Ok(()) => {
-                    self.passed += 1;
                     output::line(format_args!("  ok      {name} ({:.0?})", start.elapsed()));
+                    json::valid()
                 }
                 Err(mismatch) => {
-                    self.failed += 1;
                     output::line(format_args!("  FAILED  {name}: {mismatch}"));
+                    json::invalid(mismatch)
                 }
-            }
+            };
+            (result["device"], result["name"]) = (json!(self.device), json!(name));
+            self.results.push(result);
         }
     }
 }

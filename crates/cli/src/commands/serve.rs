@@ -29,7 +29,8 @@ const KEY_MEMORY: Opt =
 const IN_FLIGHT: Opt =
     Opt::value("in-flight", "N", "Proofs at once on each device (default: 6 on a GPU, 2 on a CPU)");
 const CPU_DEVICES: Opt =
-    Opt::value("cpu-devices", "N", "With no GPU, split the cores into N devices (default: 1)");
+    Opt::value("cpu-devices", "N", "With no GPU, split the cores into N devices (default: 1)")
+        .hidden();
 
 pub const SERVE: Command = Command {
     name: "serve",

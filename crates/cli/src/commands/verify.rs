@@ -7,7 +7,7 @@ use snarkjet::{Proof, ProvingKey, PublicSignals, RejectionKind, VerifyingKey};
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
-use crate::{files, output};
+use crate::{files, json, options, output};
 
 pub const VERIFY: Command = Command {
     name: "groth16 verify",
@@ -15,7 +15,7 @@ pub const VERIFY: Command = Command {
     group: Group::Proving,
     summary: "Check a proof",
     arguments: "[verification_key.json] [public.json] [proof.json]",
-    options: &[],
+    options: &[options::JSON],
     run: verify,
 };
 
@@ -35,6 +35,7 @@ fn verify(args: &Args) -> Outcome {
     output::weakness(args.path(0), key.weakness());
     let Err(rejection) = key.verify(&public, &proof) else {
         output::info("OK!");
+        json::report(json::valid());
         return Ok(());
     };
     let (verdict, culprit) = match rejection.kind() {
@@ -43,6 +44,7 @@ fn verify(args: &Args) -> Outcome {
         _ => ("Invalid proof", 2),
     };
     output::rejection(verdict);
+    json::report(json::invalid(&rejection));
     Err(Failure::in_file(args.path(culprit), rejection))
 }
 

@@ -105,7 +105,9 @@ fn a_mistyped_option_never_shifts_the_files() {
 fn help_and_mistyped_commands() {
     assert!(matches!(request("km -h"), Ok(Request::Help(Some(_)))));
     assert!(matches!(request("help key make"), Ok(Request::Help(Some(_)))));
-    assert!(matches!(request("key --help"), Ok(Request::Help(None))));
+    assert!(matches!(request("--help"), Ok(Request::Help(None))));
+    assert!(matches!(request("Key --help"), Ok(Request::Family(words)) if words == "key"));
+    assert!(usage_error("make x").contains("Did you mean `key make`?"));
     assert!(matches!(request("--version"), Ok(Request::Version)));
     assert!(matches!(parse(TABLE, &[]), Ok(Request::Nothing)));
     assert!(usage_error("key mkae x").contains("Did you mean `key make`?"));

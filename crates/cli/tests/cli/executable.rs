@@ -7,7 +7,7 @@ use snarkjet_testkit::{Circom, Folder, Run, fixture, repository, tool};
 use crate::support::{Snarkjet, with_circuits, with_keys};
 
 /// Puts the program `name` and its data in `folder`. The field library is compiled only once.
-fn add_program(folder: &Folder, name: &str) {
+pub fn add_program(folder: &Folder, name: &str) {
     let sources = |name: &str| {
         let source = repository(&format!("tests/cases/circuits/{name}.circom"));
         Circom::LATEST.compile_file(&source, "--c --no_asm").join(format!("{name}_cpp"))

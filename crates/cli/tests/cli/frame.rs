@@ -2,24 +2,23 @@
 
 use snarkjet_testkit::{Folder, Run, repository};
 
-use crate::support::{Snarkjet, good_run};
+use crate::support::{Snarkjet, commands, good_run};
 
 #[test]
 fn help_lists_every_command_and_each_has_its_own() {
     let folder = Folder::new();
     let help = folder.snarkjet("--help").succeeds().is_quiet().prints("snarkjs@0.7.6").stdout;
     assert_eq!(folder.snarkjet("").exits(99).stdout, help);
-    let rows =
-        help.lines().filter_map(|line| line.strip_prefix("  ")).filter(|row| !row.starts_with('-'));
-    let names: Vec<&str> = rows.map(|row| row.split("  ").next().unwrap()).collect();
-    assert!(names.contains(&"groth16 fullprove"));
+    let names = commands();
+    assert!(names.iter().any(|name| name == "groth16 fullprove"));
     let pages = std::fs::read_dir(repository("docs")).unwrap().map(|page| page.unwrap().path());
     let manual: String = pages.filter_map(|page| std::fs::read_to_string(page).ok()).collect();
     for name in names {
         folder
             .snarkjet(&format!("{name} -h"))
             .succeeds()
-            .prints(&format!("Usage: snarkjet {name}"));
+            .prints(&format!("Usage: snarkjet {name}"))
+            .prints(&format!("Examples:\n  snarkjet {name}"));
         assert!(manual.contains(&format!("`{name}")), "the docs lack `{name}`");
     }
 }
@@ -29,6 +28,11 @@ fn usage_errors_exit_with_99() {
     let folder = Folder::new();
     for (arguments, phrase) in [
         ("groth16 porve", "Invalid command `groth16 porve`. Did you mean `groth16 prove`?"),
+        ("prove key.zkey", "Invalid command `prove`. Did you mean `groth16 prove`?"),
+        ("r1cs inof", "Did you mean `r1cs info`?"),
+        ("zkey export vkey", "one of these?\n  zkey export verificationkey\n"),
+        ("zkey", "one of these?\n  zkey contribute\n"),
+        ("groth", "one of these?\n  groth16 fullprove\n"),
         ("groth16 verify a b c d", "Invalid number of parameters"),
         ("groth16 prove --backend quantum", "--backend cannot be `quantum`"),
         ("groth16 prove --threads 0", "--threads cannot be `0`"),

@@ -24,7 +24,8 @@ fn devices_lists_the_cpu_and_the_card() {
     let folder = Folder::new();
     let devices = |options| Run::of(&mut emulated(&folder, options)).succeeds();
     devices("devices --threads 3").prints("3 threads").prints("Emulated card, sm_990");
-    let rows: Value = serde_json::from_str(&devices("devices --json").stdout).unwrap();
+    let facts: Value = serde_json::from_str(&devices("devices --json").stdout).unwrap();
+    let rows = &facts["devices"];
     assert_eq!(rows[0]["backend"], "cpu");
     assert_eq!(rows[1]["name"], "Emulated card");
     assert_eq!(rows[1]["usable"], true);

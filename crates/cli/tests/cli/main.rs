@@ -1,6 +1,7 @@
 //! The binary, run as a user would, beside snarkjs 0.7.6.
 
 mod ceremony;
+mod completions;
 mod executable;
 mod faults;
 mod frame;
@@ -8,15 +9,20 @@ mod gpu;
 mod inputs;
 mod inspection;
 mod interop;
+mod json;
 mod machine;
 mod ntt;
 mod progress;
 mod proving;
 mod rapidsnark;
+mod readme;
 mod secrets;
 mod serve;
 mod solidity;
 mod support;
+mod surface;
 mod vectors;
 mod verifying;
 mod webgpu;
+#[cfg(target_os = "linux")]
+mod writing;

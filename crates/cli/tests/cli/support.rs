@@ -55,6 +55,18 @@ pub fn lavapipe(mut command: Command) -> Command {
     command
 }
 
+/// The name of every command, from the help.
+pub fn commands() -> Vec<String> {
+    let help = Folder::new().snarkjet("--help").succeeds().stdout;
+    let lines = help.lines().take_while(|line| !line.starts_with("Options"));
+    lines.filter_map(|line| line.strip_prefix("  ")?.split("  ").next()).map(String::from).collect()
+}
+
+/// Whether `line` runs the command `name`, under that name.
+pub fn runs(line: &str, name: &str) -> bool {
+    format!("{line} ").starts_with(&format!("{name} "))
+}
+
 pub fn r() -> BigUint {
     CurveId::Bn254.scalar_field().modulus().clone()
 }

@@ -6,7 +6,7 @@ use crate::support::{Snarkjet, good_run, lavapipe, with_circuits};
 
 const PROVE: &str = "groth16 prove invoice.zkey invoice.wtns p.json u.json --stage-timings";
 
-fn on_lavapipe(folder: &Folder, arguments: &str) -> Run {
+pub fn on_lavapipe(folder: &Folder, arguments: &str) -> Run {
     Run::of(&mut lavapipe(folder.snarkjet_command(arguments)))
 }
 

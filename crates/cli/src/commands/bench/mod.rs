@@ -17,7 +17,7 @@ use super::{dev_setup, witness::open_circuit};
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
 use crate::failure::{Failure, Outcome};
-use crate::{hardware, options, output};
+use crate::{hardware, json, options, output};
 use report::Report;
 
 const REPS: Opt = Opt::value("reps", "N", "How many proofs to time (default: 9)");
@@ -37,7 +37,8 @@ const SOAK: Opt = Opt::value(
     "soak",
     "N",
     "Also make N proofs in a row, in turn with two small keys, and watch memory",
-);
+)
+.hidden();
 
 pub const BENCH: Command = Command {
     name: "bench",
@@ -102,7 +103,8 @@ fn run(args: &Args) -> Outcome {
         report.soak(&measure::soak(&jobs, proofs)?);
     }
     report.memory(prover.gpu_memory());
-    output::line(if args.flag(&options::JSON) { report.to_json() } else { report.to_table() });
+    output::line(report.to_table());
+    json::report(report.into_json());
     Ok(())
 }
 

@@ -67,8 +67,8 @@ impl Report {
         self.add("gpu_mib", mebibytes(gpu_bytes));
     }
 
-    pub fn to_json(&self) -> String {
-        Value::Object(self.0.clone()).to_string()
+    pub fn into_json(self) -> Value {
+        Value::Object(self.0)
     }
 
     pub fn to_table(&self) -> String {

@@ -17,7 +17,7 @@ use crate::failure::Failure;
 use crate::hardware::{self, Hardware, Size};
 use crate::options::FALLBACK;
 use crate::progress::Bar;
-use crate::{files, output};
+use crate::{files, json, output};
 
 pub const MEMORY: Opt =
     Opt::value("memory", "SIZE", "About the most host memory to use (default: 4G)");
@@ -100,13 +100,19 @@ impl<'a> Step<'a> {
     }
 }
 
-/// Runs `work`, which writes nothing but scratch files, and takes one core about `core_seconds`.
+/// Runs the check `work`, which writes nothing but scratch files, and takes one core about `core_seconds`.
 pub fn checking<T>(
     args: &Args,
     core_seconds: f64,
     work: impl Fn(&Engine<'_>) -> Result<T>,
 ) -> std::result::Result<T, Failure> {
-    with_engine(args, &std::env::temp_dir().join("snarkjet-scratch"), core_seconds, &work)
+    with_engine(args, &std::env::temp_dir().join("snarkjet-scratch"), core_seconds, &|engine| {
+        work(engine).inspect_err(|error| {
+            if matches!(error, Error::Invalid(_) | Error::Format(_)) {
+                json::report(json::invalid(error));
+            }
+        })
+    })
 }
 
 fn with_engine<T>(

@@ -1,10 +1,11 @@
 //! Verifying either phase. No line of approval is printed until everything has been checked.
 
+use serde_json::{Value, json};
 use snarkjet::Weakness;
 use snarkjet_ceremony::{phase1, phase2};
-use snarkjet_formats::InputFile;
 use snarkjet_formats::ptau::Ptau;
 use snarkjet_formats::r1cs::R1cs;
+use snarkjet_formats::{Digest, InputFile, Provenance, hex};
 
 use super::key::weakness_of;
 use super::report;
@@ -12,7 +13,7 @@ use super::step::{self, MAX_BEACON_EXPONENT, checking, one_pass, step_options};
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::Outcome;
-use crate::output;
+use crate::{json, options, output};
 
 pub const POWERS: Command = Command {
     name: "powersoftau verify",
@@ -20,7 +21,7 @@ pub const POWERS: Command = Command {
     group: Group::Ceremony,
     summary: "Check every contribution and every point",
     arguments: "<in.ptau>",
-    options: step_options!(MAX_BEACON_EXPONENT),
+    options: step_options!(options::JSON, MAX_BEACON_EXPONENT),
     run: powers,
 };
 
@@ -30,7 +31,7 @@ pub const AGAINST_CIRCUIT: Command = Command {
     group: Group::Keys,
     summary: "Check that a key comes from a circuit and a ptau, by its contributions",
     arguments: "[circuit.r1cs] [powersoftau.ptau] [circuit_final.zkey]",
-    options: step_options!(MAX_BEACON_EXPONENT),
+    options: step_options!(options::JSON, MAX_BEACON_EXPONENT),
     run: against_circuit,
 };
 
@@ -38,9 +39,9 @@ pub const AGAINST_FIRST_KEY: Command = Command {
     name: "zkey verify init",
     aliases: &["zkvi"],
     group: Group::Keys,
-    summary: "The same, trusting the circuit's first key",
+    summary: "Check that a key comes from the circuit's first key, which is trusted",
     arguments: "[circuit_0000.zkey] [powersoftau.ptau] [circuit_final.zkey]",
-    options: step_options!(MAX_BEACON_EXPONENT),
+    options: step_options!(options::JSON, MAX_BEACON_EXPONENT),
     run: against_first_key,
 };
 
@@ -79,6 +80,14 @@ fn powers(args: &Args) -> Outcome {
         ));
     }
     output::info("Powers of Tau Ok!");
+    let facts = contributions.iter().map(|one| facts(&one.provenance, &one.hashes.response));
+    json::report(json!({
+        "valid": true,
+        "curve": ptau.header().curve.to_string(),
+        "power": ptau.header().power,
+        "prepared": ptau.is_prepared(),
+        "contributions": Value::from_iter(facts),
+    }));
     Ok(())
 }
 
@@ -122,5 +131,21 @@ fn report_key(args: &Args, ptau: &Ptau, verified: &phase2::Verified) -> Outcome 
     }
     report::rule(25);
     output::info("ZKey Ok!");
+    let facts = contributions.iter().map(|(provenance, hash)| facts(provenance, hash));
+    json::report(json!({
+        "valid": true,
+        "circuit_hash": hex(&verified.circuit_hash),
+        "contributions": Value::from_iter(facts),
+    }));
     Ok(())
+}
+
+/// A contribution of either phase, for `--json`.
+fn facts(provenance: &Provenance, hash: &Digest) -> Value {
+    let beacon = provenance.beacon.as_ref();
+    json!({
+        "name": provenance.printable_name(),
+        "hash": hex(hash),
+        "beacon": beacon.map(|beacon| json!({"hex": beacon.hex(), "exponent": beacon.exponent})),
+    })
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use serde_json::json;
 use snarkjet_algebra::CurveId;
 use snarkjet_formats::json::export::by_wire;
 use snarkjet_formats::r1cs::R1cs;
@@ -12,8 +13,8 @@ use snarkjet_formats::{InputFile, Progress};
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
-use crate::output;
 use crate::progress::Bar;
+use crate::{json, options, output};
 
 pub const INFO: Command = Command {
     name: "r1cs info",
@@ -21,7 +22,7 @@ pub const INFO: Command = Command {
     group: Group::Inspection,
     summary: "Show a circuit's curve and sizes",
     arguments: "[circuit.r1cs]",
-    options: &[],
+    options: &[options::JSON],
     run: info,
 };
 
@@ -41,7 +42,7 @@ pub const CHECK: Command = Command {
     group: Group::Inspection,
     summary: "Check a witness against every constraint",
     arguments: "[circuit.r1cs] [witness.wtns]",
-    options: &[],
+    options: &[options::JSON],
     run: check,
 };
 
@@ -62,6 +63,16 @@ fn info(args: &Args) -> Outcome {
         ("Outputs", header.outputs.into()),
     ];
     counts.iter().for_each(|(name, count)| output::info(format_args!("# of {name}: {count}")));
+    json::report(json!({
+        "curve": header.prime.curve().map(|curve| curve.to_string()),
+        "prime": header.prime.value().to_string(),
+        "wires": header.wires,
+        "constraints": header.constraints,
+        "private_inputs": header.private_inputs,
+        "public_inputs": header.public_inputs,
+        "labels": header.labels,
+        "outputs": header.outputs,
+    }));
     Ok(())
 }
 
@@ -99,7 +110,9 @@ fn check(args: &Args) -> Outcome {
     let witness = Wtns::parse(InputFile::open(args.path(1))?)?;
     let (header, name) = (circuit.header(), circuit.file().name());
     let unfit = |cause: String| {
-        Err(Failure::in_file(args.path(1), format!("it does not fit {name}: {cause}")))
+        let reason = format!("it does not fit {name}: {cause}");
+        json::report(json::invalid(&reason));
+        Err(Failure::in_file(args.path(1), reason))
     };
     if *witness.prime() != header.prime {
         return unfit(format!(
@@ -125,13 +138,13 @@ fn check(args: &Args) -> Outcome {
     let Some(row) = broken else {
         output::info("WITNESS IS CORRECT");
         output::info("WITNESS CHECKING FINISHED SUCCESSFULLY");
+        json::report(json::valid());
         return Ok(());
     };
     output::objection(format_args!("··· aborting checking process at constraint {row}"));
     output::objection("WITNESS IS NOT CORRECT");
     output::objection("WITNESS CHECKING FINISHED UNSUCCESSFULLY");
-    Err(Failure::in_file(
-        args.path(1),
-        format!("it breaks constraint {row} of {name}, counting from 0"),
-    ))
+    let reason = format!("it breaks constraint {row} of {name}, counting from 0");
+    json::report(json!({"valid": false, "reason": reason, "constraint": row}));
+    Err(Failure::in_file(args.path(1), reason))
 }

@@ -87,7 +87,7 @@ pub const CALLDATA: Command = Command {
     name: "zkey export soliditycalldata",
     aliases: &["zkesc", "generatecall"],
     group: Group::Keys,
-    summary: "Print a proof as the arguments of that contract",
+    summary: "Print a proof as the arguments of the Solidity verifier",
     arguments: "[public.json] [proof.json]",
     options: &[],
     run: calldata,

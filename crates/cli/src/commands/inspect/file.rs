@@ -1,12 +1,13 @@
 //! `file info`.
 
+use serde_json::json;
 use snarkjet_formats::container::{Container, HEADER_BYTES};
 use snarkjet_formats::{InputFile, Kind};
 
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
-use crate::output;
+use crate::{json, options, output};
 
 pub const INFO: Command = Command {
     name: "file info",
@@ -14,7 +15,7 @@ pub const INFO: Command = Command {
     group: Group::Inspection,
     summary: "List the sections of an r1cs, wtns, ptau or zkey",
     arguments: "<file>",
-    options: &[],
+    options: &[options::JSON],
     run,
 };
 
@@ -29,9 +30,17 @@ fn run(args: &Args) -> Outcome {
     output::line(format_args!("Version:         {0}\nBin version:     {0}\n", container.version()));
     let mut extents = container.extents().to_vec();
     extents.sort_by_key(|extent| extent.id);
+    let mut sections = Vec::new();
     for extent in extents {
         let (id, offset) = (format!("#{}", extent.id), extent.start - HEADER_BYTES);
         output::line(format_args!("section {id:>5}    size: {}\toffset: {offset:#x}", extent.len));
+        sections.push(json!({"id": extent.id, "offset": offset, "size_bytes": extent.len}));
     }
+    json::report(json!({
+        "kind": kind.magic().escape_ascii().to_string(),
+        "version": container.version(),
+        "size_bytes": file.bytes().len(),
+        "sections": sections,
+    }));
     Ok(())
 }

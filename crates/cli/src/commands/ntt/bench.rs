@@ -14,7 +14,7 @@ use super::{FIELD, MODULUS, chosen_device, chosen_field, element, with_element};
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
 use crate::failure::{Failure, Outcome};
-use crate::{options, output};
+use crate::{json, options, output};
 
 const LOG_SIZE: Opt = Opt::value("log-size", "K", "Time N = 2^K alone (default: a few sizes)");
 const BATCH: Opt = Opt::value("batch", "B", "How many rows each call transforms (default: 1)");
@@ -67,7 +67,7 @@ fn run(args: &Args) -> Outcome {
     if chosen_size.is_some_and(|log_size| !(1..=MAX_LOG_SIZE).contains(&log_size)) {
         return Err(Failure::usage(format!("--log-size is from 1 to {MAX_LOG_SIZE}")));
     }
-    let (negacyclic, as_json) = (args.flag(&NEGACYCLIC), args.flag(&options::JSON));
+    let negacyclic = args.flag(&NEGACYCLIC);
     let device = &chosen_device(args, true)?;
 
     let mut results = Vec::new();
@@ -88,15 +88,13 @@ fn run(args: &Args) -> Outcome {
             };
             let [forward, inverse] = with_element!(field, measure(&case, Order::BitReversed))?;
             let [natural, back] = with_element!(field, measure(&case, Order::Natural))?;
-            if !as_json {
-                if results.is_empty() {
-                    print_heading(device);
-                }
-                let size = format!("{batch} x 2^{log_size}");
-                output::line(format_args!(
-                    "{name:<12}{size:>14}{forward:>12.1}{inverse:>12.1}{natural:>12.1}{back:>12.1}"
-                ));
+            if results.is_empty() {
+                print_heading(device);
             }
+            let size = format!("{batch} x 2^{log_size}");
+            output::line(format_args!(
+                "{name:<12}{size:>14}{forward:>12.1}{inverse:>12.1}{natural:>12.1}{back:>12.1}"
+            ));
             results.push(json!({
                 "field": name, "log_size": log_size, "batch": batch,
                 "bit_reversed": {"forward_us": forward, "inverse_us": inverse},
@@ -104,9 +102,7 @@ fn run(args: &Args) -> Outcome {
             }));
         }
     }
-    if as_json {
-        output::line(json!({"device": device.to_string(), "results": results}));
-    }
+    json::report(json!({"device": device.to_string(), "results": results}));
     Ok(())
 }
 
