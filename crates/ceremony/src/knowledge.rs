@@ -24,8 +24,8 @@ pub(crate) fn times<G: Group>(point: Affine<G>, scalar: G::ScalarField) -> Affin
     (point * scalar).into()
 }
 
-/// Shows knowledge of `secret`, bound to `history`.
-pub(crate) fn prove<C: Curve>(draw: &mut Draw, secret: &C::Fr, history: &[u8]) -> Knowledge<C> {
+/// Shows knowledge of `secret`, bound to all that `history` has hashed.
+pub(crate) fn prove<C: Curve>(draw: &mut Draw, secret: &C::Fr, history: &Blake2b) -> Knowledge<C> {
     let s = draw.point::<C::G1>();
     let mut knowledge = Knowledge { s, s_x: times(s, *secret), h_x: Affine::identity() };
     knowledge.h_x = times(in_g2(&knowledge, history)[0], *secret);
@@ -33,11 +33,13 @@ pub(crate) fn prove<C: Curve>(draw: &mut Draw, secret: &C::Fr, history: &[u8]) -
 }
 
 /// The hash from which the point h is drawn.
-pub(crate) fn binding<C: Curve>(knowledge: &Knowledge<C>, history: &[u8]) -> Digest {
-    Blake2b::of(&[history, &uncompressed(&knowledge.s), &uncompressed(&knowledge.s_x)])
+pub(crate) fn binding<C: Curve>(knowledge: &Knowledge<C>, history: &Blake2b) -> Digest {
+    let mut hasher = history.clone();
+    [knowledge.s, knowledge.s_x].iter().for_each(|point| hasher.update(&uncompressed(point)));
+    hasher.finish()
 }
 
 /// The points h and xh.
-pub(crate) fn in_g2<C: Curve>(knowledge: &Knowledge<C>, history: &[u8]) -> [Affine<C::G2>; 2] {
+pub(crate) fn in_g2<C: Curve>(knowledge: &Knowledge<C>, history: &Blake2b) -> [Affine<C::G2>; 2] {
     [Draw::new(&binding(knowledge, history)).point(), knowledge.h_x]
 }

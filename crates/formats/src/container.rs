@@ -13,7 +13,7 @@ use crate::{FormatError, InputFile, Kind, Prime, Problem, Result, unpack_point};
 pub const HEADER_BYTES: usize = 12;
 
 /// No prime that circom knows is wider.
-const WIDEST_PRIME: usize = 128;
+pub(crate) const WIDEST_PRIME: usize = 128;
 
 /// Where a section lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,7 +130,6 @@ impl Container {
 }
 
 /// Reads the fields of one section in turn.
-#[derive(Debug)]
 pub struct Cursor<'a> {
     container: &'a Container,
     id: u32,

@@ -15,6 +15,9 @@ const LABELS: u32 = 3;
 const CUSTOM_GATES: u32 = 4;
 const CUSTOM_GATE_USES: u32 = 5;
 
+/// Three counts of terms.
+const EMPTY_CONSTRAINT_BYTES: usize = 12;
+
 /// The sizes of a circuit.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
@@ -109,6 +112,13 @@ impl R1cs {
         } else if wires as usize > container.file().bytes().len() {
             return Err(container.malformed(HEADER, format!("it is too short for {wires} wires")));
         }
+        // The same goes for the count of constraints, which sets the domain.
+        let constraints = header.constraints;
+        if constraints as usize > container.extent(CONSTRAINTS)?.len / EMPTY_CONSTRAINT_BYTES {
+            let cause =
+                format!("the section is truncated: it cannot hold {constraints} constraints");
+            return Err(container.malformed(CONSTRAINTS, cause));
+        }
         Ok(Self { container, header })
     }
 
@@ -141,7 +151,7 @@ impl R1cs {
         let Header { prime, wires, constraints: count, .. } = &self.header;
         let (bytes, term_bytes) = (self.container.section(CONSTRAINTS)?, 4 + prime.width());
         let mut cursor = self.container.cursor(CONSTRAINTS)?;
-        let mut starts = Vec::with_capacity((*count as usize).min(bytes.len() / 12));
+        let mut starts = Vec::with_capacity(*count as usize);
         for _ in 0..*count {
             starts.push(bytes.len() - cursor.rest().len());
             for _ in 0..3 {

@@ -91,9 +91,11 @@ impl Calculator {
     /// Counts this load in `cache` as a run, and keeps the tape there once the circuit is traced.
     #[cfg(not(target_family = "wasm"))]
     pub fn with_cache(mut self, cache: snarkjet_storage::Cache) -> Self {
-        if self.program.as_ref().is_some_and(|p| p.signal_count() >= LEAST_CACHED_SIGNALS) {
+        if let Some(program) = &self.program
+            && program.signal_count() >= LEAST_CACHED_SIGNALS
+        {
             let history = History::of(self.wasm.bytes(), cache);
-            match history.read() {
+            match history.read(program) {
                 Record::Loads(loads) => {
                     self.runs = loads.min(RUNS_BEFORE_TRACING).into();
                     history.write(&Record::Loads(loads.saturating_add(1)));

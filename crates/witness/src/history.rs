@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 use snarkjet_storage::{Cache, CacheKey};
 
-use crate::native::Tape;
+use crate::native::{Program, Tape};
 
 /// A circuit's entry. `T` is a tape, or a reference to one.
 #[derive(Serialize, Deserialize)]
@@ -21,16 +21,22 @@ pub struct History {
     key: CacheKey,
 }
 
+/// The key under which the cache remembers the module `wasm`.
+pub fn history_key(wasm: &[u8]) -> CacheKey {
+    CacheKey::new("tape", &[env!("TAPE_FORMAT").as_bytes(), wasm])
+}
+
 impl History {
     pub fn of(wasm: &[u8], cache: Cache) -> Self {
-        Self { cache, key: CacheKey::new("tape", &[env!("TAPE_FORMAT").as_bytes(), wasm]) }
+        Self { cache, key: history_key(wasm) }
     }
 
     /// An entry that is missing, damaged or from another build counts as no loads.
-    pub fn read(&self) -> Record<Tape> {
-        let record =
-            self.cache.get(&self.key).and_then(|stored| postcard::from_bytes(&stored).ok());
-        record.unwrap_or(Record::Loads(0))
+    pub fn read(&self, program: &Program) -> Record<Tape> {
+        match self.cache.get(&self.key).and_then(|stored| postcard::from_bytes(&stored).ok()) {
+            Some(Record::Traced(Some(tape))) if !Tape::fits(&tape, program) => Record::Loads(0),
+            record => record.unwrap_or(Record::Loads(0)),
+        }
     }
 
     pub fn write(&self, record: &Record<&Tape>) {

@@ -21,6 +21,8 @@ pub use calculator::{Calculator, Tier};
 pub use error::{Result, WitnessError};
 #[cfg(not(target_family = "wasm"))]
 pub use executable::Executable;
+#[cfg(not(target_family = "wasm"))]
+pub use history::history_key;
 pub use input::Symbols;
 pub use limits::{Budget, Limits};
 pub use notice::Notice;

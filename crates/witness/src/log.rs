@@ -5,8 +5,8 @@ use crate::wide::{self, Wide};
 /// A loop that prints must not fill the memory.
 const MOST_BYTES: usize = 64 << 20;
 
-/// What a circuit has printed.
-#[derive(Debug, Default)]
+/// What a circuit has printed, which may be private.
+#[derive(Default)]
 pub struct Log {
     /// Modules that report a version below 2.0.7 print each number alone, as `123n`.
     numbers_stand_alone: bool,

@@ -6,7 +6,7 @@ use snarkjet_layout::as_bytes;
 use snarkjet_storage::Bytes;
 
 use crate::error::Fault;
-use crate::wide::{self, Wide};
+use crate::wide::Wide;
 
 /// Values that are wiped when dropped.
 #[derive(Default)]
@@ -46,8 +46,9 @@ impl AsRef<[u8]> for Packed {
 }
 
 impl Wires {
-    pub fn zeroed(count: usize) -> Self {
-        Self(vec![wide::ZERO; count])
+    /// So many zeros, if the system has the memory.
+    pub fn zeroed(count: usize) -> Option<Self> {
+        bytemuck::try_zeroed_vec(count).ok().map(Self)
     }
 
     /// The witness with these values, whose memory it takes over.

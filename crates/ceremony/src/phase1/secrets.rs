@@ -8,6 +8,7 @@ use snarkjet_formats::ptau::{PublicKey, Series};
 use snarkjet_formats::{Digest, Span};
 use zeroize::Zeroizing;
 
+use crate::blake2b::Blake2b;
 use crate::draw::Draw;
 use crate::{Engine, Result, knowledge};
 
@@ -49,6 +50,9 @@ impl<C: Curve> Secrets<C> {
 }
 
 /// What the knowledge of the secret at `index` is bound to.
-pub(super) fn history(index: usize, challenge: &Digest) -> Vec<u8> {
-    [&[index as u8][..], challenge].concat()
+pub(super) fn history(index: usize, challenge: &Digest) -> Blake2b {
+    let mut hasher = Blake2b::new();
+    hasher.update(&[index as u8]);
+    hasher.update(challenge);
+    hasher
 }

@@ -128,9 +128,13 @@ impl<C: Curve> Step<C> {
 }
 
 /// What the contribution at `index` is bound to.
-pub(super) fn history<C: Curve>(transcript: &Transcript<C>, index: usize) -> Vec<u8> {
-    let earlier = transcript.contributions[..index].iter().flat_map(Contribution::public_part);
-    transcript.circuit_hash.into_iter().chain(earlier).collect()
+pub(super) fn history<C: Curve>(transcript: &Transcript<C>, index: usize) -> Blake2b {
+    let mut hasher = Blake2b::new();
+    hasher.update(&transcript.circuit_hash);
+    transcript.contributions[..index]
+        .iter()
+        .for_each(|record| hasher.update(&record.public_part()));
+    hasher
 }
 
 pub(super) fn contribution_hash<C: Curve>(record: &Contribution<C>) -> Digest {

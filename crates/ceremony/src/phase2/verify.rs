@@ -161,7 +161,7 @@ fn check_contributions<C: Curve>(
             );
         }
         delta = record.delta_g1;
-        earlier.extend(record.public_part());
+        earlier.update(&record.public_part());
     }
     Ok(delta)
 }

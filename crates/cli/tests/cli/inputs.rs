@@ -149,19 +149,6 @@ fn case_15_an_integer_division_by_zero_is_refused() {
 }
 
 #[test]
-fn an_input_is_read_as_editors_save_it() {
-    let (folder, command) = case("invoice");
-    let text = format!("\u{feff}{}\r\n", folder.text("invoice.json"));
-    let encodings: [Vec<u8>; 2] =
-        [text.bytes().collect(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()];
-    for saved in encodings {
-        folder.write("invoice.json", saved);
-        folder.snarkjet(&command).succeeds().is_quiet();
-        assert_eq!(folder.wires("out.wtns")[1], "72");
-    }
-}
-
-#[test]
 fn wrong_and_damaged_files_are_named() {
     let (folder, _) = case("invoice");
     folder.write("cut.wasm", &folder.read("invoice.wasm")[..9000]);

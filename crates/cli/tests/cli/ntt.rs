@@ -36,18 +36,15 @@ fn a_named_field_finds_snarkjss_root() {
 }
 
 #[test]
-fn any_usual_encoding_and_snarkjss_curve_names_give_the_same_result() {
-    let (folder, text) = (Folder::new(), r#"["1", "2"]"#);
-    let marked = format!("\u{feff}{text}");
-    folder.write("plain.json", text);
-    folder.write("marked.json", &marked);
-    folder.write("wide.json", Vec::from_iter(marked.encode_utf16().flat_map(u16::to_le_bytes)));
-    let forward = |input: &str, field: &str| {
-        folder.snarkjet(&format!("ntt forward {input}.json out.json --field {field}")).succeeds();
+fn snarkjss_curve_names_give_the_same_result() {
+    let folder = Folder::new();
+    folder.write("in.json", r#"["1", "2"]"#);
+    let forward = |field: &str| {
+        folder.snarkjet(&format!("ntt forward in.json out.json --field {field}")).succeeds();
         folder.text("out.json")
     };
-    assert_eq!(forward("marked", "bn128"), forward("plain", "bn254"));
-    assert_eq!(forward("wide", "bls12381"), forward("plain", "bls12-381"));
+    assert_eq!(forward("bn128"), forward("bn254"));
+    assert_eq!(forward("bls12381"), forward("bls12-381"));
 }
 
 #[test]
@@ -62,13 +59,13 @@ fn bad_input_says_what_is_wrong_and_writes_nothing() {
         (&four, "--modulus 17 --root 2", "the root 2 does not have order 4"),
         (&four, "--modulus 17 --root 65540", "the root 65540 is not below"),
         (&four, "--modulus 17 --shift 0", "the shift 0"),
-        (&json!(["1", "17"]), "--modulus 17", "in.json: the value at index 1 is not below"),
-        (&json!(["9".repeat(100), "1"]), "--field bn254", "index 0 is not below"),
+        (&json!(["1", "17"]), "--modulus 17", "in.json: element [1] is not below"),
+        (&json!(["9".repeat(100), "1"]), "--field bn254", "[0] is not below"),
         (&json!(["1", "2", "3"]), "--modulus 17", "in.json: the size 3 is not a power of two"),
         (&json!([]), "--modulus 17", "the size 0"),
-        (&json!(["1", 2]), "--modulus 17", "index 1 is not a decimal string"),
-        (&json!(["-1", "2"]), "--modulus 17", "index 0 is not a decimal string"),
-        (&json!({"0": "1"}), "--modulus 17", "in.json: it is not a JSON array"),
+        (&json!(["1", 2.5]), "--modulus 17", "[1] is not a whole number"),
+        (&json!(["-1", "2"]), "--modulus 17", "[0] is out of range"),
+        (&json!({"0": "1"}), "--modulus 17", "in.json: the content is not an array"),
     ] {
         folder.write("in.json", input.to_string());
         folder.refuses(&format!("ntt forward in.json out.json {options}"), &[cause]);

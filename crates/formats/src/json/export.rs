@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use num_bigint::BigUint;
 use snarkjet_algebra::{Curve, with_curve, with_group};
 
+use super::decimal::Decimal;
 use super::{Point, Writer};
 use crate::ptau::{Contribution, Ptau, Series};
 use crate::r1cs::{Combination, R1cs};
@@ -26,7 +27,7 @@ impl From<FormatError> for io::Error {
 /// `wtns export json`.
 pub fn wtns(witness: &Wtns, out: &mut dyn Write, progress: &dyn Progress) -> io::Result<()> {
     let values = progress.follow("Writing the values", witness.values());
-    Writer::new(out).array(values.map(BigUint::from_bytes_le), Writer::quoted)
+    Writer::new(out).array(values.map(Decimal), Writer::quoted)
 }
 
 /// The coefficients of `side` by rising wire. Those of a repeated wire add up, as in a key.

@@ -64,7 +64,7 @@ impl PublicSignals {
     /// Reads a public.json.
     pub fn parse(file: &InputFile) -> Result<Self> {
         read(file, |root| match root.array() {
-            Ok(values) => values.iter().map(Node::integer).collect::<Result<_>>().map(Self),
+            Ok(values) => values.map(|value| value.integer()).collect::<Result<_>>().map(Self),
             // What rapidsnark writes for no signals.
             Err(_) if root.is_null() => Ok(Self::default()),
             Err(_) => Err(mistaken(file, &root, PUBLIC_SIGNALS)),
@@ -124,7 +124,7 @@ impl<C: Curve> VerificationKey<C> {
         read(file, |root| {
             let members = object_of_kind(file, &root, KEY)?;
             let ic: Vec<_> =
-                members.require("IC")?.array()?.iter().map(point).collect::<Result<_>>()?;
+                members.require("IC")?.array()?.map(|node| point(&node)).collect::<Result<_>>()?;
             let signals = ic.len().checked_sub(1).ok_or_else(|| file.malformed("IC is empty"))?;
             if let Some(declared) = members.get("nPublic")
                 && declared.integer()? != signals.into()
@@ -190,7 +190,7 @@ fn object_of_kind<'a>(file: &InputFile, root: &Node<'a>, expected: &str) -> Resu
 }
 
 fn kind_of(root: &Node<'_>) -> Option<&'static str> {
-    let Some(members) = root.object() else { return root.array().ok().map(|_| PUBLIC_SIGNALS) };
+    let Some(members) = root.object() else { return root.is_array().then_some(PUBLIC_SIGNALS) };
     let has = |keys: [&str; 3]| keys.iter().any(|key| members.get(key).is_some());
     let proof = has(["pi_a", "pi_b", "pi_c"]).then_some(PROOF);
     proof.or(has(["vk_alpha_1", "vk_delta_2", "IC"]).then_some(KEY))

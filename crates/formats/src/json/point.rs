@@ -56,18 +56,23 @@ impl Point {
     pub(super) fn read(node: &Node<'_>, degree: usize) -> Result<Self> {
         let coordinate = |node: &Node<'_>| match degree {
             1 => Ok(vec![node.integer()?]),
-            _ => match node.array()?.as_slice() {
+            _ => match first_few(node)?.as_slice() {
                 [c0, c1] => Ok(vec![c0.integer()?, c1.integer()?]),
                 _ => Err(node.error("is not a pair of numbers")),
             },
         };
         let one = || (0..degree).map(|index| u8::from(index == 0).into()).collect();
-        match node.array()?.as_slice() {
+        match first_few(node)?.as_slice() {
             [x, y] => Ok(Self([coordinate(x)?, coordinate(y)?, one()])),
             [x, y, z] => Ok(Self([coordinate(x)?, coordinate(y)?, coordinate(z)?])),
             _ => Err(node.error("is not a point: it needs two or three coordinates")),
         }
     }
+}
+
+/// One more element than any part of a point has.
+fn first_few<'a>(array: &Node<'a>) -> Result<Vec<Node<'a>>> {
+    Ok(array.array()?.take(4).collect())
 }
 
 /// The element with these components, if each is below the modulus.

@@ -6,6 +6,7 @@ use std::fmt::Display;
 use num_bigint::BigUint;
 use serde_json::value::RawValue;
 
+use super::{elements, root};
 use crate::{FormatError, InputFile, Kind, Result};
 
 /// Far more than any field needs, even with padding. Parsing takes quadratic time.
@@ -27,11 +28,20 @@ pub(super) struct Object<'a> {
 /// Runs `read` on the value in `file`.
 pub(super) fn read<T>(file: &InputFile, read: impl FnOnce(Node<'_>) -> Result<T>) -> Result<T> {
     let text = file.text(Kind::Json)?;
-    let root: &RawValue = serde_json::from_str(&text).map_err(|error| {
-        let problem = if error.is_eof() { "the JSON is truncated" } else { "not valid JSON" };
-        file.malformed(format!("{problem}: {error}"))
-    })?;
-    read(Node { file, path: String::new(), text: root.get() })
+    read(Node {
+        file,
+        path: String::new(),
+        text: root(&text).map_err(|cause| file.malformed(cause))?,
+    })
+}
+
+/// What `convert` makes of each whole number in the array in `file`, or its complaint.
+pub fn integers<T>(
+    file: &InputFile,
+    convert: impl Fn(BigUint) -> std::result::Result<T, String>,
+) -> Result<Vec<T>> {
+    let value = |node: Node<'_>| convert(node.integer()?).map_err(|cause| node.error(cause));
+    read(file, |root| root.array()?.map(value).collect())
 }
 
 impl<'a> Node<'a> {
@@ -49,16 +59,18 @@ impl<'a> Node<'a> {
         Some(Object { file: self.file, members: serde_json::from_str(self.text).ok()? })
     }
 
-    pub(super) fn array(&self) -> Result<Vec<Self>> {
-        let elements: Vec<&RawValue> =
-            serde_json::from_str(self.text).map_err(|_| self.error("is not an array"))?;
+    pub(super) fn is_array(&self) -> bool {
+        self.text.starts_with('[')
+    }
+
+    pub(super) fn array(&self) -> Result<impl Iterator<Item = Self>> {
+        if !self.is_array() {
+            return Err(self.error("is not an array"));
+        }
         let name = if self.path.is_empty() { "element " } else { &self.path };
-        let node = |(index, element): (usize, &'a RawValue)| Self {
-            file: self.file,
-            path: format!("{name}[{index}]"),
-            text: element.get(),
-        };
-        Ok(elements.into_iter().enumerate().map(node).collect())
+        let node =
+            move |(index, text)| Self { file: self.file, path: format!("{name}[{index}]"), text };
+        Ok(elements(self.text).enumerate().map(node))
     }
 
     pub(super) fn string(&self) -> Result<String> {
@@ -67,7 +79,7 @@ impl<'a> Node<'a> {
 
     /// A decimal or `0x` string, or a bare whole number of any size.
     pub(super) fn integer(&self) -> Result<BigUint> {
-        let string = self.string().ok();
+        let string = self.text.starts_with('"').then(|| self.string()).transpose()?;
         let text = match &string {
             Some(string) => string.trim(),
             None => self.text.strip_suffix(".0").unwrap_or(self.text),

@@ -21,11 +21,10 @@ impl Input {
     /// Reads an input.json. Its content is checked when a circuit is given it.
     #[cfg(not(target_family = "wasm"))]
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let name = path.as_ref().display().to_string();
-        let json = std::fs::read(path).map_err(|error| {
-            Error::new(ErrorKind::Io, format!("{name}: cannot read the file: {error}"))
-        })?;
-        Ok(Self::named(&name, json))
+        let file = InputFile::open(path.as_ref())?;
+        file.check_json_size()?;
+        // A large file is mapped, and the caller may well write the next input over it.
+        Ok(Self::named(file.name(), file.bytes().to_vec()))
     }
 
     /// The input with this JSON text. A `Vec` or `String` is not copied.

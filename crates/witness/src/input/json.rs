@@ -2,12 +2,13 @@
 //!
 //! Values are read from the text where it lies, so that no unwiped copy of one is made.
 
-use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt;
 
-use rustc_hash::FxHashMap;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
+use snarkjet_formats::json::{elements, root};
+use zeroize::Zeroizing;
 
 use super::Entry;
 use super::number::{self, Oddity};
@@ -17,20 +18,30 @@ use crate::wires::Secret;
 const DEEPEST: usize = 64;
 /// Each field of a bus repeats its name, so a long one would multiply the input's size.
 const LONGEST_NAME: usize = 512;
+const MOST_WARNINGS: usize = 100;
 
-/// Every name in `text` with its values modulo `prime`.
-pub fn entries(text: &str, prime: &Wide, warnings: &mut Vec<String>) -> Result<Vec<Entry>, String> {
-    let root: &RawValue = serde_json::from_str(text).map_err(|e| format!("not valid JSON: {e}"))?;
-    if !root.get().starts_with('{') {
+/// Refuses a name with its count of values, before any memory is spent on them.
+type SizeCheck<'a> = &'a mut dyn FnMut(&str, usize) -> Result<(), String>;
+
+/// Every name in `text` that has values, with those modulo `prime`.
+pub fn entries(
+    text: &str,
+    prime: &Wide,
+    check_size: SizeCheck<'_>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Entry>, String> {
+    let root = root(text)?;
+    if !root.starts_with('{') {
         return Err("the input must be one JSON object, with a key for each signal".to_owned());
     }
-    let mut reader = Reader { prime, warnings, entries: Vec::new() };
-    reader.value(String::new(), root.get(), 0)?;
+    let mut reader = Reader { prime, check_size, warnings, entries: Vec::new() };
+    reader.value(String::new(), root, 0)?;
     Ok(reader.entries)
 }
 
 struct Reader<'a> {
     prime: &'a Wide,
+    check_size: SizeCheck<'a>,
     warnings: &'a mut Vec<String>,
     entries: Vec<Entry>,
 }
@@ -41,14 +52,14 @@ impl Reader<'_> {
             let start = &name[..name.floor_char_boundary(32)];
             return Err(format!("the name that starts `{start}` has over {LONGEST_NAME} bytes"));
         } else if depth > DEEPEST {
-            return Err(format!("`{name}` is nested too deeply"));
+            return Err(too_deep(&name));
         }
         let first_leaf = json.trim_start_matches(|c: char| c == '[' || c.is_ascii_whitespace());
         if json.starts_with('{') {
             self.object(&name, json, depth)
         } else if first_leaf.starts_with('{') {
-            let mut buses = elements(json)?.into_iter().enumerate();
-            buses.try_for_each(|(i, bus)| self.value(format!("{name}[{i}]"), bus.get(), depth + 1))
+            let mut buses = elements(json).enumerate();
+            buses.try_for_each(|(i, bus)| self.value(format!("{name}[{i}]"), bus, depth + 1))
         } else {
             self.signal(name, json)
         }
@@ -57,52 +68,69 @@ impl Reader<'_> {
     fn object(&mut self, outer: &str, json: &str, depth: usize) -> Result<(), String> {
         let mut deserializer = serde_json::Deserializer::from_str(json);
         let members = deserializer.deserialize_map(Members).map_err(|e| e.to_string())?;
-        let last: FxHashMap<&str, usize> =
+        // The keys may come from a stranger, so their hash must be one that nobody can predict.
+        let last: HashMap<&str, usize> =
             members.iter().enumerate().map(|(i, (key, _))| (key.as_str(), i)).collect();
         for (i, (key, value)) in members.iter().enumerate() {
             let name = if depth == 0 { key.clone() } else { format!("{outer}.{key}") };
             if last[key.as_str()] == i {
                 self.value(name, value.get(), depth + 1)?;
             } else {
-                self.warnings.push(format!("`{name}` is given more than once; the last counts"));
+                self.warn(format!("`{name}` is given more than once; the last counts"));
             }
         }
         Ok(())
     }
 
     fn signal(&mut self, name: String, json: &str) -> Result<(), String> {
-        let (mut leaves, mut shape) = (Vec::new(), Vec::new());
-        flatten(json, 0, &mut leaves, &mut shape).map_err(|cause| format!("`{name}` {cause}"))?;
-        let mut values = Secret(Vec::with_capacity(leaves.len()));
+        let mut count = 0;
+        for_each_leaf(&name, json, 0, &mut |_| {
+            count += 1;
+            Ok(())
+        })?;
+        (self.check_size)(&name, count)?;
+        if count == 0 {
+            return Ok(());
+        }
+        // It never grows, which would leave a copy behind.
+        let mut values = Secret(Vec::with_capacity(count));
         let mut oddities: Vec<Oddity> = Vec::new();
-        for (i, leaf) in leaves.iter().enumerate() {
-            let subject = || match shape.is_empty() {
-                true => format!("`{name}`"),
-                false => format!("`{name}` (value {} of {})", i + 1, leaves.len()),
+        for_each_leaf(&name, json, 0, &mut |leaf| {
+            let position = values.0.len() + 1;
+            let subject = || match json.starts_with('[') {
+                true => format!("`{name}` (value {position} of {count})"),
+                false => format!("`{name}`"),
             };
             let (value, oddity) = scalar(leaf, self.prime).map_err(|what| {
                 format!("{} is {what}, not an integer (Cannot convert it to a BigInt)", subject())
             })?;
             values.0.push(value);
             if let Some(oddity) = oddity.filter(|oddity| !oddities.contains(oddity)) {
-                self.warnings.push(format!("{} {oddity}", subject()));
+                self.warn(format!("{} {oddity}", subject()));
                 oddities.push(oddity);
             }
-        }
-        self.entries.push(Entry { name, shape, values });
+            Ok(())
+        })?;
+        self.entries.push(Entry { name, shape: shape_of(json), values });
         Ok(())
+    }
+
+    fn warn(&mut self, warning: String) {
+        match self.warnings.len() {
+            ..MOST_WARNINGS => self.warnings.push(warning),
+            MOST_WARNINGS => self.warnings.push("further warnings are left out".to_owned()),
+            _ => {}
+        }
     }
 }
 
 fn scalar(json: &str, prime: &Wide) -> Result<(Wide, Option<Oddity>), &'static str> {
     match json.as_bytes().first() {
-        Some(b'"') => {
-            let text = match json.contains('\\') {
-                true => Cow::Owned(serde_json::from_str(json).map_err(|_| "broken text")?),
-                false => Cow::Borrowed(&json[1..json.len() - 1]),
-            };
-            number::from_string(&text, prime)
+        Some(b'"') if json.contains('\\') => {
+            let text: String = serde_json::from_str(json).map_err(|_| "broken text")?;
+            number::from_string(&Zeroizing::new(text), prime)
         }
+        Some(b'"') => number::from_string(&json[1..json.len() - 1], prime),
         Some(b't') => Ok((crate::wide::ONE, None)),
         Some(b'f') => Ok((crate::wide::ZERO, None)),
         Some(b'n') => Err("null"),
@@ -111,28 +139,32 @@ fn scalar(json: &str, prime: &Wide) -> Result<(Wide, Option<Oddity>), &'static s
     }
 }
 
-fn flatten<'a>(
-    json: &'a str,
+/// Visits what is not an array in the value of the signal `name`, depth first.
+fn for_each_leaf(
+    name: &str,
+    json: &str,
     depth: usize,
-    leaves: &mut Vec<&'a str>,
-    shape: &mut Vec<usize>,
+    visit: &mut dyn FnMut(&str) -> Result<(), String>,
 ) -> Result<(), String> {
     if !json.starts_with('[') {
-        leaves.push(json);
-        return Ok(());
+        visit(json)
+    } else if depth >= DEEPEST {
+        Err(too_deep(name))
+    } else {
+        elements(json).try_for_each(|element| for_each_leaf(name, element, depth + 1, visit))
     }
-    if depth > DEEPEST {
-        return Err("is nested too deeply".to_owned());
-    }
-    let elements = elements(json)?;
-    if leaves.is_empty() && shape.len() == depth {
-        shape.push(elements.len());
-    }
-    elements.into_iter().try_for_each(|element| flatten(element.get(), depth + 1, leaves, shape))
 }
 
-fn elements(array: &str) -> Result<Vec<&RawValue>, String> {
-    serde_json::from_str(array).map_err(|error| error.to_string())
+fn too_deep(name: &str) -> String {
+    format!("`{name}` is nested too deeply: over {DEEPEST} levels")
+}
+
+/// The lengths of the first array at each depth.
+fn shape_of(json: &str) -> Vec<usize> {
+    let firsts = std::iter::successors(Some(json), |outer| {
+        outer.starts_with('[').then(|| elements(outer).next())?
+    });
+    firsts.filter(|first| first.starts_with('[')).map(|array| elements(array).count()).collect()
 }
 
 /// Collects an object's members in order, repeated keys included.

@@ -6,7 +6,7 @@ mod symbols;
 #[cfg(test)]
 mod tests;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use symbols::Symbols;
 
 use crate::error::Fault;
@@ -60,31 +60,27 @@ impl Input<'_> {
         circuit: &mut dyn Signature,
     ) -> Result<Vec<Entry>, Fault> {
         self.warnings.clear();
-        let entries = json::entries(self.text, prime, &mut self.warnings).map_err(Fault::Input)?;
         let declared = self.symbols.map(|symbols| symbols.inputs(circuit)).unwrap_or_default();
-        let mut kept = Vec::with_capacity(entries.len());
-        for entry in entries {
-            check_size(&entry, circuit, &declared).map_err(Fault::Input)?;
-            if let Some(signal) = declared.iter().find(|signal| signal.name == entry.name) {
-                self.warnings.extend(signal.shape_warning(&entry));
-            }
-            if !entry.values.0.is_empty() {
-                kept.push(entry);
-            }
-        }
-        check_complete(&kept, circuit, &declared).map_err(Fault::Input)?;
-        Ok(kept)
+        let check = &mut |name: &str, given| check_size(name, given, circuit, &declared);
+        let entries =
+            json::entries(self.text, prime, check, &mut self.warnings).map_err(Fault::Input)?;
+        let by_name: FxHashMap<&str, _> =
+            declared.iter().map(|signal| (&*signal.name, signal)).collect();
+        let shape_warning = |entry: &Entry| by_name.get(&*entry.name)?.shape_warning(entry);
+        self.warnings.extend(entries.iter().filter_map(shape_warning));
+        check_complete(&entries, circuit, &declared).map_err(Fault::Input)?;
+        Ok(entries)
     }
 }
 
 /// Each message keeps snarkjs's phrase, which scripts look for.
 fn check_size(
-    entry: &Entry,
+    name: &str,
+    given: usize,
     circuit: &mut dyn Signature,
     declared: &[symbols::Signal],
 ) -> Result<(), String> {
-    let (name, given) = (&entry.name, entry.values.0.len());
-    let Some(size) = circuit.size_of(entry.hash()).filter(|&size| size != given) else {
+    let Some(size) = circuit.size_of(name_hash(name)).filter(|&size| size != given) else {
         return Ok(());
     };
     if size == 0 {

@@ -1,10 +1,13 @@
 //! One value of input.json, read exactly and reduced modulo the prime.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 use zeroize::Zeroizing;
 
 use crate::wide::{self, Wide};
+
+/// That of the largest double. Any more would let a few bytes stand for a great many digits.
+const LARGEST_EXPONENT: i16 = 308;
 
 /// Something that snarkjs passes over in silence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +54,8 @@ pub fn from_literal(literal: &str, prime: &Wide) -> Reading {
     let magnitude = literal.trim_start_matches('-');
     let (mantissa, exponent) = magnitude.split_once(['e', 'E']).unwrap_or((magnitude, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let exponent: i16 = exponent.parse().map_err(|_| "out of any range")?;
+    let exponent = exponent.parse::<i16>().ok().filter(|&exponent| exponent <= LARGEST_EXPONENT);
+    let exponent = exponent.ok_or("out of any range")?;
     let length = (whole.len() as isize + isize::from(exponent)).max(0) as usize;
 
     let mut all_digits = whole.bytes().chain(fraction.bytes());
@@ -66,7 +70,10 @@ pub fn from_literal(literal: &str, prime: &Wide) -> Reading {
 
 fn fits_a_double(literal: &str, digits: &[u8]) -> bool {
     let significant = &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..];
-    let is_exact = |double: f64| Zeroizing::new(format!("{double:.0}")).as_bytes() == significant;
+    let is_exact = |double: f64| {
+        let mut text = Zeroizing::new(String::with_capacity(LARGEST_EXPONENT as usize + 1));
+        write!(text, "{double:.0}").is_ok() && text.as_bytes() == significant
+    };
     significant.len() <= 15 || literal.parse().is_ok_and(is_exact)
 }
 

@@ -52,9 +52,10 @@ impl Signal {
         let (mut name, mut shape) = (element.strip_prefix("main.")?, Vec::new());
         while let Some(open) = name.strip_suffix(']') {
             let (array, index) = open.rsplit_once('[')?;
-            shape.insert(0, index.parse::<usize>().ok()?.checked_add(1)?);
+            shape.push(index.parse::<usize>().ok()?.checked_add(1)?);
             name = array;
         }
+        shape.reverse();
         Some(Self { name: name.to_owned(), shape })
     }
 

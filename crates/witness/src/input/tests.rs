@@ -86,13 +86,14 @@ fn every_spelling_of_an_integer_is_read_exactly() {
 #[test]
 fn what_is_no_integer_is_refused_without_showing_it() {
     let strings = ["-0x5", "71.0", "1e3", "12n", "0x", "-", "0b2", "1 2", "7_1", "é"];
-    let others = ["71.5", "null", "1e-1", "1e99999", "[1,{}]"].map(String::from);
+    let others = ["71.5", "null", "1e-1", "1e99999", "1e309"].map(String::from);
     for json in strings.map(|text| format!("\"{text}\"")).into_iter().chain(others) {
         let error = scalar(&json).unwrap_err();
         assert!(error.contains("`x`") && !error.contains("71"), "{json}: {error}");
     }
     let deep = format!("{}1{}", "[".repeat(5000), "]".repeat(5000));
     assert!(scalar(&deep).unwrap_err().contains("too deeply"));
+    assert!(read(r#"{"x": [1, {}]}"#, Inputs(&[("x", 2)], 2)).unwrap_err().contains("an object"));
     assert!(scalar("1,").unwrap_err().contains("line 1 column"));
     assert!(read("[1]", BUSES).unwrap_err().contains("one JSON object"));
 }
@@ -118,4 +119,10 @@ fn wrong_names_and_shapes_get_advice() {
     assert!(with_q(r#""m": []"#).unwrap_err().contains("takes 6 values, got 0 (Not enough"));
     assert!(with_q(r#""m": [[[1,2,3],[4,5,6]]]"#).unwrap().1.is_empty());
     assert!(with_q(r#""m": [[1,2],[3,4],[5,6]]"#).unwrap().1[0].contains("[2][3] but was"));
+}
+
+#[test]
+fn warnings_are_cut_off() {
+    let (_, warnings) = scalar(&format!("{}1", "1, \"x\": ".repeat(500))).unwrap();
+    assert_eq!((warnings.len(), &*warnings[100]), (101, "further warnings are left out"));
 }

@@ -9,11 +9,14 @@ use super::Declined;
 use super::arithmetic::Field;
 use super::code::ELEMENT_BYTES;
 use super::program::Program;
-use crate::wide::{self, Wide};
+use crate::wide::Wide;
 use crate::wires::wipe;
 
 /// How many elements the stack may hold. In WebAssembly even untouched memory has its cost.
-const STACK_CELLS: usize = if cfg!(target_family = "wasm") { 1 << 18 } else { 1 << 20 };
+pub const STACK_CELLS: usize = if cfg!(target_family = "wasm") { 1 << 18 } else { 1 << 20 };
+
+/// How many writes the open journals may hold together.
+const LONGEST_JOURNAL: usize = 1 << 20;
 
 // An even tag is twice a small value. The last two kinds hold a number from bit 2 on.
 const WIDE: i64 = 1;
@@ -82,7 +85,8 @@ pub struct Cells {
     read_only: Range<usize>,
     /// The start and length of the cells whose writes need a closer look.
     fence: (usize, usize),
-    journal: Option<Journal>,
+    journal: Journal,
+    open_journals: usize,
     /// The addresses of a lone call's result, which goes to the first cells.
     result: Range<u32>,
     first_constant: usize,
@@ -92,37 +96,41 @@ pub struct Cells {
 
 impl Cells {
     /// The memory of a whole run. A trace takes no stack slot as known until it is written.
-    pub fn for_run(program: &Program, is_trace: bool) -> Self {
+    pub fn for_run(program: &Program, is_trace: bool) -> Result<Self, Declined> {
         let layout = program.layout;
         let first_constant = ((layout.constants - layout.signals) / ELEMENT_BYTES) as usize + 1;
-        let mut cells = Self::new(program, program.signal_count()..first_constant);
+        let mut cells = Self::new(program, program.signal_count()..first_constant)?;
         cells.origins[0] = layout.signals;
         cells.fresh = if is_trace { UNSET } else { 0 };
         cells.set(0, Value::Small(1));
-        cells
+        Ok(cells)
     }
 
     /// The memory for lone calls of functions, with no signals, and results up to this size.
-    pub fn for_calls(program: &Program, largest_result: usize) -> Self {
+    pub fn for_calls(program: &Program, largest_result: usize) -> Result<Self, Declined> {
         Self::new(program, 0..largest_result)
     }
 
-    fn new(program: &Program, gap: Range<usize>) -> Self {
+    /// Declines if the system lacks the memory.
+    fn new(program: &Program, gap: Range<usize>) -> Result<Self, Declined> {
         let boundary = program.layout.constants;
         let origin = boundary.wrapping_sub((gap.end as u32).wrapping_mul(ELEMENT_BYTES));
         let first_stack_cell = gap.end + program.constants.len();
         let addressable = ((u32::MAX - program.layout.stack) / ELEMENT_BYTES) as usize;
         // Nothing is moved later, which would leave a copy. Untouched memory costs nothing.
         let capacity = first_stack_cell + STACK_CELLS.min(addressable);
+        let mut tags = Vec::new();
+        tags.try_reserve_exact(capacity).map_err(|_| Declined)?;
         let mut cells = Self {
-            tags: Vec::with_capacity(capacity),
-            wide: vec![wide::ZERO; capacity],
+            tags,
+            wide: bytemuck::try_zeroed_vec(capacity).map_err(|()| Declined)?,
             origins: [origin; 2],
             boundary,
             fresh: UNSET,
             read_only: gap.start..first_stack_cell,
             fence: (gap.start, first_stack_cell - gap.start),
-            journal: None,
+            journal: Journal::new(),
+            open_journals: 0,
             result: 0..0,
             first_constant: gap.end,
             first_stack_cell,
@@ -131,7 +139,7 @@ impl Cells {
         cells.tags.resize(first_stack_cell, 0);
         cells.tags[gap.clone()].fill(UNSET);
         (gap.end..).zip(&program.constants).for_each(|(cell, &value)| cells.set(cell, value));
-        cells
+        Ok(cells)
     }
 
     /// Starts a lone call with its frame at `frame`, and gives that cell. All below is unset.
@@ -142,8 +150,9 @@ impl Cells {
         result: Range<u32>,
     ) -> Result<usize, Declined> {
         self.forget_from(self.first_stack_cell);
-        let cell = self.cell_at(frame);
-        self.reach(cell + arguments)?;
+        let cell = Some(self.cell_at(frame)).filter(|&cell| cell >= self.first_stack_cell);
+        let cell = cell.ok_or(Declined)?;
+        self.reach(cell.saturating_add(arguments))?;
         self.tags[..result.len() / ELEMENT_BYTES as usize].fill(UNSET);
         (self.read_only, self.fence, self.result) = (0..cell, (0, cell), result);
         Ok(cell)
@@ -160,11 +169,20 @@ impl Cells {
         self.tags.len()
     }
 
-    /// Starts or ends the recording of writes, and gives the journal that was being kept.
-    pub fn swap_journal(&mut self, journal: Option<Journal>) -> Option<Journal> {
-        let usual = (self.read_only.start, self.read_only.len());
-        self.fence = if journal.is_some() { (0, usize::MAX) } else { usual };
-        std::mem::replace(&mut self.journal, journal)
+    /// Starts recording writes, within any journal that is open, and gives a mark for closing it.
+    pub fn open_journal(&mut self) -> usize {
+        self.open_journals += 1;
+        self.fence = (0, usize::MAX);
+        self.journal.len()
+    }
+
+    /// The writes since the innermost journal was opened at `mark`.
+    pub fn close_journal(&mut self, mark: usize) -> Journal {
+        self.open_journals -= 1;
+        if self.open_journals == 0 {
+            self.fence = (self.read_only.start, self.read_only.len());
+        }
+        self.journal.split_off(mark)
     }
 
     /// Divides by 40 so that a remainder gives a number beyond every cell.
@@ -213,8 +231,12 @@ impl Cells {
         if cell >= self.tags.len() {
             self.reach(cell)?;
         }
-        let before = self.get(cell);
-        self.journal.iter_mut().for_each(|journal| journal.push((cell, before)));
+        if self.open_journals > 0 {
+            if self.journal.len() == LONGEST_JOURNAL {
+                return Err(Declined);
+            }
+            self.journal.push((cell, self.get(cell)));
+        }
         Ok(())
     }
 

@@ -3,10 +3,13 @@
 use super::Declined;
 use crate::limits::Budget;
 
-/// How many jumps and calls pass between two looks at the clock.
+/// How many steps pass between two looks at the clock.
 const RATION: u64 = 1 << 12;
 
-/// A count of jumps and calls, which also runs out at a deadline.
+const CELLS_PER_STEP: usize = 1 << 8;
+
+/// A count of steps, which also runs out at a deadline. A step is a jump, a call, an operation on
+/// wide values, or a pass over some cells.
 pub struct Fuel<'a> {
     ration: u64,
     reserve: u64,
@@ -25,7 +28,18 @@ impl<'a> Fuel<'a> {
 
     #[inline(always)]
     pub fn burn(&mut self) -> Result<(), Declined> {
-        match self.ration.checked_sub(1) {
+        self.burn_many(1)
+    }
+
+    /// Pays for a pass over `count` cells.
+    #[inline(always)]
+    pub fn burn_for_cells(&mut self, count: usize) -> Result<(), Declined> {
+        self.burn_many((count / CELLS_PER_STEP) as u64)
+    }
+
+    #[inline(always)]
+    fn burn_many(&mut self, steps: u64) -> Result<(), Declined> {
+        match self.ration.checked_sub(steps) {
             Some(left) => self.ration = left,
             None => self.refill()?,
         }

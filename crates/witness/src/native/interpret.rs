@@ -32,7 +32,7 @@ pub fn interpret(
     budget: &Budget,
 ) -> Result<Wires, Declined> {
     let (field, signal_count) = (&program.field, program.signal_count());
-    let mut cells = Cells::for_run(program, false);
+    let mut cells = Cells::for_run(program, false)?;
     for entry in inputs {
         let signals = program.input_signals(entry.hash());
         for (signal, value) in signals.ok_or(Declined)?.zip(&entry.values.0) {
@@ -43,7 +43,7 @@ pub fn interpret(
     machine.run_circuit()?;
 
     let (cells, signals) = (&machine.cells, program.wire_signals());
-    let mut wires = Wires::zeroed(signals.len());
+    let mut wires = Wires::zeroed(signals.len()).ok_or(Declined)?;
     let jobs = wires.0.par_chunks_mut(WIRES_PER_JOB).zip(signals.par_chunks(WIRES_PER_JOB));
     jobs.try_for_each(|(wires, signals)| {
         for (wire, signal) in wires.iter_mut().zip(signals) {

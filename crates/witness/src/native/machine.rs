@@ -138,7 +138,8 @@ impl<'a, M: Mode> Machine<'a, M> {
     /// Runs the whole circuit. Its inputs must be in their cells.
     pub fn run_circuit(&mut self) -> Result<(), Declined> {
         let program = self.program;
-        self.words = vec![0; program.layout.constants as usize / 4 + 1];
+        let words = bytemuck::try_zeroed_vec(program.layout.constants as usize / 4 + 1);
+        self.words = words.map_err(|()| Declined)?;
         let memory: &mut [u8] = bytemuck::cast_slice_mut(&mut self.words);
         for (address, bytes) in &program.data {
             memory[*address as usize..][..bytes.len()].copy_from_slice(bytes);
@@ -171,6 +172,13 @@ impl<'a, M: Mode> Machine<'a, M> {
         let outcome = self.execute(frame, start, pause);
         self.depth -= 1;
         outcome
+    }
+
+    /// Makes the stack fresh again from `cell` on, and pays for having filled it.
+    pub fn forget_from(&mut self, cell: usize) -> Result<(), Declined> {
+        let count = self.cells.end().saturating_sub(cell);
+        self.cells.forget_from(cell);
+        self.fuel.burn_for_cells(count)
     }
 
     /// Whether there is room for another nested [`Self::run`].
@@ -208,11 +216,9 @@ impl<'a, M: Mode> Machine<'a, M> {
                     self.cells.copy(to, from);
                 }
                 Instruction::CopyMany { to, from, count } => {
-                    self.cells.copy_many(
-                        to.at(registers),
-                        from.at(registers),
-                        count.at(registers),
-                    )?;
+                    let [to, from, count] = [to, from, count].map(|place| place.at(registers));
+                    self.fuel.burn_for_cells(count as usize)?;
+                    self.cells.copy_many(to, from, count)?;
                 }
                 Instruction::Fill { to, first, count } => {
                     let constants = &frame.code.constants[first as usize..][..count as usize];
@@ -320,6 +326,7 @@ impl<'a, M: Mode> Machine<'a, M> {
         a: usize,
         b: usize,
     ) -> Result<(), Stop> {
+        self.fuel.burn()?;
         let (field, a, b) = (&self.program.field, self.cells.get(a), self.cells.get(b));
         let result = match (a.element(field), b.element(field)) {
             (Some(a), Some(b)) => {

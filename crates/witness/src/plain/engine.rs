@@ -9,6 +9,16 @@ pub trait Engine: Send + Sync {
     fn compile(&self, wasm: &[u8]) -> Result<Box<dyn Module>, String>;
 }
 
+/// Compiles nothing, which leaves only the native tiers.
+#[derive(Debug)]
+pub struct NoEngine;
+
+impl Engine for NoEngine {
+    fn compile(&self, _: &[u8]) -> Result<Box<dyn Module>, String> {
+        Err("it fails on this input, or can run only on a WebAssembly engine".to_owned())
+    }
+}
+
 /// A compiled module.
 pub trait Module: Send + Sync {
     /// A fresh instance, with each [`Import`](super::Import) bound to its [`Host`].

@@ -37,7 +37,7 @@ impl Import {
 }
 
 /// The state behind one instance's imports.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Host {
     buffer: u32,
     width: usize,

@@ -2,18 +2,18 @@
 
 mod engine;
 mod host;
-#[cfg(not(target_family = "wasm"))]
+#[cfg(all(feature = "wasmtime", not(target_family = "wasm")))]
 mod wasmtime;
 
 use std::sync::Arc;
 
-pub use engine::{Engine, Export, Guest, Instance, Module, Stop};
+pub use engine::{Engine, Export, Guest, Instance, Module, NoEngine, Stop};
 pub use host::{Host, Import};
 use snarkjet_formats::Prime;
 use snarkjet_formats::wtns::Wtns;
 use zeroize::Zeroizing;
 
-#[cfg(not(target_family = "wasm"))]
+#[cfg(all(feature = "wasmtime", not(target_family = "wasm")))]
 pub use self::wasmtime::Wasmtime;
 use crate::error::Fault;
 use crate::input::{Entry, Input, Signature};
@@ -28,23 +28,15 @@ const SIGNAL_NOT_FOUND: u32 = 1;
 const INDEX_TOO_LARGE: u32 = 6;
 
 /// wasmtime with the user's cache.
-#[cfg(not(target_family = "wasm"))]
+#[cfg(all(feature = "wasmtime", not(target_family = "wasm")))]
 pub fn default_engine() -> Arc<dyn Engine> {
     Arc::new(Wasmtime::new(snarkjet_storage::Cache::of_user()))
 }
 
-/// No engine, which leaves only the native tiers.
-#[cfg(target_family = "wasm")]
+/// [`NoEngine`], for lack of wasmtime.
+#[cfg(not(all(feature = "wasmtime", not(target_family = "wasm"))))]
 pub fn default_engine() -> Arc<dyn Engine> {
-    struct Absent;
-
-    impl Engine for Absent {
-        fn compile(&self, _: &[u8]) -> Result<Box<dyn Module>, String> {
-            Err("it fails on this input, or can run only on a WebAssembly engine".to_owned())
-        }
-    }
-
-    Arc::new(Absent)
+    Arc::new(NoEngine)
 }
 
 /// Runs a fresh instance of `module`. Its `log()` lines are added to `lines`, even if it fails.
@@ -82,7 +74,8 @@ impl Run {
         {
             return Err(Fault::Module("it declares more wires than its memory holds".to_owned()));
         }
-        let mut wires = Wires::zeroed(count);
+        let no_room = || Fault::Limit(format!("there is not enough memory for {count} wires"));
+        let mut wires = Wires::zeroed(count).ok_or_else(no_room)?;
         for (index, wire) in (0..).zip(&mut wires.0) {
             self.call(Export::Witness, &[index])?;
             *wire = self.read_buffer()?;

@@ -18,6 +18,8 @@ use crate::wires::wipe;
 /// circom's one table has an entry for each template.
 const LARGEST_TABLE: usize = 1 << 22;
 
+static BLANK_PAGE: [u8; 4096] = [0; 4096];
+
 /// wasmtime, with its compiled modules kept in a cache.
 #[derive(Debug)]
 pub struct Wasmtime {
@@ -80,7 +82,7 @@ impl Module for wasmtime::Module {
         });
         let imports = imports.collect::<Result<Vec<Extern>, String>>()?;
         let instance = wasmtime::Instance::new(&mut store, self, &imports)
-            .map_err(|error| error.root_cause().to_string())?;
+            .map_err(|error| format!("cannot start the module: {}", error.root_cause()))?;
         let memory = instance.get_memory(&mut store, "memory");
         let memory = memory.ok_or("not a module from circom 2: it exports no memory")?;
         let functions = Export::ALL.iter().map(|export| {
@@ -243,6 +245,8 @@ impl Instance for Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        wipe(self.0.exports.memory.data_mut(&mut self.0.store));
+        // Writing to a page that the module only declared would make the system supply it.
+        let pages = self.0.exports.memory.data_mut(&mut self.0.store).chunks_mut(BLANK_PAGE.len());
+        pages.filter(|page| **page != BLANK_PAGE).for_each(wipe);
     }
 }

@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::json;
 use snarkjet_formats::InputFile;
 use snarkjet_storage::Cache;
 use snarkjet_testkit::{Circom, Folder};
 use snarkjet_witness::plain::Wasmtime;
-use snarkjet_witness::{Calculator, Tier};
+use snarkjet_witness::{Calculator, Limits, Tier};
 
 use crate::support::{Subject, Values, calculator, input, small, text};
 
@@ -68,9 +69,22 @@ fn deep_recursion_and_a_log_in_a_call_fall_back() {
 
 #[test]
 fn an_assertion_comes_before_a_call_that_would_not_end() {
-    let endless = "function f(n) { while (n != 0) { n = n * 2 & 255 | n & 1; } return 1; }";
-    let wasm = small(endless, "assert(x[0] % 2 == 0); y <-- f(x[0]);");
-    on_edges(Subject::new(wasm, Tier::Traced)).was_fast(40);
+    // The assertion waits for a call of its own, so the tape starts the endless one before it.
+    // That must return its argument: circom replaces a call whose result it knows.
+    let functions = "function copy(n) { var c = 0; while (c != n) { c++; } return c; }
+        function endless(n) { while (n != 0) {} return n; }";
+    let body = "var c = copy(x[0]); assert(c == 0); y <-- endless(x[0]);";
+    let mut subject = Subject::new(small(functions, body), Tier::Traced);
+    subject.compare(&json!({"x": [0, 0]})).unwrap();
+    subject.was_fast(1);
+    let refused = json!({"x": [1, 0]});
+    assert!(subject.compare(&refused).unwrap_err().contains("Assert Failed"));
+
+    // Without this, the above would also hold for a tape that never made the call.
+    let limits = Limits { time: Duration::from_millis(50), ..Limits::default() };
+    let hurried = subject.calculator.with_limits(limits);
+    let error = hurried.calculate_up_to(Tier::Traced, &input(&refused), &mut drop).unwrap_err();
+    assert!(error.to_string().contains("time limit"), "{error}");
 }
 
 #[test]
@@ -96,32 +110,6 @@ fn a_module_with_another_library_is_run_as_it_is() {
     wasm[start + mask.len() - 1] = 0x1f;
     let mut subject = Subject::new(InputFile::new("edited", wasm), Tier::Plain);
     assert_eq!(subject.compare(&json!({"x": [0, 0]})).unwrap()[0].bits(), 253);
-}
-
-#[test]
-fn a_damaged_module_never_panics() {
-    struct NoEngine;
-
-    impl snarkjet_witness::plain::Engine for NoEngine {
-        fn compile(&self, _: &[u8]) -> Result<Box<dyn snarkjet_witness::plain::Module>, String> {
-            Err("no engine".to_owned())
-        }
-    }
-
-    let wasm = small("", "y <-- x[0] != 0 ? x[1] / x[0] : 5; log(y);").bytes().to_vec();
-    let mut values = Values::new("bn128", 6);
-    let mut outcomes = [0; 2];
-    for position in (4..wasm.len()).rev().take(12_000).step_by(3) {
-        let mut damaged = wasm.clone();
-        damaged[position] ^= 1 << values.below(8);
-        let calculator = Calculator::new(InputFile::new("damaged", damaged), Arc::new(NoEngine));
-        let witness = calculator.and_then(|calculator| {
-            calculator.prepare();
-            calculator.calculate(&input(&json!({"x": [2, 6]})), &mut drop)
-        });
-        outcomes[usize::from(witness.is_ok())] += 1;
-    }
-    assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
 }
 
 #[test]

@@ -76,6 +76,16 @@ fn tracing_that_runs_out_of_time_is_not_cached() {
 }
 
 #[test]
+fn a_branch_that_writes_too_much_to_take_back_is_interpreted() {
+    let body = "var n = 0; if (x[0] == 0) { for (var i = 0; i < 300000; i++) n += i; } y <-- n;";
+    let tier = |body: &str| calculator(small("", body)).prepare();
+    assert_eq!(
+        [tier(&body.replace("300000", "3000")), tier(body)],
+        [Tier::Traced, Tier::Interpreted]
+    );
+}
+
+#[test]
 fn a_log_without_end_is_cut_off() {
     let text = "a".repeat(200);
     let body = format!("var n = x[0]; while (n != 0) {{ log(\"{text}\"); n--; }} y <-- n;");

@@ -1,14 +1,13 @@
-//! One transform, from a JSON array of decimal strings to another.
+//! One transform, from a JSON array of whole numbers to another.
 
 use std::io::{BufWriter, Write};
 
 use num_bigint::BigUint;
-use serde_json::value::RawValue;
 use snarkjet::Backend;
 use snarkjet::ntt::{Device, Element, Plan};
 use snarkjet_algebra::Field;
 use snarkjet_device::vectors::Direction;
-use snarkjet_formats::{InputFile, Kind};
+use snarkjet_formats::{InputFile, json};
 use snarkjet_layout::as_bytes;
 use snarkjet_storage::Output;
 
@@ -24,9 +23,6 @@ const ROOT: Opt = Opt::value(
     "A root of unity of order N (default: a power of the least non-residue)",
 );
 const SHIFT: Opt = Opt::value("shift", "G", "The first point, for a coset (default: 1)");
-
-/// More digits than any value below 2^256 has.
-const TOO_MANY_DIGITS: usize = 79;
 
 pub const FORWARD: Command = Command {
     name: "ntt forward",
@@ -63,8 +59,12 @@ fn transform<T: Element>(args: &Args, field: &Field, direction: Direction) -> Ou
     // Reading the file takes longer than the CPU's transform, so a card cannot pay back.
     let device = chosen_device(args, false)?;
     let input = args.path(0);
-    let row = read(&InputFile::open(input)?.text(Kind::Json)?, field);
-    let row: Vec<T> = row.map_err(|cause| Failure::in_file(input, cause))?;
+    let modulus = field.modulus();
+    let row: Vec<T> =
+        json::integers(&InputFile::open(input)?, |value| match value < *modulus {
+            true => Ok(element(field, &value)),
+            false => Err(format!("is not below the modulus {modulus}")),
+        })?;
     let mut output = Output::create(args.path(1))?;
 
     let on = |device: &Device, mut row: Vec<T>| {
@@ -90,27 +90,6 @@ fn transform<T: Element>(args: &Args, field: &Field, direction: Direction) -> Ou
     }
     write(&mut output, &row)?;
     Ok(output.publish()?)
-}
-
-fn read<T: Element>(text: &str, field: &Field) -> Result<Vec<T>, String> {
-    let entries: Vec<&RawValue> = serde_json::from_str(text).map_err(|cause| {
-        let (line, column) = (cause.line(), cause.column());
-        format!("it is not a JSON array (line {line}, column {column})")
-    })?;
-    let value = |(index, entry): (usize, &&RawValue)| {
-        let quoted = entry.get().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-        let digits = quoted
-            .filter(|digits| !digits.is_empty() && digits.bytes().all(|b| b.is_ascii_digit()))
-            .ok_or_else(|| format!("the entry at index {index} is not a decimal string"))?;
-        let digits = digits.trim_start_matches('0').as_bytes();
-        let value = (digits.len() < TOO_MANY_DIGITS)
-            .then(|| BigUint::parse_bytes(digits, 10).unwrap_or_default())
-            .filter(|value| value < field.modulus());
-        value.map(|value| element(field, &value)).ok_or_else(|| {
-            format!("the value at index {index} is not below the modulus {}", field.modulus())
-        })
-    };
-    entries.iter().enumerate().map(value).collect()
 }
 
 fn write<T: Element>(output: &mut Output, row: &[T]) -> std::io::Result<()> {

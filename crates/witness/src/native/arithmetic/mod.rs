@@ -62,10 +62,10 @@ impl Operator {
     pub fn on_small(self, a: i64, b: i64) -> Option<i64> {
         let unsigned = a | b >= 0;
         let result = match self {
-            Self::Add => a + b,
-            Self::Sub => a - b,
+            Self::Add => a.wrapping_add(b),
+            Self::Sub => a.wrapping_sub(b),
             Self::Mul => a.checked_mul(b)?,
-            Self::Negate => -a,
+            Self::Negate => a.wrapping_neg(),
             Self::Quotient if unsigned => a.checked_div(b)?,
             Self::Remainder if unsigned => a.checked_rem(b)?,
             Self::Pow if b >= 0 => a.checked_pow(b.try_into().ok()?)?,

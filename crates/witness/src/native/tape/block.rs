@@ -9,7 +9,7 @@ use crate::wide::{self, Wide};
 use crate::wires::wipe;
 
 pub type Register = u16;
-const REGISTERS: usize = 1 << Register::BITS;
+pub const REGISTERS: usize = 1 << Register::BITS;
 
 /// What an operation does. `s` stands for the small registers and `w` for the wide ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

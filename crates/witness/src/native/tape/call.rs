@@ -13,7 +13,7 @@ use crate::native::trace::CallSite;
 use crate::wide::{self, Wide};
 
 /// A tape may reach a call before the guard that excludes its arguments, so the call might not end.
-const MOST_JUMPS: u64 = 1 << 27;
+const MOST_STEPS: u64 = 1 << 27;
 
 #[derive(Serialize, Deserialize)]
 pub struct CallTask {
@@ -37,8 +37,12 @@ impl Mode for Silent {
 pub struct Caller<'a>(Machine<'a, Silent>);
 
 impl<'a> Caller<'a> {
-    pub fn new(program: &'a Program, largest_result: usize, budget: &'a Budget) -> Self {
-        Self(Machine::new(program, Cells::for_calls(program, largest_result), Silent, budget))
+    pub fn new(
+        program: &'a Program,
+        largest_result: usize,
+        budget: &'a Budget,
+    ) -> Result<Self, Declined> {
+        Ok(Self(Machine::new(program, Cells::for_calls(program, largest_result)?, Silent, budget)))
     }
 
     pub(super) fn run(
@@ -61,7 +65,7 @@ impl<'a> Caller<'a> {
                 .set(cell, argument.map_or(Value::Unset, |slot| shared.value(field, slot)));
         }
         machine.words[0] = site.frame;
-        machine.fuel.set(MOST_JUMPS);
+        machine.fuel.set(MOST_STEPS);
         if machine.call(site.function, [site.result, site.result_len])? != 0 {
             return Err(Declined);
         }

@@ -6,6 +6,8 @@
 
 mod block;
 mod call;
+#[cfg(not(target_family = "wasm"))]
+mod check;
 mod lower;
 mod schedule;
 
@@ -184,9 +186,12 @@ impl Tape {
                 (small_len, wide_len) = (small_len + small_count, wide_len + wide_count);
             }
             let run = |(task, exports): (&Task, Exports<'_>)| match task {
-                Task::Block(block) => self.spare_registers.lend(RegisterFile::new, |registers| {
-                    block.run(&program.field, registers, shared, exports)
-                }),
+                Task::Block(block) => {
+                    let new = || Ok(RegisterFile::new());
+                    self.spare_registers.lend(new, |registers| {
+                        block.run(&program.field, registers, shared, exports)
+                    })
+                }
                 Task::Call(call) => {
                     let new = || Caller::new(program, self.largest_result, budget);
                     callers.lend(new, |caller| caller.run(call, shared, exports.wide))
@@ -238,8 +243,12 @@ impl<T> Pool<T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(thing);
     }
 
-    fn lend<R>(&self, new: impl FnOnce() -> T, work: impl FnOnce(&mut T) -> R) -> R {
-        let mut thing = self.take().unwrap_or_else(new);
+    fn lend(
+        &self,
+        new: impl FnOnce() -> Result<T, Declined>,
+        work: impl FnOnce(&mut T) -> Result<(), Declined>,
+    ) -> Result<(), Declined> {
+        let mut thing = self.take().map_or_else(new, Ok)?;
         let result = work(&mut thing);
         self.put(thing);
         result

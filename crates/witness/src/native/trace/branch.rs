@@ -39,6 +39,7 @@ pub fn follow(
         return Err(Stop::Declined);
     }
 
+    machine.fuel.burn()?;
     let mut arms = Vec::new();
     for truth in [true, false] {
         let [taken, other] = [truth, !truth].map(|truth| bit(machine, truth));
@@ -85,7 +86,7 @@ fn run_arm(
 ) -> Result<Arm, Stop> {
     let (outer_condition, stack_top) = (machine.mode.condition, machine.words[0]);
     let top = machine.cells.readable(stack_top)?;
-    let outer_journal = machine.cells.swap_journal(Some(Vec::new()));
+    let mark = machine.cells.open_journal();
     machine.mode.condition = machine.mode.trace.graph.select(outer_condition, taken, ZERO);
     machine.mode.open_arms += 1;
 
@@ -94,13 +95,13 @@ fn run_arm(
 
     machine.mode.open_arms -= 1;
     (machine.mode.condition, machine.words[0]) = (outer_condition, stack_top);
-    let journal = machine.cells.swap_journal(outer_journal).unwrap_or_default();
+    let journal = machine.cells.close_journal(mark);
     let mut cells = BTreeMap::new();
     for (cell, before) in journal.into_iter().rev().filter(|(cell, _)| *cell < top) {
         cells.entry(cell).or_insert(machine.cells.get(cell));
         machine.cells.set(cell, before);
     }
-    machine.cells.forget_from(top);
+    machine.forget_from(top)?;
     match outcome? {
         None => Ok(Arm { cells, registers: frame.registers }),
         Some(_) => Err(Stop::Declined),

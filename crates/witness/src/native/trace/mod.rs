@@ -58,7 +58,7 @@ pub struct CallSite {
 /// Traces a circuit, unless a template's own loop or index depends on an input.
 pub fn trace(program: &Program, budget: &Budget) -> Result<Trace, Declined> {
     let mut graph = Graph::new();
-    let mut cells = Cells::for_run(program, true);
+    let mut cells = Cells::for_run(program, true)?;
     for signal in program.all_input_signals().ok_or(Declined)? {
         cells.set(signal, Value::Unknown(graph.push(Node::Input(signal as u32), Range::ANY)));
     }
@@ -72,6 +72,7 @@ pub fn trace(program: &Program, budget: &Budget) -> Result<Trace, Declined> {
         component_depth: 0,
         is_in_function: false,
         calls_seen: 0,
+        arguments_kept: 0,
         untraceable: FxHashSet::default(),
     };
     let mut machine = Machine::new(program, cells, tracer, budget);
@@ -98,6 +99,8 @@ struct Tracer<'a> {
     component_depth: u32,
     is_in_function: bool,
     calls_seen: u64,
+    /// How many arguments the trace's calls have together.
+    arguments_kept: usize,
     /// The functions that have had to stay calls.
     untraceable: FxHashSet<u32>,
 }
@@ -114,7 +117,8 @@ impl Tracer<'_> {
     }
 
     fn check_size(&self) -> Result<(), Stop> {
-        let nodes = self.trace.graph.nodes.len() + self.trace.log.len();
+        // An argument takes a quarter of what a node does.
+        let nodes = self.trace.graph.nodes.len() + self.trace.log.len() + self.arguments_kept / 4;
         let fits = nodes <= MOST_NODES && self.budget.grants(nodes as u64 * NODE_BYTES);
         if fits { Ok(()) } else { Err(Stop::Declined) }
     }
@@ -152,6 +156,7 @@ impl Mode for Tracer<'_> {
         (position, branch): (usize, Branch),
         condition: Id,
     ) -> Result<usize, Stop> {
+        machine.mode.check_size()?;
         branch::follow(machine, frame, position, branch, condition)
     }
 
@@ -176,7 +181,7 @@ impl Mode for Tracer<'_> {
         // A callee with a frame has called to reserve it. What is left there serves no later call.
         if machine.mode.calls_seen > calls_before {
             let top = machine.cells.readable(machine.words[0])?;
-            machine.cells.forget_from(top);
+            machine.forget_from(top)?;
         }
         result
     }
@@ -216,6 +221,7 @@ fn call_function(
 ) -> Result<u32, Stop> {
     let frame = machine.words[0];
     let cells = machine.cells.readable(frame)?..machine.cells.end();
+    machine.fuel.burn_for_cells(cells.len())?;
     let arguments: Vec<Value> = cells.map(|cell| machine.cells.get(cell)).collect();
     let depends_on_inputs = arguments.iter().any(|value| matches!(value, Value::Unknown(_)));
     if !(depends_on_inputs && machine.mode.untraceable.contains(&function)) {
@@ -232,8 +238,9 @@ fn call_function(
         machine.words[0] = frame;
     }
 
-    let Tracer { trace, condition, calls_seen, .. } = &mut machine.mode;
+    let Tracer { trace, condition, calls_seen, arguments_kept, .. } = &mut machine.mode;
     *calls_seen += 1;
+    *arguments_kept += arguments.len();
     let arguments = arguments.into_iter().map(|value| trace.graph.id(value)).collect();
     let call = trace.graph.push(Node::Call(trace.calls.len() as u32), Range::ANY);
     let site = CallSite { function, frame, result, result_len };
@@ -244,5 +251,5 @@ fn call_function(
         let id = trace.graph.push(Node::Result { call: [call], element }, Range::ANY);
         machine.cells.set(cell, Value::Unknown(id));
     }
-    Ok(0)
+    machine.mode.check_size().map(|()| 0)
 }

@@ -16,6 +16,11 @@ use super::program::{Function, Program};
 /// What `memory.size` gives. The machine has its own stack, so the module need never grow it.
 const ALL_PAGES: u32 = 0xffff;
 
+/// How many looks at open operands and blocks a function may need, at least and for each byte.
+/// Without a bound, deep nesting would take quadratic time.
+const LEAST_EFFORT: usize = 1 << 22;
+const EFFORT_PER_BYTE: usize = 1 << 10;
+
 /// The instructions of `function`, unless it is malformed or does something unforeseen.
 pub fn translate(program: &Program, function: &Function) -> Option<Code> {
     let body = FunctionBody::new(BinaryReader::new(&function.body, 0));
@@ -34,6 +39,7 @@ pub fn translate(program: &Program, function: &Function) -> Option<Code> {
         code: Vec::new(),
         constants: Vec::new(),
         last_label: 0,
+        effort_left: function.body.len().saturating_mul(EFFORT_PER_BYTE).max(LEAST_EFFORT),
     };
     loop {
         match translator.next()? {
@@ -58,6 +64,7 @@ struct Translator<'a> {
     constants: Vec<Constant>,
     /// The last position that a jump may land on. No fusing reaches back past it.
     last_label: usize,
+    effort_left: usize,
 }
 
 impl<'a> Translator<'a> {
@@ -122,6 +129,12 @@ impl<'a> Translator<'a> {
             Wasm::End => self.close()?,
             _ => return None,
         }
+        Some(())
+    }
+
+    /// Pays for one pass over the open operands and blocks.
+    fn scan(&mut self) -> Option<()> {
+        self.effort_left = self.effort_left.checked_sub(self.stack.len() + self.blocks.len())?;
         Some(())
     }
 

@@ -13,11 +13,16 @@ impl Translator<'_> {
     }
 
     /// A register that holds nothing which is still needed.
-    pub(super) fn free_register(&self) -> Option<Register> {
-        (self.last_local.checked_add(1)?..=Register::MAX).find(|&register| {
-            !self.stack.iter().any(|entry| entry.uses(register))
+    pub(super) fn free_register(&mut self) -> Option<Register> {
+        for register in self.last_local.checked_add(1)?..=Register::MAX {
+            self.scan()?;
+            if !self.stack.iter().any(|entry| entry.uses(register))
                 && !self.blocks.iter().any(|block| block.result == Some(register))
-        })
+            {
+                return Some(register);
+            }
+        }
+        None
     }
 
     /// Emits an instruction whose result is the new top entry.
@@ -38,6 +43,7 @@ impl Translator<'_> {
 
     /// Computes the entries that use a register which may be about to change.
     pub(super) fn settle_users(&mut self, may_change: impl Fn(Register) -> bool) -> Option<()> {
+        self.scan()?;
         (0..self.stack.len()).try_for_each(|position| {
             let Place { base, index, .. } = self.stack[position];
             if may_change(base) || may_change(index) { self.settle(position) } else { Some(()) }
@@ -45,6 +51,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn set_local(&mut self, to: Register) -> Option<()> {
+        self.scan()?;
         if self.stack.split_last()?.1.iter().any(|entry| entry.uses(to)) {
             self.settle_users(|register| register == to)?;
         }
