@@ -19,6 +19,7 @@ export const engine: Engine = {
     if (!["auto", "webgpu", "wasm"].includes(backend)) {
       throw new SnarkjetError("Input", "the backends are auto, webgpu and wasm");
     }
+    refuseLimits(options);
     const first = backend !== "auto" ? backend : (await hasHardwareAdapter()) ? "webgpu" : "wasm";
     let placed = await place(files, first, isOneShot, options).catch((error: unknown) => {
       if (!mayRetreat(error, first, options)) throw error;
@@ -67,6 +68,7 @@ export const engine: Engine = {
 
   async witness(wasm, input, path, options) {
     if (path !== undefined) throw new SnarkjetError("Input", "a browser cannot write to a path");
+    refuseLimits(options);
     const circuit = await read(wasm, "the circuit", options);
     return Client.get(false).call(options, "witness", circuit, input);
   },
@@ -80,6 +82,13 @@ export const engine: Engine = {
   calldata: (proof, signals) => Client.get(false).call({}, "calldata", proof, signals),
   terminate: () => Client.stopAll(),
 };
+
+/** A browser cannot stop a module that is running, and a limit must not be ignored. */
+function refuseLimits({ witnessTimeLimit, witnessMemoryLimit }: Options): void {
+  if (witnessTimeLimit !== undefined || witnessMemoryLimit !== undefined) {
+    throw new SnarkjetError("Input", "a witness's limits can be set only in Node");
+  }
+}
 
 async function place(
   { zkey, wasm }: Files,

@@ -2,7 +2,7 @@ import { engine } from "#engine";
 
 import type { Key } from "./engine.js";
 import { inputJson } from "./sources.js";
-import type { Backend, Files, Input, Options, ProofAndSignals, Source } from "./types.js";
+import type { Backend, CallOptions, Files, Input, Options, ProofAndSignals, Source } from "./types.js";
 import { SnarkjetError } from "./types.js";
 
 /** An option that is not offered: the key is wanted for one proof only. */
@@ -39,7 +39,7 @@ export class Prover {
   }
 
   /** Calculates the witness of `input`, and proves it. The proof has been verified. */
-  async fullProve(input: Input, options?: Omit<Options, "backend">): Promise<ProofAndSignals> {
+  async fullProve(input: Input, options?: CallOptions): Promise<ProofAndSignals> {
     if (!this.#hasCircuit) {
       throw new SnarkjetError("Input", "this prover was made without the circuit's wasm");
     }
@@ -49,7 +49,7 @@ export class Prover {
   }
 
   /** Proves a wtns file. The proof has been verified. */
-  async prove(witness: Source, options?: Omit<Options, "backend">): Promise<ProofAndSignals> {
+  async prove(witness: Source, options?: CallOptions): Promise<ProofAndSignals> {
     return this.#prove(() => this.#key.prove(witness, { ...this.#options, ...options }));
   }
 

@@ -66,18 +66,29 @@ export interface Progress {
   milliseconds: number;
 }
 
-export interface Options {
+/** What is fixed once a key and its circuit are loaded. */
+export interface KeyOptions {
   /**
    * `auto`, the default, takes a GPU if there is one, and turns to WebAssembly or the CPU if
    * that fails. `webgpu` accepts a software adapter too, and reports a failure instead.
    */
   backend?: Backend | "auto";
+  /** Only in Node: the most milliseconds for a witness. By default, ten minutes. */
+  witnessTimeLimit?: number;
+  /** Only in Node: the most bytes of memory for the circuit's module. By default, 4 GiB. */
+  witnessMemoryLimit?: number;
+}
+
+/** What each call may have of its own. */
+export interface CallOptions {
   onProgress?: (progress: Progress) => void;
   /** Takes each line that the circuit prints with `log()`, which may show private values. */
   onLog?: (line: string) => void;
   /** Takes warnings about the key, the input or the GPU. By default they go to the console. */
   onWarning?: (text: string) => void;
 }
+
+export interface Options extends KeyOptions, CallOptions {}
 
 /** What snarkjs takes where these functions take options. Only its `warn` is used. */
 export interface Logger {

@@ -125,6 +125,8 @@ test("failures are typed errors, and the package goes on", async () => {
       groth16.prove(zkey, 7),
       groth16.prove(zkey, wrong, { backend: "abacus" }),
       disposed.prove(wrong),
+      groth16.fullProve(input, wasm, zkey, { witnessMemoryLimit: 1 }),
+      wtns.calculate(input, wasm, undefined, { witnessTimeLimit: -1 }),
     ];
     const errors = await Promise.all(attempts.map((attempt) => attempt.catch(describe)));
     const cutShort = ended.fullProve(input).catch(describe);
@@ -145,6 +147,8 @@ test("failures are typed errors, and the package goes on", async () => {
     /^Input: the witness must be/,
     /^Input: the backends are/,
     /^Input: .*disposed of/,
+    /^Limit: .*memory/,
+    /^Input: a witness's limit/,
     /^Unavailable: .*terminated/,
     /^Unavailable: .*terminated/,
   ];

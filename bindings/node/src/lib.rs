@@ -6,11 +6,12 @@
 mod call;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use napi::bindgen_prelude::{Either, Uint8Array};
 use napi_derive::napi;
 use snarkjet::{
-    Circuit, Input, Notice, Proof, Prover, ProverOptions, ProvingKey, PublicSignals, VerifyingKey,
+    Circuit, CircuitOptions, Input, Notice, Proof, Prover, ProverOptions, ProvingKey, PublicSignals, VerifyingKey,
     Witness,
 };
 
@@ -29,6 +30,34 @@ macro_rules! read {
             Either::B(content) => $type::from_bytes(content.to_vec()),
         }
     };
+}
+
+/// The package's options that reach the library.
+#[napi(object)]
+pub struct Choices {
+    pub backend: String,
+    pub witness_time_limit: Option<f64>,
+    pub witness_memory_limit: Option<f64>,
+}
+
+impl Choices {
+    fn circuit(&self, wasm: File) -> Result<Circuit, Failure> {
+        let (milliseconds, bytes) = (self.witness_time_limit, self.witness_memory_limit);
+        if !milliseconds.iter().chain(&bytes).all(|limit| (0.0..1e18).contains(limit)) {
+            return Err(Failure::new("Input", "a witness's limit is a finite number, from 0"));
+        }
+        let mut options = CircuitOptions::new();
+        if let Some(milliseconds) = milliseconds {
+            options = options.time_limit(Duration::from_secs_f64(milliseconds / 1e3));
+        }
+        if let Some(bytes) = bytes {
+            options = options.memory_limit(bytes as u64);
+        }
+        Ok(match wasm {
+            Either::A(path) => Circuit::open_with(path, &options),
+            Either::B(content) => Circuit::from_bytes_with(content.to_vec(), &options),
+        }?)
+    }
 }
 
 /// A place for a proving key on a device, and for its circuit.
@@ -51,15 +80,15 @@ impl Key {
         &self,
         zkey: File,
         wasm: Option<File>,
-        backend: String,
+        choices: Choices,
         one_shot: bool,
         listener: Listener,
     ) -> napi::Result<()> {
         let this = self.clone();
         Call::start(listener, move |call| {
             let end = call.begin("load");
-            let options = ProverOptions::new().backend(backend.parse()?).one_shot(one_shot);
-            let circuit = wasm.map(|wasm| read!(Circuit, wasm)).transpose()?;
+            let options = ProverOptions::new().backend(choices.backend.parse()?).one_shot(one_shot);
+            let circuit = wasm.map(|wasm| choices.circuit(wasm)).transpose()?;
             let key = read!(ProvingKey, zkey)?;
             let prover = Prover::new(&key, &options)?;
             end();
@@ -141,10 +170,11 @@ pub fn witness(
     wasm: File,
     input: String,
     path: Option<String>,
+    choices: Choices,
     listener: Listener,
 ) -> napi::Result<()> {
     Call::start(listener, move |call| {
-        let witness = calculate(call, &read!(Circuit, wasm)?, input)?;
+        let witness = calculate(call, &choices.circuit(wasm)?, input)?;
         path.map(|path| witness.save(path)).transpose()?;
         // Room for all of it, since growing would leave copies behind.
         let mut wtns = Vec::with_capacity(32 * witness.wires() + 256);

@@ -1,14 +1,15 @@
 //! Circuits, provers and verifiers. Each call releases the GIL.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
-use snarkjet::{Input, Notice, Proof, ProverOptions, ProvingKey, PublicSignals, Witness};
+use snarkjet::{CircuitOptions, Input, Notice, Proof, ProverOptions, ProvingKey, PublicSignals, Witness};
 use zeroize::Zeroizing;
 
-use crate::error::Result;
+use crate::error::{Result, refusal};
 
 /// A file: its content, or where it is.
 #[derive(FromPyObject)]
@@ -20,8 +21,8 @@ enum Source {
 impl Source {
     fn read<T>(
         &self,
-        open: fn(PathBuf) -> snarkjet::Result<T>,
-        parse: fn(Vec<u8>) -> snarkjet::Result<T>,
+        open: impl FnOnce(PathBuf) -> snarkjet::Result<T>,
+        parse: impl FnOnce(Vec<u8>) -> snarkjet::Result<T>,
     ) -> snarkjet::Result<T> {
         match self {
             Self::Content(content) => parse(content.to_vec()),
@@ -36,8 +37,14 @@ pub struct Circuit(snarkjet::Circuit);
 #[pymethods]
 impl Circuit {
     #[new]
-    fn new(py: Python, wasm: Source) -> Result<Self> {
-        Ok(Self(py.detach(|| wasm.read(snarkjet::Circuit::open, snarkjet::Circuit::from_bytes))?))
+    fn new(py: Python, wasm: Source, seconds: Option<f64>, bytes: Option<u64>) -> Result<Self> {
+        let time = seconds.map(Duration::try_from_secs_f64).transpose();
+        let time = time.map_err(|_| refusal("a time limit is a number of seconds, from 0"))?;
+        let mut options = time.into_iter().fold(CircuitOptions::new(), CircuitOptions::time_limit);
+        options = bytes.into_iter().fold(options, CircuitOptions::memory_limit);
+        let open = |path| snarkjet::Circuit::open_with(path, &options);
+        let parse = |content| snarkjet::Circuit::from_bytes_with(content, &options);
+        Ok(Self(py.detach(|| wasm.read(open, parse))?))
     }
 
     /// Gives `notify(is_warning, text)` each notice, even if the calculation then fails.

@@ -81,8 +81,9 @@ def test_big_integers_and_arrays_are_exact(prover):
     assert warnings[0].filename == __file__
 
 
-def test_log_lines_reach_the_caller(tmp_path):
-    source = "pragma circom 2.2.0; template T() { signal input x; log(x); x === 1; }"
+def test_log_lines_reach_the_caller_and_a_witness_has_a_time_limit(tmp_path):
+    body = "signal input x; log(x); var n = x; while (n > 7) { n++; } x === 1;"
+    source = f"pragma circom 2.2.0; template T() {{ {body} }}"
     (tmp_path / "t.circom").write_text(source + " component main = T();")
     circom = ["node", PACKAGES / "circom-2.2.3/cli.js", "t.circom", "--wasm"]
     subprocess.run(circom, cwd=tmp_path, check=True)
@@ -90,6 +91,8 @@ def test_log_lines_reach_the_caller(tmp_path):
     with pytest.raises(Error) as raised:
         Circuit(tmp_path / "t_js/t.wasm").witness({"x": 7}, on_log=lines.append)
     assert (raised.value.kind, lines) == ("Assertion", ["7"])
+    with pytest.raises(Error, match="time limit of 100ms"):
+        Circuit(tmp_path / "t_js/t.wasm", time_limit=0.1).witness({"x": 8})
 
 
 def test_failures_are_typed_and_name_their_cause(prover):
@@ -104,6 +107,8 @@ def test_failures_are_typed_and_name_their_cause(prover):
         (lambda: prover.full_prove({**invoice(1), "fee": [1]}), "Input", "fee"),
         (lambda: prover.full_prove(invoice({1})), "Input", "`qty` holds a set"),
         (lambda: prover.prove(wrong), "SelfCheck", "does not fit"),
+        (lambda: Prover(ZKEY, Circuit(WASM, memory_limit=1)).full_prove(INPUT), "Limit", "memory"),
+        (lambda: Circuit(WASM, time_limit=-1), "Input", "a time limit is"),
         (lambda: VerifyingKey({}), "Format", "the verification key"),
     ]:
         with pytest.raises(Error, match=phrase) as raised:

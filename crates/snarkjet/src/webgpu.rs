@@ -6,12 +6,18 @@ use snarkjet_webgpu::{Adapter, AdapterKind, Api, Options, WebGpu};
 use crate::Backend;
 
 impl Backend {
-    /// Opens the adapter at `ordinal`, or else the best, for snarkjet's own command line too.
+    /// The adapter that the library would open, for snarkjet's own command line.
+    #[cfg(feature = "__internal")]
+    #[doc(hidden)]
+    pub async fn open_adapter(self, ordinal: Option<usize>, portable: bool) -> Result<WebGpu> {
+        self.adapter(ordinal, portable).await
+    }
+
+    /// Opens the adapter at `ordinal`, or else the best.
     ///
     /// `Auto` never takes a software adapter. Unless one is numbered, it takes only a card or one of
     /// Apple's: other integrated GPUs multiply more slowly than the cores beside them.
-    #[doc(hidden)]
-    pub async fn open_adapter(self, ordinal: Option<usize>, portable: bool) -> Result<WebGpu> {
+    pub(crate) async fn adapter(self, ordinal: Option<usize>, portable: bool) -> Result<WebGpu> {
         let api = (self == Self::Metal).then_some(Api::Metal);
         let adapter = Adapter::at(api, ordinal.unwrap_or(0)).await?;
         if self == Self::Auto && !is_worthwhile(adapter.kind, adapter.api, ordinal.is_some()) {

@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 
 import type { Failure, Notice } from "../messages.js";
-import { SnarkjetError } from "../types.js";
+import { type KeyOptions, SnarkjetError } from "../types.js";
 
 /** A path, or a file's content. */
 export type File = string | Uint8Array;
@@ -11,11 +11,14 @@ export type File = string | Uint8Array;
 /** Hears any number of notices, and then how the call ended. */
 export type Listener<T> = (reply: Notice | { result: T } | { failure: Failure }) => void;
 
+/** The options that reach the library. */
+export type Choices = Omit<KeyOptions, "backend"> & { backend: string };
+
 export interface NativeKey {
   load(
     zkey: File,
     wasm: File | undefined,
-    backend: string,
+    choices: Choices,
     isOneShot: boolean,
     listener: Listener<string[]>,
   ): void;
@@ -30,6 +33,7 @@ interface Addon {
     wasm: File,
     input: string,
     path: string | undefined,
+    choices: Choices,
     listener: Listener<Uint8Array>,
   ): void;
   verify(key: string, signals: string, proof: string, listener: Listener<boolean>): void;

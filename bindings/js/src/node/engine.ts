@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import type { Engine } from "../engine.js";
 import { read } from "../sources.js";
 import type { Backend, Options, Source } from "../types.js";
-import { type File, type NativeKey, addon } from "./addon.js";
+import { type Choices, type File, type NativeKey, addon } from "./addon.js";
 import { call, rejectAll } from "./calls.js";
 
 const keys = new Set<NativeKey>();
@@ -14,10 +14,9 @@ export const engine: Engine = {
   async load({ zkey, wasm }, isOneShot, options) {
     const circuit = wasm === undefined ? undefined : await file(wasm, "the circuit", options);
     const provingKey = await file(zkey, "the proving key", options);
-    const wanted = options.backend === "wasm" ? "cpu" : (options.backend ?? "auto");
     const key = new (addon().Key)();
     const [backend, device] = await call<string[]>(options, (listener) =>
-      key.load(provingKey, circuit, wanted, isOneShot, listener),
+      key.load(provingKey, circuit, choices(options), isOneShot, listener),
     );
     keys.add(key);
     return {
@@ -34,7 +33,7 @@ export const engine: Engine = {
 
   async witness(wasm, input, path, options) {
     const circuit = await file(wasm, "the circuit", options);
-    return call(options, (listener) => addon().witness(circuit, input, path, listener));
+    return call(options, (listener) => addon().witness(circuit, input, path, choices(options), listener));
   },
 
   verify(key, signals, proof) {
@@ -56,6 +55,10 @@ export const engine: Engine = {
     keys.clear();
   },
 };
+
+function choices({ backend = "auto", ...others }: Options): Choices {
+  return { ...others, backend: backend === "wasm" ? "cpu" : backend };
+}
 
 async function unload(key: NativeKey): Promise<void> {
   // Only `terminate` can reject it, and that unloads every key.

@@ -25,10 +25,16 @@ class Proof(TypedDict):
 
 
 class Circuit:
-    """The witness generator in a circuit.wasm. It gets faster from its third witness on."""
+    """The witness generator in a circuit.wasm. It gets faster from its third witness on.
 
-    def __init__(self, wasm: Source) -> None:
-        self._native = _native.Circuit(wasm)
+    A witness may take `time_limit` seconds, and the module `memory_limit` bytes: by default, ten
+    minutes and 4 GiB. To reach either is an `Error` of the kind `Limit`.
+    """
+
+    def __init__(
+        self, wasm: Source, *, time_limit: float | None = None, memory_limit: int | None = None
+    ) -> None:
+        self._native = _native.Circuit(wasm, time_limit, memory_limit)
 
     def witness(self, input: Input, *, on_log: _Logger = None) -> bytes:
         """The wtns file for `input`. `on_log` takes the circuit's `log()` lines."""
@@ -70,14 +76,14 @@ class Prover:
     def __init__(
         self,
         zkey: Source,
-        wasm: Source | None = None,
+        wasm: Circuit | Source | None = None,
         *,
         backend: Backend = "auto",
         device: int | None = None,
         gpu_memory: int | None = None,
         verifying_key: VerifyingKey | None = None,
     ) -> None:
-        self._circuit = None if wasm is None else Circuit(wasm)
+        self._circuit = wasm if isinstance(wasm, Circuit | None) else Circuit(wasm)
         key = None if verifying_key is None else verifying_key._native
         self._native = _native.Prover(zkey, backend, device, gpu_memory, key)
         if self._native.weakness:

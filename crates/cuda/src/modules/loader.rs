@@ -55,16 +55,26 @@ impl Loader {
 
     pub(crate) fn load(&self, gpu: &Gpu, source: &Source) -> Result<Module> {
         let card = gpu.card();
+        let mut refusal = None;
         for image in targets(card.architecture).flat_map(|target| self.stored(source, target)) {
             match Module::load(gpu, &image) {
                 // An older driver refuses a newer compiler's code.
-                Err(DeviceError::Fault(cause)) => tracing::debug!(source = source.name(), cause),
+                Err(DeviceError::Fault(cause)) => {
+                    tracing::debug!(source = source.name(), cause);
+                    refusal = Some(cause);
+                }
                 loaded => return loaded,
             }
         }
 
         tracing::info!("compiling the CUDA kernels {}, once", source.name());
-        let nvrtc = self.nvrtc(card.driver_version)?;
+        let nvrtc = self.nvrtc(card.driver_version).map_err(|absence| match refusal {
+            Some(cause) => DeviceError::Unavailable(format!(
+                "the driver refuses the compiled kernels, and may be too old for them ({cause}); \
+                 without a newer one, {absence}"
+            )),
+            None => absence,
+        })?;
         let compile = |target| nvrtc.compile(source, target).map(|image| (target, image));
         let (target, image) = match compile(Target::Cubin(card.architecture)) {
             Err(DeviceError::Unavailable(_)) => compile(Target::Ptx),

@@ -57,7 +57,7 @@ impl Device {
 
     #[cfg(all(feature = "webgpu", not(target_family = "wasm")))]
     fn adapter(backend: Backend, ordinal: usize) -> Result<Self> {
-        let gpu = pollster::block_on(backend.open_adapter(Some(ordinal), false))?;
+        let gpu = pollster::block_on(backend.adapter(Some(ordinal), false))?;
         Ok(Self(Arc::new(Kind::WebGpu(gpu))))
     }
 

@@ -127,6 +127,7 @@ impl Circuit {
     }
 
     /// As [`from_bytes`](Self::from_bytes) on another WebAssembly engine, for snarkjet's own bindings.
+    #[cfg(feature = "__internal")]
     #[doc(hidden)]
     pub fn on_engine(wasm: Vec<u8>, engine: Arc<dyn plain::Engine>) -> Result<Self> {
         Ok(Self::of(Calculator::new(InputFile::new(Self::UNNAMED, wasm), engine)?))

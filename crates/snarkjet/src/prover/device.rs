@@ -120,7 +120,7 @@ impl Device {
                 return Err(Error::new(ErrorKind::Unavailable, cause));
             }
             None => {
-                pollster::block_on(options.backend.open_adapter(options.device, options.portable))?
+                pollster::block_on(options.backend.adapter(options.device, options.portable))?
             }
         };
         let (backend, name) = (Backend::of_adapter(&gpu), gpu.adapter().to_string());

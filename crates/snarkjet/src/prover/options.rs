@@ -68,7 +68,7 @@ impl ProverOptions {
 }
 
 /// For snarkjet's own command line and bindings.
-#[cfg(feature = "webgpu")]
+#[cfg(all(feature = "webgpu", feature = "__internal"))]
 #[doc(hidden)]
 impl ProverOptions {
     /// Whether WebGPU uses only what every browser has.

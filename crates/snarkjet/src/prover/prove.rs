@@ -84,6 +84,7 @@ impl Prover {
     /// As [`prove`](Self::prove), for snarkjet's own bindings to browsers, which cannot block.
     ///
     /// It calls `checking` when only the self-check is left.
+    #[cfg(feature = "__internal")]
     #[doc(hidden)]
     pub async fn prove_without_blocking(
         &self,
