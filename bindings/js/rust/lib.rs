@@ -98,14 +98,20 @@ pub struct Key(snarkjet::Prover);
 #[wasm_bindgen]
 impl Key {
     /// Loads a zkey on WebGPU or on this module's own threads.
-    pub async fn load(zkey: Vec<u8>, on_gpu: bool, one_shot: bool) -> Result<Self, Failure> {
+    pub async fn load(
+        zkey: Vec<u8>,
+        on_gpu: bool,
+        one_shot: bool,
+        constant_work: bool,
+    ) -> Result<Self, Failure> {
         let key = ProvingKey::from_bytes(zkey)?;
         let options = if on_gpu {
             gpu_options().await?
         } else {
             ProverOptions::new().backend(snarkjet::Backend::Cpu)
         };
-        Ok(Self(snarkjet::Prover::new(&key, &options.one_shot(one_shot))?))
+        let options = options.one_shot(one_shot).constant_work(constant_work);
+        Ok(Self(snarkjet::Prover::new(&key, &options)?))
     }
 
     /// The device in words.

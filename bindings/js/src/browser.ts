@@ -99,7 +99,8 @@ async function place(
   const client = Client.get(backend === "wasm");
   const circuit = wasm === undefined ? undefined : await read(wasm, "the circuit", options);
   const key = await read(zkey, "the proving key", options);
-  const loaded = await client.call(options, "load", key, circuit, backend === "webgpu", isOneShot);
+  const choices = { onGpu: backend === "webgpu", isOneShot, constantWork: !!options.constantWork };
+  const loaded = await client.call(options, "load", key, circuit, choices);
   return { ...loaded, backend, client };
 }
 

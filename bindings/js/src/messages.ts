@@ -8,6 +8,13 @@ export type Role = {
   alarm: string;
 } & ({ threads: number } | { module: WebAssembly.Module; memory: WebAssembly.Memory });
 
+/** How a key is loaded. */
+export interface Choices {
+  onGpu: boolean;
+  isOneShot: boolean;
+  constantWork: boolean;
+}
+
 export interface Loaded {
   /** Names the key in later calls. */
   handle: number;
@@ -17,7 +24,7 @@ export interface Loaded {
 
 /** What a worker can do. JSON crosses as text. */
 export interface Calls {
-  load(zkey: Uint8Array, wasm: Uint8Array | undefined, onGpu: boolean, oneShot: boolean): Loaded;
+  load(zkey: Uint8Array, wasm: Uint8Array | undefined, choices: Choices): Loaded;
   /** Takes a wtns file, or an input for the circuit that was loaded with the key. */
   prove(handle: number, witnessOrInput: Uint8Array | string): string[];
   unload(handle: number): void;

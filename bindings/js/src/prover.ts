@@ -2,7 +2,15 @@ import { engine } from "#engine";
 
 import type { Key } from "./engine.js";
 import { inputJson } from "./sources.js";
-import type { Backend, CallOptions, Files, Input, Options, ProofAndSignals, Source } from "./types.js";
+import type {
+  Backend,
+  CallOptions,
+  Files,
+  Input,
+  Options,
+  ProofAndSignals,
+  Source,
+} from "./types.js";
 import { SnarkjetError } from "./types.js";
 
 /** An option that is not offered: the key is wanted for one proof only. */

@@ -73,6 +73,8 @@ export interface KeyOptions {
    * that fails. `webgpu` accepts a software adapter too, and reports a failure instead.
    */
   backend?: Backend | "auto";
+  /** Whether proving takes as long for one witness as for any other. Calculating it does not. */
+  constantWork?: boolean;
   /** Only in Node: the most milliseconds for a witness. By default, ten minutes. */
   witnessTimeLimit?: number;
   /** Only in Node: the most bytes of memory for the circuit's module. By default, 4 GiB. */

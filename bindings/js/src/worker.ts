@@ -112,10 +112,11 @@ function implementation(
   }
 
   return {
-    async load(zkey, wasm, onGpu, oneShot) {
+    async load(zkey, wasm, { onGpu, isOneShot, constantWork }) {
       const end = begin("load");
       const circuit = wasm && new library.Circuit(wasm);
-      const key = await library.Key.load(zkey, onGpu, oneShot).catch((error: unknown) => {
+      const loading = library.Key.load(zkey, onGpu, isOneShot, constantWork);
+      const key = await loading.catch((error: unknown) => {
         circuit?.free();
         throw error;
       });

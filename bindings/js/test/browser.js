@@ -33,15 +33,15 @@ async function assertSnarkjsAccepts({ proof, publicSignals }, expected = ["72", 
   assert.ok(await snarkjs.groth16.verify(KEY, publicSignals, proof));
 }
 
-function fullProve(page, backend) {
+function fullProve(page, backend, constantWork = false) {
   return page.evaluate(
-    async ({ input, wasm, zkey, backend }) => {
+    async ({ input, wasm, zkey, options }) => {
       const ended = [];
       const onProgress = ({ stage, fraction }) => fraction === 1 && ended.push(stage);
-      const made = await snarkjet.groth16.fullProve(input, wasm, zkey, { backend, onProgress });
+      const made = await snarkjet.groth16.fullProve(input, wasm, zkey, { ...options, onProgress });
       return { ...made, ended };
     },
-    { ...FILES, backend },
+    { ...FILES, options: { backend, constantWork } },
   );
 }
 
@@ -67,6 +67,10 @@ for (const backend of ["wasm", "webgpu"]) {
     const made = await fullProve(plain, backend);
     await assertSnarkjsAccepts(made);
     assert.deepEqual(made.ended, ["download", "download", "load", "witness", "prove", "check"]);
+  });
+
+  test(`snarkjs accepts a proof of constant work from ${backend}`, async () => {
+    await assertSnarkjsAccepts(await fullProve(plain, backend, true));
   });
 }
 

@@ -80,7 +80,8 @@ test("files are paths, URLs or bytes, and the other functions agree with snarkjs
 
 test("a prover serves many calls at once, and does not keep the process alive", async () => {
   const { backend, totals } = await run(async ({ input, wasm, zkey }) => {
-    const prover = await snarkjet.Prover.create({ zkey, wasm }, { backend: "wasm" });
+    const options = { backend: "wasm", constantWork: true };
+    const prover = await snarkjet.Prover.create({ zkey, wasm }, options);
     const inputs = Array.from({ length: 40 }, (_, qty) => ({ ...input, qty: BigInt(qty) }));
     const proofs = await Promise.all(inputs.map((each) => prover.fullProve(each)));
     return { backend: prover.backend, totals: proofs.map((made) => made.publicSignals[0]) };

@@ -11,8 +11,8 @@ use std::time::Duration;
 use napi::bindgen_prelude::{Either, Uint8Array};
 use napi_derive::napi;
 use snarkjet::{
-    Circuit, CircuitOptions, Input, Notice, Proof, Prover, ProverOptions, ProvingKey, PublicSignals, VerifyingKey,
-    Witness,
+    Circuit, CircuitOptions, Input, Notice, Proof, Prover, ProverOptions, ProvingKey,
+    PublicSignals, VerifyingKey, Witness,
 };
 
 use crate::call::{Call, Failure, Listener, Reply, Value};
@@ -36,6 +36,7 @@ macro_rules! read {
 #[napi(object)]
 pub struct Choices {
     pub backend: String,
+    pub constant_work: Option<bool>,
     pub witness_time_limit: Option<f64>,
     pub witness_memory_limit: Option<f64>,
 }
@@ -87,7 +88,10 @@ impl Key {
         let this = self.clone();
         Call::start(listener, move |call| {
             let end = call.begin("load");
-            let options = ProverOptions::new().backend(choices.backend.parse()?).one_shot(one_shot);
+            let options = ProverOptions::new()
+                .backend(choices.backend.parse()?)
+                .one_shot(one_shot)
+                .constant_work(choices.constant_work.unwrap_or(false));
             let circuit = wasm.map(|wasm| choices.circuit(wasm)).transpose()?;
             let key = read!(ProvingKey, zkey)?;
             let prover = Prover::new(&key, &options)?;

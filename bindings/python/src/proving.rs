@@ -6,7 +6,9 @@ use std::time::Duration;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
-use snarkjet::{CircuitOptions, Input, Notice, Proof, ProverOptions, ProvingKey, PublicSignals, Witness};
+use snarkjet::{
+    CircuitOptions, Input, Notice, Proof, ProverOptions, ProvingKey, PublicSignals, Witness,
+};
 use zeroize::Zeroizing;
 
 use crate::error::{Result, refusal};
@@ -101,9 +103,11 @@ impl Prover {
         backend: &str,
         device: Option<usize>,
         gpu_memory: Option<u64>,
+        constant_work: bool,
         verifying_key: Option<&VerifyingKey>,
     ) -> Result<Self> {
-        let mut options = ProverOptions::new().backend(backend.parse()?);
+        let mut options =
+            ProverOptions::new().backend(backend.parse()?).constant_work(constant_work);
         options = device.into_iter().fold(options, ProverOptions::device);
         options = gpu_memory.into_iter().fold(options, ProverOptions::gpu_memory);
         if let Some(VerifyingKey(key)) = verifying_key {

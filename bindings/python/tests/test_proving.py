@@ -46,6 +46,11 @@ def test_snarkjs_accepts_a_proof(prover):
     assert prover.backend == "cpu" and prover.device_name.startswith("CPU")
 
 
+def test_snarkjs_accepts_a_proof_of_constant_work():
+    proof, public = Prover(ZKEY, WASM, backend="cpu", constant_work=True).full_prove(invoice(5))
+    assert public == signals(5) and snarkjs_accepts(proof, public)
+
+
 def test_a_witness_is_that_of_snarkjs_and_can_be_proved(tmp_path):
     theirs = tmp_path / "witness.wtns"
     snarkjs("wtns calculate", WASM, INPUT, theirs)

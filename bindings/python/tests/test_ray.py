@@ -54,7 +54,7 @@ def test_with_no_cluster_a_pool_stays_on_this_machine(monkeypatch, tmp_path):
     from snarkjet.ray import Pool
 
     home, taken = os.environ["HOME"], itertools.count()
-    with Pool(CIRCUITS) as pool:
+    with Pool(CIRCUITS, constant_work=True) as pool:
         assert len(pool.devices) == 1 and os.environ["HOME"] == home
         endless = pool.map("invoice", map(invoice, taken))
         assert [next(endless).get()[1] for _ in range(20)] == list(map(signals, range(20)))

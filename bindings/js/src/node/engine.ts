@@ -33,7 +33,9 @@ export const engine: Engine = {
 
   async witness(wasm, input, path, options) {
     const circuit = await file(wasm, "the circuit", options);
-    return call(options, (listener) => addon().witness(circuit, input, path, choices(options), listener));
+    return call(options, (listener) =>
+      addon().witness(circuit, input, path, choices(options), listener),
+    );
   },
 
   verify(key, signals, proof) {

@@ -25,6 +25,7 @@ class Prover:
         backend: str,
         device: int | None,
         gpu_memory: int | None,
+        constant_work: bool,
         verifying_key: VerifyingKey | None,
     ) -> None: ...
     def prove(self, witness: _Calculated | Source) -> tuple[str, str]: ...

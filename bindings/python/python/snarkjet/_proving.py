@@ -70,7 +70,8 @@ class Prover:
     """A zkey that stays loaded on a device. Any number of threads may prove with it at once.
 
     Only `full_prove` needs `wasm`. `device` is a GPU's number, and `gpu_memory` the most bytes to
-    use there. Proofs are checked against `verifying_key`, or else the zkey's own.
+    use there. With `constant_work`, proving takes as long for one witness as for any other.
+    Proofs are checked against `verifying_key`, or else the zkey's own.
     """
 
     def __init__(
@@ -81,11 +82,12 @@ class Prover:
         backend: Backend = "auto",
         device: int | None = None,
         gpu_memory: int | None = None,
+        constant_work: bool = False,
         verifying_key: VerifyingKey | None = None,
     ) -> None:
         self._circuit = wasm if isinstance(wasm, Circuit | None) else Circuit(wasm)
         key = None if verifying_key is None else verifying_key._native
-        self._native = _native.Prover(zkey, backend, device, gpu_memory, key)
+        self._native = _native.Prover(zkey, backend, device, gpu_memory, constant_work, key)
         if self._native.weakness:
             warnings.warn(self._native.weakness, SnarkjetWarning, stacklevel=2)
 

@@ -45,6 +45,7 @@ class Pool:
 
     A circuit is a zkey, or a zkey and its wasm. They are read here, so nodes need no shared disk.
     The backend `auto` takes the GPUs if the cluster has any, and else the cores.
+    `constant_work` is that of `Prover`.
 
     It uses the Ray that this process is connected to, or else the one at `RAY_ADDRESS`. With
     neither, it starts one on this machine, which listens on loopback and ends with the pool.
@@ -55,6 +56,7 @@ class Pool:
         circuits: Mapping[str, Source | tuple[Source, Source]],
         *,
         backend: Literal["auto", "cpu", "cuda"] = "auto",
+        constant_work: bool = False,
     ) -> None:
         if backend not in ("auto", "cpu", "cuda"):
             raise Error("Input", "a pool's backends are auto, cpu and cuda")
@@ -72,7 +74,10 @@ class Pool:
                 name: [ray.put(content(f)) for f in (each if isinstance(each, tuple) else [each])]
                 for name, each in circuits.items()
             }
-            options = {"backend": backend if self._hardware.are_gpus else "cpu"}
+            options = {
+                "backend": backend if self._hardware.are_gpus else "cpu",
+                "constant_work": constant_work,
+            }
             setup = Setup(files, options, environment, self._hardware.in_flight)
             here = pinned_to(ray.get_runtime_context().get_node_id())
             self._roster = f"snarkjet-{uuid.uuid4()}"
