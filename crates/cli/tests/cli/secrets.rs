@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use snarkjet_device::conformance::Seeded;
 use snarkjet_testkit::{Folder, Run, fixture};
 
-use crate::support::{BINARY, Snarkjet, emulator, lavapipe, r, with_keys};
+use crate::support::{BINARY, Snarkjet, emulator, lavapipe, r, report_not_run, with_keys};
 
 const FULLPROVE: &str = "groth16 fullprove seed.json chain254.wasm chain254.zkey";
 const PROVE: &str = "groth16 prove chain254.zkey seed.wtns";
@@ -102,10 +102,13 @@ fn nothing_is_left_in_a_cards_memory_or_in_pinned_memory() {
 #[test]
 fn the_leak_finder_sees_into_a_card_which_was_lost_before_its_wipe() {
     let (folder, private) = secrets();
-    let mut launcher = emulator(&folder);
-    launcher.env("SNARKJET_EMULATOR_FAULT", "loss 50");
-    let run = watched(launcher, BINARY, &format!("{PROVE} --backend cuda")).succeeds();
-    assert!(run.stderr.split_whitespace().count() > private.len(), "{run:#?}");
+    let lose_at = |call: usize| {
+        let mut launcher = emulator(&folder);
+        launcher.env("SNARKJET_EMULATOR_FAULT", format!("loss {call}"));
+        watched(launcher, BINARY, &format!("{PROVE} --backend cuda")).succeeds().stderr
+    };
+    let mut reports = (10..).step_by(10).map(lose_at).take_while(|text| text.contains("injected"));
+    assert!(reports.any(|text| text.split_whitespace().count() > private.len()));
 }
 
 #[test]
@@ -147,7 +150,6 @@ fn a_crash_writes_no_core_file() {
     };
     assert!(!dumps(BINARY, "groth16 prove chain254.zkey /dev/stdin"));
     if !dumps("wc", "-l") {
-        // Written past the test runner, which would hide it.
-        writeln!(std::io::stderr(), "not tested: this system writes no core files at all").unwrap();
+        report_not_run("this system writes no core files at all");
     }
 }

@@ -114,3 +114,9 @@ impl Snarkjet for Folder {
         witness.values().map(|value| BigUint::from_bytes_le(value).to_string()).collect()
     }
 }
+
+/// Says that this test cannot run here, past the harness, which would hide `eprintln!`.
+pub fn report_not_run(reason: &str) {
+    let line = format!("NOT RUN: {}, as {reason}\n", std::thread::current().name().unwrap_or("?"));
+    std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
+}

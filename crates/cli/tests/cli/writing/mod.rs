@@ -6,13 +6,12 @@ mod interrupted;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::io::Write;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use snarkjet_testkit::{Circom, Folder, Run, repository, tool};
 
-use crate::support::{BINARY, Snarkjet, commands, runs};
+use crate::support::{BINARY, Snarkjet, commands, report_not_run, runs};
 
 const OLD: &[u8] = b"the old output";
 
@@ -167,9 +166,7 @@ fn is_allowed(probe: &[&str]) -> bool {
     let output = Command::new(probe[0]).args(&probe[1..]).output();
     let allowed = output.is_ok_and(|output| output.status.success());
     if !allowed {
-        // The harness would hide what `eprintln!` writes.
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(std::io::stderr(), "NOT RUN: {test}, as `{}` fails", probe.join(" ")).unwrap();
+        report_not_run(&format!("`{}` fails", probe.join(" ")));
     }
     allowed
 }
