@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times one key on witnesses of zeros, bits and random values, with and without --constant-work.
 
-The circuit multiplies neighbouring inputs, so any values satisfy it. The prover verifies each proof.
+The circuit multiplies neighbouring inputs, so any values satisfy it. Each proof is verified.
 """
 
 import argparse

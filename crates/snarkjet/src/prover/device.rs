@@ -119,9 +119,7 @@ impl Device {
                 let cause = "in a browser, only the npm package reaches WebGPU";
                 return Err(Error::new(ErrorKind::Unavailable, cause));
             }
-            None => {
-                pollster::block_on(options.backend.adapter(options.device, options.portable))?
-            }
+            None => pollster::block_on(options.backend.adapter(options.device, options.portable))?,
         };
         let (backend, name) = (Backend::of_adapter(&gpu), gpu.adapter().to_string());
         Ok(Self { points: Box::new(gpu), backend, name })

@@ -60,11 +60,10 @@ fn transform<T: Element>(args: &Args, field: &Field, direction: Direction) -> Ou
     let device = chosen_device(args, false)?;
     let input = args.path(0);
     let modulus = field.modulus();
-    let row: Vec<T> =
-        json::integers(&InputFile::open(input)?, |value| match value < *modulus {
-            true => Ok(element(field, &value)),
-            false => Err(format!("is not below the modulus {modulus}")),
-        })?;
+    let row: Vec<T> = json::integers(&InputFile::open(input)?, |value| match value < *modulus {
+        true => Ok(element(field, &value)),
+        false => Err(format!("is not below the modulus {modulus}")),
+    })?;
     let mut output = Output::create(args.path(1))?;
 
     let on = |device: &Device, mut row: Vec<T>| {
