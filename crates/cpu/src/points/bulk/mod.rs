@@ -27,9 +27,8 @@ impl Bulk for Cpu {
         let first = self.install(|| {
             let batch = batch_size(&*adder, points.len() / size);
             points.par_chunks(batch * size).enumerate().find_map_first(|(index, points)| {
-                let mut scaler = Scaler::new(&*adder, group);
                 let first =
-                    with_group!(group, G => subgroup::first_invalid::<G>(&mut scaler, points));
+                    with_group!(group, G => subgroup::first_invalid::<G>(&mut *adder.fork(), points));
                 Some(index * batch + first?)
             })
         });

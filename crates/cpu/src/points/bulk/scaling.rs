@@ -29,8 +29,7 @@ impl Scaler {
         &mut *self.adder
     }
 
-    /// Multiplies point `i` by `scalar(i)`. Halves that are 0 throughout cost nothing, so a scalar
-    /// without a second half also serves points outside the subgroup.
+    /// Multiplies point `i` by `scalar(i)`. Halves that are 0 throughout cost nothing.
     pub fn scale<'a>(&mut self, points: &mut [u8], scalar: &dyn Fn(usize) -> &'a PackedGlv) {
         let count = (points.len() / self.group.point_bytes()) as u32;
         let half = |i: u32, half: usize| {
@@ -62,11 +61,7 @@ impl Scaler {
                 self.adder.add(points, &self.tables[h], &self.additions);
                 self.forget();
             }
-            self.additions.extend((0..count).map(|i| Addition::of_point(i, i, false)));
-            for _ in 0..if index > 0 { WIDTH } else { 0 } {
-                self.adder.add(points, &[], &self.additions);
-            }
-            self.additions.clear();
+            self.adder.double(points, if index > 0 { WIDTH } else { 0 });
         }
     }
 

@@ -8,13 +8,12 @@ use ark_ec::short_weierstrass::Affine;
 use ark_ff::{Field, PrimeField};
 use num_bigint::BigUint;
 use snarkjet_algebra::{CurveId, Group, GroupId};
-use snarkjet_layout::{PackedAffine, PackedGlv, as_bytes, read_all};
+use snarkjet_layout::{Montgomery, PackedAffine, as_bytes, read_all};
 
-use super::scaling::Scaler;
-use crate::points::adder::Addition;
+use crate::points::adder::{Adder, Addition};
 
 /// The magnitude of `x`, which is positive for BN254 and negative for BLS12-381.
-fn parameter(curve: CurveId) -> u128 {
+fn parameter(curve: CurveId) -> u64 {
     match curve {
         CurveId::Bn254 => 0x44e9_92b4_4a69_09f1,
         CurveId::Bls12_381 => 0xd201_0000_0001_0000,
@@ -22,66 +21,127 @@ fn parameter(curve: CurveId) -> u128 {
 }
 
 /// The position of the first of `bytes` that is not a point of the subgroup.
-pub(super) fn first_invalid<G: Group>(scaler: &mut Scaler, bytes: &[u8]) -> Option<usize> {
-    let points: Vec<Affine<G>> = read_all::<PackedAffine<G>>(bytes)
-        .map_while(|packed| packed.unpack().filter(Affine::is_on_curve))
-        .collect();
-    let on_curve = &bytes[..points.len() * G::ID.point_bytes()];
-    let off_curve = (on_curve.len() < bytes.len()).then_some(points.len());
-
-    let x = parameter(G::ID.curve());
-    let factor = match G::ID {
-        GroupId::G1(CurveId::Bn254) => return off_curve,
-        GroupId::G1(CurveId::Bls12_381) => x * x,
-        GroupId::G2(_) => x,
-    };
-    let mut multiples = on_curve.to_vec();
-    let scalar = PackedGlv { k1: bytemuck::cast(factor), ..Default::default() };
-    scaler.scale(&mut multiples, &|_| &scalar);
-
-    let packed = |points: &[Affine<G>]| {
-        as_bytes(&Vec::from_iter(points.iter().map(PackedAffine::pack))).to_vec()
-    };
-    let images = |points: &[Affine<G>], map: &dyn Fn(&Affine<G>) -> Affine<G>| {
-        Vec::from_iter(points.iter().map(map))
-    };
+pub(super) fn first_invalid<G: Group>(adder: &mut dyn Adder, bytes: &[u8]) -> Option<usize> {
     let size = G::ID.point_bytes();
-    let mut add = |sums: &mut [u8], terms: &[u8], negate| {
-        let each = (0..points.len() as u32).map(|i| Addition::of_base(i, i, negate));
-        scaler.adder().add(sums, terms, &each.collect::<Vec<_>>());
-    };
-    // What is added to the multiples leaves infinity for members alone.
+    let in_range = read_all::<PackedAffine<G>>(bytes).map_while(|point| point.unpack()).count();
+    let b = [Montgomery::pack(&G::COEFF_B)];
+    let on_curve =
+        adder.first_off_curve(&bytes[..in_range * size], as_bytes(&b)).unwrap_or(in_range);
+    let residues = residues::<G>(adder, &bytes[..on_curve * size]);
+    let outside = residues.chunks(size).position(|point| point.iter().any(|&byte| byte != 0));
+    outside.or((on_curve * size < bytes.len()).then_some(on_curve))
+}
+
+/// For each point of the curve, one that is infinity for members of the subgroup alone.
+fn residues<G: Group>(adder: &mut dyn Adder, points: &[u8]) -> Vec<u8> {
+    let mut batch = Batch::new(adder, points.len() / G::ID.point_bytes());
+    let x = parameter(G::ID.curve());
     match G::ID {
-        // (x + 1) P + psi(x P) + psi^2(x P) - psi^3(2x P)
-        GroupId::G2(CurveId::Bn254) => {
-            let unpacked = read_all::<PackedAffine<G>>(&multiples).map(|point| point.unpack());
-            let mut terms: Vec<_> = unpacked.map(Option::unwrap_or_default).collect();
-            add(&mut multiples, on_curve, false);
-            let psi = Psi::<G>::new();
-            for (times, negate) in [(1, false), (1, false), (2, true)] {
-                terms = images(&terms, &|point| psi.apply(point));
-                let terms = packed(&terms);
-                (0..times).for_each(|_| add(&mut multiples, &terms, negate));
+        GroupId::G1(CurveId::Bn254) => Vec::new(),
+        // Of the two cube roots of unity, the test needs the one whose eigenvalue is -x^2.
+        GroupId::G1(CurveId::Bls12_381) => {
+            let mut images = map::<G>(points, G::endomorphism_affine);
+            if G::LAMBDA != -G::ScalarField::from(x).square() {
+                images = map::<G>(&images, G::endomorphism_affine);
             }
+            let once = batch.times(points, x);
+            let mut sums = batch.times(&once, x);
+            batch.add(&mut sums, &images, false);
+            sums
+        }
+        // P + Q + psi(Q) + psi^2(Q - 2 psi(Q)), where Q = x P
+        GroupId::G2(CurveId::Bn254) => {
+            let (mut sums, psi) = (batch.times(points, x), Psi::<G>::new());
+            let (mut inner, images) = (sums.clone(), map::<G>(&sums, |point| psi.apply(point)));
+            (0..2).for_each(|_| batch.add(&mut inner, &images, true));
+            for terms in [points, &images, &map::<G>(&inner, |point| psi.apply_twice(point))] {
+                batch.add(&mut sums, terms, false);
+            }
+            sums
         }
         GroupId::G2(CurveId::Bls12_381) => {
-            let psi = Psi::<G>::new();
-            add(&mut multiples, &packed(&images(&points, &|point| psi.apply(point))), false);
-        }
-        // Of the two cube roots of unity, the test needs the one whose eigenvalue is -x^2.
-        GroupId::G1(_) => {
-            let mut terms = images(&points, &G::endomorphism_affine);
-            if G::LAMBDA != -G::ScalarField::from(factor) {
-                terms = images(&terms, &G::endomorphism_affine);
-            }
-            add(&mut multiples, &packed(&terms), false);
+            let (mut sums, psi) = (batch.times(points, x), Psi::<G>::new());
+            batch.add(&mut sums, &map::<G>(points, |point| psi.apply(point)), false);
+            sums
         }
     }
-    multiples.chunks(size).position(|sum| sum.iter().any(|&byte| byte != 0)).or(off_curve)
+}
+
+/// The images of points whose coordinates are in range.
+fn map<G: Group>(points: &[u8], image: impl Fn(&Affine<G>) -> Affine<G>) -> Vec<u8> {
+    let mut images = Vec::with_capacity(points.len());
+    for point in read_all::<PackedAffine<G>>(points) {
+        let image = image(&point.unpack().expect("its range was checked"));
+        images.extend_from_slice(as_bytes(&[PackedAffine::pack(&image)]));
+    }
+    images
+}
+
+/// Takes every point of a batch through the same public steps.
+struct Batch<'a> {
+    adder: &'a mut dyn Adder,
+    /// Adding, and subtracting, each point of one array to its place in another.
+    each: [Vec<Addition>; 2],
+}
+
+impl<'a> Batch<'a> {
+    fn new(adder: &'a mut dyn Adder, count: usize) -> Self {
+        let each = |negate| (0..count as u32).map(|i| Addition::of_base(i, i, negate)).collect();
+        Self { adder, each: [false, true].map(each) }
+    }
+
+    fn add(&mut self, sums: &mut [u8], terms: &[u8], negate: bool) {
+        self.adder.add(sums, terms, &self.each[usize::from(negate)]);
+    }
+
+    /// `factor` times each point, by the sliding windows that take the fewest additions.
+    fn times(&mut self, points: &[u8], factor: u64) -> Vec<u8> {
+        let forms = (2..=4).map(|width| (1 << (width - 2), odd_digits(factor, width)));
+        let (multiples, digits) = forms
+            .min_by_key(|(multiples, digits)| multiples + digits.len())
+            .expect("there are three");
+        let mut odd_multiples = vec![points.to_vec()];
+        if multiples > 1 {
+            let mut twice = points.to_vec();
+            self.adder.double(&mut twice, 1);
+            for index in 1..multiples {
+                odd_multiples.push(odd_multiples[index - 1].clone());
+                self.add(&mut odd_multiples[index], &twice, false);
+            }
+        }
+        let multiple = |digit: i128| &odd_multiples[digit.unsigned_abs() as usize / 2];
+        let (&(mut above, top), lower) = digits.split_last().expect("the factor is not 0");
+        let mut sums = multiple(top).clone();
+        for &(position, digit) in lower.iter().rev() {
+            self.adder.double(&mut sums, above - position);
+            self.add(&mut sums, multiple(digit), digit < 0);
+            above = position;
+        }
+        self.adder.double(&mut sums, above);
+        sums
+    }
+}
+
+/// The non-adjacent form of `number`: odd digits below `2^(width - 1)` in size, each after its
+/// position, lowest first. The last is positive.
+fn odd_digits(number: u64, width: u32) -> Vec<(u32, i128)> {
+    let (mut rest, mut digits) = (i128::from(number), Vec::new());
+    while rest != 0 {
+        let (position, unused) = (rest.trailing_zeros(), i128::BITS - width);
+        let digit = rest >> position << unused >> unused;
+        digits.push((position, digit));
+        rest -= digit << position;
+    }
+    digits
 }
 
 /// Frobenius's map, carried over to the twist that G2 lies on.
-struct Psi<G: Group>([G::BaseField; 2]);
+struct Psi<G: Group> {
+    /// What multiplies the conjugates of x and y.
+    factors: [G::BaseField; 2],
+    /// What multiplies x when the map is applied twice, which negates y.
+    twice: <G::BaseField as Field>::BasePrimeField,
+}
 
 impl<G: Group> Psi<G> {
     fn new() -> Self {
@@ -92,12 +152,43 @@ impl<G: Group> Psi<G> {
         let twist = G::BaseField::from(untwisted_b) / G::COEFF_B;
         let order: BigUint = <G::BaseField as Field>::BasePrimeField::MODULUS.into() - 1u8;
         let sixth = twist.pow((order / 6u8).to_u64_digits());
-        Self([sixth.square(), sixth.square() * sixth])
+        let third = sixth.square();
+        let twice = (third * third.frobenius_map(1)).to_base_prime_field_elements().next();
+        Self {
+            factors: [third, third * sixth],
+            twice: twice.expect("a norm is its first component"),
+        }
     }
 
     fn apply(&self, point: &Affine<G>) -> Affine<G> {
+        let [of_x, of_y] = self.factors;
         point.xy().map_or(*point, |(x, y)| {
-            Affine::new_unchecked(x.frobenius_map(1) * self.0[0], y.frobenius_map(1) * self.0[1])
+            Affine::new_unchecked(x.frobenius_map(1) * of_x, y.frobenius_map(1) * of_y)
         })
+    }
+
+    fn apply_twice(&self, point: &Affine<G>) -> Affine<G> {
+        let image = |(x, y): (G::BaseField, G::BaseField)| {
+            Affine::new_unchecked(x.mul_by_base_prime_field(&self.twice), -y)
+        };
+        point.xy().map_or(*point, image)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn odd_digits_add_up_to_their_number() {
+        for number in (1..300).chain([u64::MAX, 1 << 63]).chain(CurveId::ALL.map(parameter)) {
+            for width in 2..=4 {
+                let digits = odd_digits(number, width);
+                let sum: i128 = digits.iter().map(|(position, digit)| digit << position).sum();
+                assert_eq!(sum, i128::from(number));
+                assert!(digits.iter().all(|(_, d)| d % 2 != 0 && d.abs() < 1 << (width - 1)));
+                assert!(digits[digits.len() - 1].1 > 0);
+            }
+        }
     }
 }
