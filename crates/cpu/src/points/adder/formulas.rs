@@ -86,22 +86,6 @@ impl<F: Coordinates, const D: usize> Formulas<F, D> {
         ((index * F::WIDTH + lane) * Self::POINT).min(len - Self::POINT)
     }
 
-    /// The position of the first of `points` that is neither infinity nor on `y^2 = x^3 + b`.
-    #[inline(always)]
-    pub fn first_off_curve(&self, points: &[u8], b: &[u8]) -> Option<usize> {
-        let (f, zero) = (&self.0, [self.0.zero(); D]);
-        let b = each!(f, i => f.repeat(&b[i * F::BYTES..][..F::BYTES]));
-        for index in 0..points.len().div_ceil(F::WIDTH * Self::POINT) {
-            let [x, y] = self.load(points, index);
-            let on_curve = self.equal(self.square(y), self.sum(self.product(self.square(x), x), b));
-            let lane = (on_curve | self.equal(x, zero) & self.equal(y, zero)).trailing_ones();
-            if (lane as usize) < F::WIDTH {
-                return Some(index * F::WIDTH + lane as usize);
-            }
-        }
-        None
-    }
-
     #[inline(always)]
     pub fn gather(&self, points: &[&[u8]; WIDEST]) -> [Element<F, D>; 2] {
         let mut point = [[self.0.zero(); D]; 2];

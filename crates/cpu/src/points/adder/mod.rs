@@ -5,6 +5,7 @@
 
 mod addition;
 mod doubling;
+mod equation;
 mod formulas;
 
 use snarkjet_algebra::{CurveId, GroupId};
