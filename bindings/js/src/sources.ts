@@ -44,6 +44,8 @@ async function download(url: string | URL, what: string, options: Options): Prom
 export function toJson(value: unknown): string {
   const plain = (_: string, item: unknown): unknown => {
     if (typeof item === "bigint") return item.toString();
+    // Beyond 2^53, JSON would get only the digits that tell a number from its neighbours.
+    if (Number.isInteger(item) && !Number.isSafeInteger(item)) return `${BigInt(item as number)}`;
     return ArrayBuffer.isView(item) ? Array.from(item as Uint8Array) : item;
   };
   return JSON.stringify(value ?? null, plain);

@@ -78,6 +78,13 @@ test("files are paths, URLs or bytes, and the other functions agree with snarkjs
   assert.equal(ours.calldata, calldata);
 });
 
+test("a number beyond 2^53 keeps its exact value", async () => {
+  const { publicSignals } = await run(({ input, wasm, zkey }) =>
+    snarkjet.groth16.fullProve({ ...input, price: 2 ** 64 }, wasm, zkey),
+  );
+  assert.equal(publicSignals[1], `${2n ** 64n}`);
+});
+
 test("a prover serves many calls at once, and does not keep the process alive", async () => {
   const { backend, totals } = await run(async ({ input, wasm, zkey }) => {
     const options = { backend: "wasm", constantWork: true };

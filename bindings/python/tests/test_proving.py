@@ -81,6 +81,7 @@ def test_json_text_is_an_input_and_not_a_path(prover):
 def test_big_integers_and_arrays_are_exact(prover):
     given = {"price": np.int64(1), "qty": 2**200 + 1, "fee": np.array([2, 3])}
     assert prover.full_prove(given)[1] == [str(2**200 + 7), "1"]
+    assert prover.full_prove(invoice(2.0**64))[1] == signals(2**64)
     with pytest.warns(snarkjet.SnarkjetWarning, match="qty") as warnings:
         assert prover.full_prove(invoice(ntt.BN254 + 5))[1] == signals(5)
     assert warnings[0].filename == __file__

@@ -15,10 +15,15 @@ export const engine: Engine = {
     const circuit = wasm === undefined ? undefined : await file(wasm, "the circuit", options);
     const provingKey = await file(zkey, "the proving key", options);
     const key = new (addon().Key)();
-    const [backend, device] = await call<string[]>(options, (listener) =>
-      key.load(provingKey, circuit, choices(options), isOneShot, listener),
-    );
-    keys.add(key);
+    const [backend, device] = await call<string[]>(options, (listener) => {
+      key.load(provingKey, circuit, choices(options), isOneShot, (reply) => {
+        // `terminate` came while it was loading.
+        if ("result" in reply && !keys.has(key)) key.unload(() => {});
+        if ("failure" in reply) keys.delete(key);
+        listener(reply);
+      });
+      keys.add(key);
+    });
     return {
       backend: backend as Backend,
       device,

@@ -21,6 +21,8 @@ def to_json(value: object) -> bytes:
 
 
 def _plain(value: object, path: str) -> object:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     if value is None or isinstance(value, str | bool | float):
         return value
     if isinstance(value, int):

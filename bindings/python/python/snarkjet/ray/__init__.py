@@ -1,9 +1,9 @@
-"""Proving on every GPU and node of a Ray cluster. It needs `pip install 'snarkjet[ray]'`."""
+"""Proving on every GPU and node of a Ray cluster. It needs this package's extra `ray`."""
 
 from importlib.util import find_spec
 
 if find_spec("ray") is None:
-    raise ModuleNotFoundError("snarkjet.ray needs Ray: pip install 'snarkjet[ray]'", name="ray")
+    raise ModuleNotFoundError("snarkjet.ray needs Ray: install snarkjet[ray]", name="ray")
 
 from ._pool import Pool, Result
 
