@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{fs, io};
 
-const SOURCES: &str = "src/native";
+const SOURCES: [&str; 3] = ["src/native", "src/wide.rs", "src/history.rs"];
 
 fn hash_files(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     if !path.is_dir() {
@@ -18,8 +18,10 @@ fn hash_files(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    hash_files(Path::new(SOURCES), &mut hasher)?;
+    for source in SOURCES {
+        hash_files(Path::new(source), &mut hasher)?;
+        println!("cargo::rerun-if-changed={source}");
+    }
     println!("cargo::rustc-env=TAPE_FORMAT={:016x}", hasher.finish());
-    println!("cargo::rerun-if-changed={SOURCES}");
     Ok(())
 }

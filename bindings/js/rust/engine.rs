@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use js_sys::{Array, Function, Object, Reflect, Uint8Array, WebAssembly};
+use snarkjet_witness::Budget;
 use snarkjet_witness::plain::{Engine, Export, Guest, Host, Import, Instance, Module, Stop};
 use wasm_bindgen::prelude::*;
 
@@ -26,7 +27,7 @@ fn compile(wasm: &[u8]) -> Result<WebAssembly::Module, String> {
 type Callback = Closure<dyn Fn(JsValue) -> Result<(), JsValue>>;
 
 impl Module for Source {
-    fn instantiate(&self) -> Result<Box<dyn Instance>, String> {
+    fn instantiate(&self, _: &Budget) -> Result<Box<dyn Instance>, String> {
         let (module, shared) = (compile(&self.0)?, Rc::<Shared>::default());
         let (runtime, imports, mut callbacks) = (Object::new(), Object::new(), Vec::new());
         for wanted in WebAssembly::Module::imports(&module) {

@@ -83,11 +83,8 @@ impl Witness {
     }
 
     /// The wtns file.
-    pub fn bytes(&self) -> Result<Uint8Array, Failure> {
-        // Room for all of it, since growing would leave copies behind.
-        let mut wtns = Zeroizing::new(Vec::with_capacity(32 * self.0.wires() + 256));
-        self.0.write_to(&mut *wtns)?;
-        Ok(wtns[..].into())
+    pub fn bytes(&self) -> Uint8Array {
+        Zeroizing::new(self.0.to_bytes())[..].into()
     }
 }
 

@@ -180,10 +180,7 @@ pub fn witness(
     Call::start(listener, move |call| {
         let witness = calculate(call, &choices.circuit(wasm)?, input)?;
         path.map(|path| witness.save(path)).transpose()?;
-        // Room for all of it, since growing would leave copies behind.
-        let mut wtns = Vec::with_capacity(32 * witness.wires() + 256);
-        witness.write_to(&mut wtns).map_err(snarkjet::Error::from)?;
-        Ok(Value::B(wtns.into()))
+        Ok(Value::B(witness.to_bytes().into()))
     })
 }
 

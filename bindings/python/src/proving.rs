@@ -73,11 +73,8 @@ struct Calculated(Witness);
 
 #[pymethods]
 impl Calculated {
-    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        // Room for all of it, since growing would leave copies behind.
-        let mut wtns = Zeroizing::new(Vec::with_capacity(32 * self.0.wires() + 256));
-        py.detach(|| self.0.write_to(&mut *wtns))?;
-        Ok(PyBytes::new(py, &wtns))
+    fn to_bytes<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        PyBytes::new(py, &Zeroizing::new(py.detach(|| self.0.to_bytes())))
     }
 }
 

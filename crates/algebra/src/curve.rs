@@ -196,6 +196,14 @@ pub fn root_of_unity<C: Curve>(log_order: u32) -> Option<C::Fr> {
     C::ID.scalar_field().root_of_unity(log_order).map(Into::into)
 }
 
+/// The shift of the coset that doubles the largest domain.
+pub const LAST_COSET_SHIFT: u8 = 25;
+
+/// The shift of the coset on which a key's H points take the quotient's values.
+pub fn coset_shift<C: Curve>(log_domain: u32) -> C::Fr {
+    root_of_unity::<C>(log_domain + 1).unwrap_or_else(|| C::Fr::from(LAST_COSET_SHIFT))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -72,6 +72,13 @@ impl Field {
         (value << (8 * self.width.bytes())) % &self.modulus
     }
 
+    /// What a kernel's Montgomery product needs: p, `1/p mod R` and `R^2 mod p`.
+    pub fn montgomery_constants(&self) -> [BigUint; 3] {
+        let r = BigUint::from(1u8) << (8 * self.width.bytes());
+        let inverse = self.modulus.modinv(&r).expect("the modulus is odd");
+        [self.modulus.clone(), inverse, self.to_montgomery(&r)]
+    }
+
     /// The little-endian bytes of one element that holds `value`.
     pub fn bytes_of(&self, value: &BigUint) -> Vec<u8> {
         let mut bytes = value.to_bytes_le();

@@ -14,7 +14,9 @@ mod limbs;
 mod primes;
 
 #[cfg(feature = "curves")]
-pub use curve::{Bls12_381, Bn254, Curve, CurveId, Group, GroupId, root_of_unity};
+pub use curve::{
+    Bls12_381, Bn254, Curve, CurveId, Group, GroupId, LAST_COSET_SHIFT, coset_shift, root_of_unity,
+};
 pub use field::{Field, Width};
 #[cfg(feature = "curves")]
 pub use limbs::MontgomeryLimbs;

@@ -145,6 +145,17 @@ fn mix<const ROUND: usize>(
     }
 }
 
+impl std::io::Write for Blake2b {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.update(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use snarkjet_formats::hex;

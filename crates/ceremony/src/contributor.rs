@@ -1,8 +1,7 @@
 //! Where a contribution's secrets come from.
 
-use std::io;
-
 use sha2::{Digest, Sha256};
+use snarkjet_device::random;
 use snarkjet_formats::{Beacon, Provenance};
 use zeroize::Zeroizing;
 
@@ -48,18 +47,10 @@ impl Contributor {
 }
 
 /// A stream from the operating system and `entropy`.
-pub(crate) fn fresh(entropy: &[u8]) -> Result<Draw> {
-    let mut random = Zeroizing::new([0; 64]);
-    getrandom::fill(&mut *random).map_err(no_randomness)?;
-    Ok(Draw::new(&*Zeroizing::new(Blake2b::of(&[&*random, entropy]))))
-}
-
-pub(crate) fn random_word() -> io::Result<u64> {
-    getrandom::u64().map_err(no_randomness)
-}
-
-fn no_randomness(error: getrandom::Error) -> io::Error {
-    io::Error::other(format!("the operating system gave no random bytes: {error}"))
+fn fresh(entropy: &[u8]) -> Result<Draw> {
+    let mut seed = Zeroizing::new([0; 64]);
+    random::fill(&mut *seed)?;
+    Ok(Draw::new(&*Zeroizing::new(Blake2b::of(&[&*seed, entropy]))))
 }
 
 /// The stream of a beacon that `file` names, unless that takes longer than the engine allows.

@@ -13,9 +13,9 @@ use snarkjet_layout::{Packed, PackedGlv};
 use snarkjet_storage::Output;
 use zeroize::Zeroizing;
 
+use crate::Result;
 use crate::error::require;
 use crate::knowledge::times;
-use crate::{Result, contributor};
 
 /// How many points of a scaling the host computes again.
 const SAMPLES: usize = 4;
@@ -182,7 +182,9 @@ pub(crate) fn just_written(out: &mut Output, group: GroupId, count: usize) -> Re
 
 /// A number below `bound`, for choosing a sample.
 pub(crate) fn random_below(bound: usize) -> Result<usize> {
-    Ok((contributor::random_word()? % bound as u64) as usize)
+    let mut word = [0; 8];
+    snarkjet_device::random::fill(&mut word)?;
+    Ok((u64::from_le_bytes(word) % bound as u64) as usize)
 }
 
 /// The bytes that `write` writes.

@@ -7,11 +7,11 @@ mod contributor;
 mod draw;
 mod engine;
 mod error;
-mod hashing;
 mod knowledge;
 mod overlap;
 pub mod phase1;
 pub mod phase2;
+mod streaming;
 mod transform;
 mod weights;
 

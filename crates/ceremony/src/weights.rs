@@ -7,16 +7,16 @@
 
 use ark_ec::AffineRepr;
 use ark_ec::short_weierstrass::Projective;
-use ark_ff::{Field, Zero, batch_inversion};
+use ark_ff::{Field, PrimeField, Zero, batch_inversion};
 use pollster::block_on;
 use rayon::prelude::*;
-use snarkjet_algebra::{Group, MontgomeryLimbs};
+use snarkjet_algebra::Group;
 use snarkjet_device::bulk::Bulk;
-use snarkjet_device::{DeviceError, points};
+use snarkjet_device::{DeviceError, points, random};
 use snarkjet_formats::Span;
 use snarkjet_layout::{Packed, PackedScalar};
 
-use crate::{Engine, Result, contributor};
+use crate::{Engine, Result};
 
 /// How many weights one task computes.
 const GRAIN: usize = 1 << 10;
@@ -27,8 +27,8 @@ pub(crate) trait Weights<F>: Fn(usize, &mut [F]) + Sync {}
 impl<F, T: Fn(usize, &mut [F]) + Sync> Weights<F> for T {}
 
 /// A scalar that nobody could foresee.
-pub(crate) fn fresh<F: MontgomeryLimbs>() -> Result<F> {
-    Ok(contributor::fresh(&[])?.element())
+pub(crate) fn fresh<F: PrimeField>() -> Result<F> {
+    Ok(*random::secret()?)
 }
 
 /// `first * ratio^i`.

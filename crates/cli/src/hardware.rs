@@ -97,9 +97,13 @@ impl Hardware {
             return adapter();
         }
         match Cuda::open(ordinal.unwrap_or(0)) {
-            Err(absence @ DeviceError::Unavailable(_)) if backend == Backend::Auto => {
-                adapter().inspect_err(|why| tracing::debug!("{why}")).or(Err(absence))
-            }
+            Err(absence @ DeviceError::Unavailable(_)) if backend == Backend::Auto => adapter()
+                .map_err(|error| match error {
+                    DeviceError::Unavailable(why) => {
+                        DeviceError::Unavailable(format!("{absence}; and {why}"))
+                    }
+                    fault => fault,
+                }),
             cuda => cuda.map(Self::Cuda),
         }
     }

@@ -208,12 +208,20 @@ fn split_option(word: &OsStr) -> Option<(String, Option<OsString>)> {
     if is_bare(word) {
         return None;
     }
-    let text = word.to_string_lossy();
-    let text = text.trim_start_matches('-');
-    Some(match text.split_once('=') {
-        Some((name, value)) => (name.to_owned(), Some(value.into())),
-        None => (text.to_owned(), None),
-    })
+    let mut parts = word.as_encoded_bytes().splitn(2, |&byte| byte == b'=');
+    let name = String::from_utf8_lossy(parts.next()?);
+    Some((name.trim_start_matches('-').to_owned(), parts.next().map(os_string)))
+}
+
+/// A value may be a path, which on Unix need not be UTF-8.
+#[cfg(unix)]
+fn os_string(bytes: &[u8]) -> OsString {
+    std::os::unix::ffi::OsStringExt::from_vec(bytes.to_vec())
+}
+
+#[cfg(not(unix))]
+fn os_string(bytes: &[u8]) -> OsString {
+    String::from_utf8_lossy(bytes).into_owned().into()
 }
 
 #[cfg(test)]

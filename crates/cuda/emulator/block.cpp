@@ -143,10 +143,7 @@ Exchange meet_warp(unsigned mask, unsigned long long value, unsigned source_lane
             if (!(members >> lane & 1)) continue;
             Thread& thread = lanes[lane];
             const bool present = thread.source_lane < WARP && members >> thread.source_lane & 1;
-            thread.received = {present ? lanes[thread.source_lane].value : ~0ull / 3, nonzero, 0};
-            for (unsigned other = 0; thread.source_lane == WARP && other < WARP; other++)
-                if (members >> other & 1 && lanes[other].value == thread.value)
-                    thread.received.equal |= 1u << other;
+            thread.received = {present ? lanes[thread.source_lane].value : ~0ull / 3, nonzero};
             ready.push_back(first + lane);
         }
         warp.waiting &= ~members;

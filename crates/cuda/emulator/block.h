@@ -23,10 +23,9 @@ unsigned meet_block(bool vote);
 struct Exchange {
     unsigned long long value;  // that of the lane asked for
     unsigned nonzero;          // the lanes whose value is not zero
-    unsigned equal;            // the lanes whose value equals this one's
 };
 
-// Waits for the lanes of `mask`, each of which gives a value. Only lane 32 asks for `equal`.
+// Waits for the lanes of `mask`, each of which gives a value.
 Exchange meet_warp(unsigned mask, unsigned long long value, unsigned source_lane);
 
 // Prints what a kernel did wrong, and aborts.

@@ -20,9 +20,6 @@ struct alignas(4 * sizeof(T)) Vector4 {
 };
 using uint2 = Vector2<unsigned>;
 using uint4 = Vector4<unsigned>;
-using ulonglong2 = Vector2<unsigned long long>;
-inline uint2 make_uint2(unsigned x, unsigned y) { return {x, y}; }
-inline uint4 make_uint4(unsigned x, unsigned y, unsigned z, unsigned w) { return {x, y, z, w}; }
 
 template <class T>
 T min(T a, T b) {
@@ -32,26 +29,7 @@ template <class T>
 T max(T a, T b) {
     return a < b ? b : a;
 }
-template <class T>
-T __ldg(const T* from) {
-    return *from;
-}
-template <class T>
-T __ldcs(const T* from) {
-    return *from;
-}
-template <class T>
-void __stcs(T* to, T value) {
-    *to = value;
-}
 
-inline int __popc(unsigned x) { return __builtin_popcount(x); }
-inline int __ffs(unsigned x) { return __builtin_ffs(int(x)); }
-inline int __clz(unsigned x) { return x ? __builtin_clz(x) : 32; }
-inline unsigned __umulhi(unsigned a, unsigned b) { return unsigned(1ull * a * b >> 32); }
-inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
-    return static_cast<unsigned long long>(static_cast<unsigned __int128>(a) * b >> 64);
-}
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
     return unsigned((1ull * high << 32 | low) >> (shift & 31));
 }
@@ -73,18 +51,9 @@ T atomicAdd(T* at, T value) {
     return atomicExch(at, T(*at + value));
 }
 template <class T>
-T atomicOr(T* at, T value) {
-    return atomicExch(at, T(*at | value));
-}
-template <class T>
 T atomicMin(T* at, T value) {
     return atomicExch(at, min(*at, value));
 }
-template <class T>
-T atomicMax(T* at, T value) {
-    return atomicExch(at, max(*at, value));
-}
-inline void __threadfence() {}
 
 inline void __syncthreads() { emulator::meet_block(false); }
 inline int __syncthreads_or(int vote) { return emulator::meet_block(vote) != 0; }
@@ -93,10 +62,6 @@ inline unsigned __ballot_sync(unsigned mask, int vote) {
     return emulator::meet_warp(mask, vote != 0, 0).nonzero;
 }
 inline int __any_sync(unsigned mask, int vote) { return __ballot_sync(mask, vote) != 0; }
-inline int __all_sync(unsigned mask, int vote) { return !__any_sync(mask, !vote); }
-inline unsigned __match_any_sync(unsigned mask, unsigned value) {
-    return emulator::meet_warp(mask, value, 32).equal;
-}
 template <class T>
 T __shfl_sync(unsigned mask, T value, unsigned source, unsigned width = 32) {
     const unsigned lane = threadIdx.x % 32;
@@ -109,10 +74,6 @@ T __shfl_xor_sync(unsigned mask, T value, unsigned flip) {
 template <class T>
 T __shfl_up_sync(unsigned mask, T value, unsigned by) {
     return __shfl_sync(mask, value, threadIdx.x - (threadIdx.x % 32 >= by ? by : 0));
-}
-template <class T>
-T __shfl_down_sync(unsigned mask, T value, unsigned by) {
-    return __shfl_sync(mask, value, threadIdx.x + (threadIdx.x % 32 + by < 32 ? by : 0));
 }
 
 namespace emulator {

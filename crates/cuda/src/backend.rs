@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
-use snarkjet_device::Result;
+use snarkjet_device::{Result, lock};
 
 use crate::driver::{Gpu, Module};
 use crate::modules::{Loader, Source};
-use crate::transfer::{Staging, lock};
+use crate::transfer::Staging;
 
 /// The backend on one card. Clones share it.
 #[derive(Clone)]
@@ -25,12 +25,7 @@ struct Shared {
 impl Cuda {
     /// Opens the card at `ordinal`, with the user's cache and compiler.
     pub fn open(ordinal: usize) -> Result<Self> {
-        Self::with_loader(ordinal, Loader::of_user())
-    }
-
-    /// Opens the card at `ordinal`, taking its kernels from `loader`.
-    pub fn with_loader(ordinal: usize, loader: Loader) -> Result<Self> {
-        let gpu = Gpu::open(ordinal)?;
+        let (gpu, loader) = (Gpu::open(ordinal)?, Loader::of_user());
         let staging = Staging::new(&gpu);
         Ok(Self(Arc::new(Shared { gpu, loader, modules: Mutex::default(), staging })))
     }

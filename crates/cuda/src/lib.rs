@@ -12,4 +12,3 @@ mod points;
 mod transfer;
 
 pub use backend::Cuda;
-pub use transfer::{Channel, Staging};

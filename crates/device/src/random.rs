@@ -31,6 +31,7 @@ pub fn weights<F: PrimeField>(count: usize) -> Result<Vec<F>> {
     Ok(bytes.into_iter().map(|weight| u128::from_le_bytes(weight).into()).collect())
 }
 
-fn fill(bytes: &mut [u8]) -> Result<()> {
+/// Fills `bytes`.
+pub fn fill(bytes: &mut [u8]) -> Result<()> {
     getrandom::fill(bytes).map_err(|cause| DeviceError::Randomness(cause.to_string()))
 }

@@ -35,6 +35,9 @@ impl<C: Curve> Parameters<C> {
         };
         let mut reader = Reader { file, offset: 0 };
         let points = key_points(&reader.take(3 * (g1 + g2))?).map_err(foreign)?;
+        if !points.are_finite() {
+            return Err(file.malformed("a point of its header is the point at infinity"));
+        }
         let array = |query| reader.counted(if query == Query::B2 { g2 } else { g1 });
         let arrays = ARRAYS.into_iter().map(array).collect::<Result<_>>()?;
         let circuit_hash = *reader.take(64)?.first_chunk().expect("64 bytes were taken");

@@ -11,8 +11,6 @@ pub struct Sym(Zeroizing<String>);
 /// One line of a sym file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Symbol<'a> {
-    /// The signal's number before simplification.
-    pub label: u64,
     /// Its wire, unless it was simplified away.
     pub wire: Option<u32>,
     /// The number of its component.
@@ -45,13 +43,13 @@ impl Sym {
 impl<'a> Symbol<'a> {
     fn on(line: &'a str) -> Option<Self> {
         let mut fields = line.split(',').map(str::trim);
-        let label = fields.next()?.parse().ok()?;
+        let _label: u64 = fields.next()?.parse().ok()?;
         let wire = match fields.next()? {
             "-1" => None,
             wire => Some(wire.parse().ok()?),
         };
         let (component, name) = (fields.next()?.parse().ok()?, fields.next()?);
-        fields.next().is_none().then_some(Self { label, wire, component, name })
+        fields.next().is_none().then_some(Self { wire, component, name })
     }
 }
 

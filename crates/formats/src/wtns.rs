@@ -112,6 +112,14 @@ impl Wtns {
         container.section(VALUES, &self.values)?;
         container.finish().map(drop)
     }
+
+    /// The whole file, in a buffer that never grew, since that would leave copies behind.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        const LONGEST_HEADERS: usize = 256;
+        let mut bytes = Vec::with_capacity(LONGEST_HEADERS + self.values.len());
+        self.write(&mut bytes).expect("memory takes every write");
+        bytes
+    }
 }
 
 /// Shows no value.

@@ -15,8 +15,8 @@ use snarkjet_witness::history_key;
 use crate::companions::{INPUT, Scratch, contributor, file, native};
 use crate::splice::Splicer;
 
-/// The field library and the interface come before the circuit's own functions.
-const FIXED_FUNCTIONS: usize = 81;
+/// The field library comes before the circuit's own functions.
+const LIBRARY_FUNCTIONS: usize = 81;
 
 /// Fills `folder` with a folder of seeds for each target, and with the [`Companions`](crate::Companions).
 pub fn write_seeds(folder: &Path) {
@@ -103,7 +103,7 @@ impl Seeds<'_> {
         self.add("mixed.sym", sym.bytes());
         self.add("sym/mixed", sym.bytes());
         let bodies = Splicer::of(wasm.bytes()).bodies;
-        for (from_end, body) in (0u8..).zip(bodies[FIXED_FUNCTIONS..].iter().rev()) {
+        for (from_end, body) in (0u8..).zip(bodies[LIBRARY_FUNCTIONS..].iter().rev()) {
             self.add(&format!("function/{from_end}"), &[&[from_end], &body[..]].concat());
         }
     }

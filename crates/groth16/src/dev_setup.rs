@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use ark_ff::{Field, One, Zero, batch_inversion_and_mul};
+use ark_ff::{Field, One, Zero};
 use rayon::prelude::*;
-use snarkjet_algebra::{Curve, Group, root_of_unity, with_curve};
+use snarkjet_algebra::{Curve, Group, coset_shift, root_of_unity, with_curve};
 use snarkjet_device::points::Points;
 use snarkjet_device::random;
 use snarkjet_formats::r1cs::{Constraints, R1cs};
@@ -12,9 +12,9 @@ use snarkjet_formats::zkey::{self, KeyPoints, Query, Shape};
 use snarkjet_layout::{Packed, PackedScalar};
 use zeroize::Zeroizing;
 
+use crate::Error;
 use crate::audit::audit_multiples;
 use crate::multiple::times;
-use crate::{Error, coset_shift};
 
 /// How many points are computed and written at a time.
 const POINTS_PER_WRITE: usize = 1 << 21;
@@ -124,9 +124,23 @@ fn lagrange_basis<C: Curve>(log_domain: u32, x: C::Fr, factor: C::Fr) -> Secrets
             *value = ratio - one;
             ratio *= step;
         }
-        batch_inversion_and_mul(values, &numerator);
+        divide_by_each(numerator, values);
     });
     basis
+}
+
+/// Replaces each of `values`, none of them 0, with `numerator` over it. arkworks' batch inversion
+/// would leave its partial products behind, and any two of them give the secret.
+fn divide_by_each<F: Field>(numerator: F, values: &mut [F]) {
+    let (mut before, mut product) = (Zeroizing::new(Vec::with_capacity(values.len())), F::ONE);
+    for value in &*values {
+        before.push(product);
+        product *= value;
+    }
+    let mut quotient = numerator / product;
+    for (value, before) in values.iter_mut().zip(before.iter()).rev() {
+        (*value, quotient) = (quotient * before, quotient * *value);
+    }
 }
 
 /// Each wire's polynomials of A, B and C, at the point where the basis has the values `rows`.

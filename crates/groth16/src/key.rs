@@ -1,18 +1,13 @@
 //! From a zkey to the plan that a device runs for each proof.
 
 use rayon::prelude::*;
-use snarkjet_algebra::{Curve, root_of_unity};
+use snarkjet_algebra::{Curve, coset_shift, root_of_unity};
 use snarkjet_device::points::{Plan, SparseMatrix, SumOf};
 use snarkjet_formats::FormatError;
 use snarkjet_formats::zkey::{COEFFICIENTS, Coefficient, Coefficients, Query, Zkey};
 
 /// Fewer coefficients than this are not worth another thread.
 const SMALLEST_PART: usize = 1 << 13;
-
-/// The shift of the coset on which the key's H points take the quotient's values.
-pub fn coset_shift<C: Curve>(log_domain: u32) -> C::Fr {
-    root_of_unity::<C>(log_domain + 1).unwrap_or_else(|| C::Fr::from(25u8))
-}
 
 /// Everything in a proof that grows with the circuit, ready to be loaded on a device.
 pub struct ProofPlan<C: Curve> {

@@ -17,7 +17,7 @@ mod verify;
 pub use agreement::proofs_agree;
 pub use dev_setup::{DevSetup, dev_setup};
 pub use error::Error;
-pub use key::{ProofPlan, coset_shift};
+pub use key::ProofPlan;
 pub use prove::{Phase, Prover, Watch};
 pub use synthetic::{Synthetic, SyntheticShape};
 pub use verify::{Proof, Rejection, Verifier};

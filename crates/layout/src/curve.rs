@@ -137,21 +137,6 @@ impl PackedScalar {
 }
 
 impl PackedGlv {
-    /// Splits `scalar` for `G`. The split for G1 does not serve G2: their eigenvalues differ.
-    pub fn pack<G: Group>(scalar: &G::ScalarField) -> Self {
-        let ((k1_positive, k1), (k2_positive, k2)) = G::scalar_decomposition(*scalar);
-        let half = |magnitude: G::ScalarField| {
-            let limbs = PackedScalar::pack(&magnitude).limbs;
-            assert_eq!(limbs[4..], [0; 4], "a GLV half has at most 128 bits");
-            [limbs[0], limbs[1], limbs[2], limbs[3]]
-        };
-        Self {
-            k1: half(k1),
-            k2: half(k2),
-            signs: u32::from(!k1_positive) | u32::from(!k2_positive) << 1,
-        }
-    }
-
     /// The scalar that was split for `G`.
     pub fn unpack<G: Group>(&self) -> G::ScalarField {
         let half = |limbs: [u32; 4], sign: u32| {

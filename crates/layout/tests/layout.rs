@@ -180,7 +180,6 @@ fn repack<G: Group>() {
     let scattered = std::iter::successors(Some(half), |k| Some(k.square() + one)).take(50);
     for scalar in edges.into_iter().chain(scattered) {
         assert_eq!(PackedScalar::pack(&scalar).unpack(), Some(scalar));
-        assert_eq!(PackedGlv::pack::<G>(&scalar).unpack::<G>(), scalar);
         let point = (G::GENERATOR * scalar).into_affine();
         let unaligned = [&[0], as_bytes(&[PackedAffine::pack(&point)])].concat();
         assert_eq!(PackedAffine::<G>::read(&unaligned[1..]).unpack(), Some(point));

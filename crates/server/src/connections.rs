@@ -11,6 +11,7 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
+use zeroize::Zeroizing;
 
 /// How long a connection may go without a whole header. Load balancers give up after a minute.
 const IDLE: Duration = Duration::from_secs(75);
@@ -97,7 +98,8 @@ async fn attend(mut stream: TcpStream, router: Router, mut draining: watch::Rece
 /// Closing with input unread would reset the connection, and a client that is still sending would
 /// see that instead of its refusal.
 async fn discard_input(stream: &TcpStream) {
-    let mut sink = vec![0; 64 << 10];
+    // What was refused may be a witness.
+    let mut sink = Zeroizing::new(vec![0; 64 << 10]);
     while let Ok(Ok(())) = timeout(LINGER[0], stream.readable()).await {
         match stream.try_read(&mut sink) {
             Ok(1..) => tokio::task::coop::consume_budget().await,

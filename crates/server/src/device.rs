@@ -115,15 +115,12 @@ impl Device {
     ) -> Result<(Proof, PublicSignals), Refusal> {
         let key = self.find(entry).map_or_else(|| self.load(entry), Ok).map_err(|cause| {
             tracing::warn!("cannot load {} on {}: {cause}", entry.name, self.name);
+            self.retire_if_faulty(&cause);
             Reason::Unavailable.because(format!("cannot load the key: {cause}"))
         })?;
         let start = Instant::now();
-        let proof = self.install(|| key.prover.prove(witness)).inspect_err(|error| {
-            if error.kind() == ErrorKind::Device {
-                tracing::warn!("{} is out of use from now on: {error}", self.name);
-                self.retire();
-            }
-        })?;
+        let proof = self.install(|| key.prover.prove(witness));
+        let proof = proof.inspect_err(|error| self.retire_if_faulty(error))?;
         let seconds = &self.metrics.proof_seconds;
         let circuit = [("circuit", entry.name.to_string())];
         seconds.get_or_create(&circuit).observe(start.elapsed().as_secs_f64());
@@ -152,6 +149,13 @@ impl Device {
     pub fn report(&self) {
         self.metrics.key_bytes.get_or_create(&self.label()).set(self.held_bytes() as i64);
         self.metrics.device_up.get_or_create(&self.label()).set((!self.has_failed()).into());
+    }
+
+    fn retire_if_faulty(&self, error: &snarkjet::Error) {
+        if error.kind() == ErrorKind::Device {
+            tracing::warn!("{} is out of use from now on: {error}", self.name);
+            self.retire();
+        }
     }
 
     fn find(&self, entry: &Arc<Entry>) -> Option<Arc<Resident>> {

@@ -37,7 +37,8 @@ impl Bytes {
         let metadata = file.metadata()?;
         if metadata.is_file() && metadata.len() >= SMALLEST_MAPPED {
             // SAFETY: nothing can stop another process from rewriting the file. Our own outputs
-            // replace files by renaming, which leaves a mapping as it was.
+            // replace files by renaming, which leaves a mapping as it was, or else by a copy once
+            // the work is over.
             if let Ok(mapping) = unsafe { Mmap::map(file) } {
                 return Ok(Self::new(mapping));
             }

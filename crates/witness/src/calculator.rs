@@ -116,7 +116,7 @@ impl Calculator {
             // No lock is held meanwhile: the pool may run another witness on this very thread.
             let tape =
                 native::trace(program, &budget).map(|trace| Tape::compile(&trace, &program.field));
-            // What failed for lack of time or memory may succeed in another process.
+            // What a limit cut short may succeed in another process.
             #[cfg(not(target_family = "wasm"))]
             if let Some(history) = &self.history
                 && (tape.is_ok() || budget.check().is_ok())

@@ -17,8 +17,8 @@ use zeroize::Zeroizing;
 use crate::error::{Fault, Result};
 use crate::input::{Entry, Input, Signature};
 use crate::notice::{self, Notice};
+use crate::secret::Secret;
 use crate::wide;
-use crate::wires::Secret;
 
 const INPUT: &str = "input.json";
 const WITNESS: &str = "witness.wtns";
@@ -84,10 +84,12 @@ impl Executable {
         let mut command = Command::new(&self.path);
         command.args([INPUT, WITNESS]).current_dir(folder.path()).stdin(Stdio::null());
         let output = command.output().map_err(cannot_run)?;
+        let printed = String::from_utf8_lossy(&output.stdout);
+        let end = printed.rfind("Failed assert").filter(|_| !output.status.success());
+        lines.extend(printed[..end.unwrap_or(printed.len())].lines().map(String::from));
         if !output.status.success() {
             return Err(failure(&output));
         }
-        lines.extend(String::from_utf8_lossy(&output.stdout).lines().map(String::from));
 
         let witness = Secret(fs::read(folder.path().join(WITNESS)).map_err(cannot_run)?);
         let witness = Wtns::parse(InputFile::new("its witness", Bytes::from_owner(witness)));

@@ -14,6 +14,7 @@ mod log;
 mod native;
 mod notice;
 pub mod plain;
+mod secret;
 mod wide;
 mod wires;
 

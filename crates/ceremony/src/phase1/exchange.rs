@@ -17,8 +17,8 @@ use super::hashes::{self, Hashes, Runs};
 use super::secrets::Secrets;
 use crate::blake2b::Blake2b;
 use crate::error::refuse;
-use crate::hashing::copy;
 use crate::overlap::both;
+use crate::streaming::copy;
 use crate::{Contributor, Engine, Result};
 
 const HASH_BYTES: usize = size_of::<Digest>();

@@ -4,15 +4,12 @@ use std::io::Write;
 
 use ark_ec::short_weierstrass::Projective;
 use ark_ff::{Field, One, Zero};
-use snarkjet_algebra::Group;
+use snarkjet_algebra::{Group, LAST_COSET_SHIFT};
 use snarkjet_formats::Span;
 
 use crate::transform::Fold;
 use crate::weights::{Points, transformed_powers};
 use crate::{Engine, Result};
-
-/// The shift of the coset that doubles the largest domain.
-const SHIFT: u8 = 25;
 
 /// The points at which a block's polynomials interpolate: a domain or, where the field has none
 /// so large, the largest domain followed by a coset of it.
@@ -50,7 +47,7 @@ impl<G: Group> Basis<G> {
             return inverse_transform(powers, one);
         }
         // Multiplying by one half's vanishing polynomial leaves the basis of the other half.
-        let shift = G::ScalarField::from(SHIFT);
+        let shift = G::ScalarField::from(LAST_COSET_SHIFT);
         let on_coset = shift.pow([half as u64]);
         for fold in [
             Fold::plain(half, -on_coset),
@@ -71,7 +68,7 @@ impl<G: Group> Basis<G> {
         z: G::ScalarField,
     ) -> Result<Projective<G>> {
         let (len, mut sum) = (1 << self.log_domain, Projective::zero());
-        for (start, shift) in [(0, 1), (len, SHIFT)] {
+        for (start, shift) in [(0, 1), (len, LAST_COSET_SHIFT)] {
             let weights = transformed_powers(
                 z * G::ScalarField::from(shift),
                 self.root,
@@ -106,7 +103,7 @@ impl<G: Group> Basis<G> {
 mod tests {
     use ark_ec::CurveGroup;
     use ark_ec::short_weierstrass::SWCurveConfig;
-    use snarkjet_algebra::{Bn254, Curve};
+    use snarkjet_algebra::{Bn254, Curve, LAST_COSET_SHIFT};
     use snarkjet_device::points::Reference;
     use snarkjet_layout::{PackedAffine, as_bytes};
 
@@ -126,7 +123,8 @@ mod tests {
         let powers = Span::new("powers", None, G::ID, powers.into());
         let block = engine.spool("block", G::ID, |out| basis.write(&engine, &powers, out)).unwrap();
 
-        let node = |i: u64| basis.root.pow([i]) * Fr::from(if i < 4 { 1 } else { SHIFT });
+        let node =
+            |i: u64| basis.root.pow([i]) * Fr::from(if i < 4 { 1 } else { LAST_COSET_SHIFT });
         for i in 0..8 {
             let factors = (0..8).filter(|&k| k != i).map(|k| (tau - node(k)) / (node(i) - node(k)));
             assert_eq!(block.get::<G>(i as usize).unwrap(), G::GENERATOR * factors.product::<Fr>());

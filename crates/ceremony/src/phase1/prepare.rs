@@ -13,8 +13,8 @@ use super::audit::Sums;
 use super::lagrange::Basis;
 use crate::engine::{collect, just_written, random_below};
 use crate::error::require;
-use crate::hashing::copy;
 use crate::overlap::both;
+use crate::streaming::copy;
 use crate::weights::Points;
 use crate::{Engine, Result, transform};
 

@@ -3,9 +3,8 @@
 use ark_ec::CurveGroup;
 use ark_ec::short_weierstrass::{Affine, Projective};
 use ark_ff::{Field, One, Zero};
-use snarkjet_algebra::{Curve, root_of_unity};
+use snarkjet_algebra::{Curve, coset_shift, root_of_unity};
 use snarkjet_formats::Span;
-use snarkjet_groth16::coset_shift;
 
 use crate::knowledge::same_ratio;
 use crate::weights::{self, Points};

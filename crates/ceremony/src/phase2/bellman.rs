@@ -14,7 +14,7 @@ use super::audit::Quotient;
 use super::contribute::{Hashes, Step};
 use crate::engine::just_written;
 use crate::error::{refuse, require};
-use crate::hashing::copy;
+use crate::streaming::copy;
 use crate::weights::{self, Points};
 use crate::{Contributor, Engine, Result, transform};
 

@@ -124,3 +124,10 @@ fn no_two_commands_share_a_name() {
         assert!(seen.insert(name), "{name}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn an_attached_value_keeps_bytes_that_are_not_utf8() {
+    let (name, value) = split_option(&os_string(b"--vkey=cl\xe9=1.json")).unwrap();
+    assert_eq!((&*name, value.unwrap().as_encoded_bytes()), ("vkey", &b"cl\xe9=1.json"[..]));
+}

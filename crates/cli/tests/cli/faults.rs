@@ -80,3 +80,21 @@ fn a_ceremony_goes_on_without_a_card_that_fails() {
         folder.snarkjet("powersoftau verify out --backend cpu").succeeds();
     }
 }
+
+#[test]
+fn a_cards_verdict_that_a_file_is_invalid_is_confirmed_on_the_cpu() {
+    let folder = Folder::new();
+    folder.snarkjet("powersoftau new bn128 2 new.ptau").succeeds();
+    folder.snarkjet("powersoftau contribute new.ptau good.ptau -e=x").succeeds();
+    let mut ptau = folder.read("good.ptau");
+    const TAU_G1: usize = 80;
+    ptau[TAU_G1 + 4 * 64..][..2 * 64].rotate_left(64);
+    folder.write("bad.ptau", ptau);
+    for (option, retries) in [("", true), ("--fallback=false", false)] {
+        let command = format!("powersoftau verify bad.ptau --backend cuda --json {option}");
+        let run = Run::of(&mut emulated(&folder, &command)).exits(1);
+        assert_eq!(run.stderr.contains("trying again on the CPU"), retries, "{run:#?}");
+        let report: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
+        assert_eq!(report["valid"], false);
+    }
+}

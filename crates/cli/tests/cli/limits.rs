@@ -54,6 +54,13 @@ fn no_count_in_a_circuit_a_witness_or_a_key_is_believed() {
     parameters[3 * (64 + 128)..][..4].fill(0xff);
     folder.write("edited", parameters);
     refuses_cheaply(&folder, "zkey bellman contribute bn128 edited out -e=x", "truncated");
+
+    let mut parameters = folder.read("parameters");
+    let delta_g1 = &mut parameters[2 * (64 + 128)..][..64];
+    delta_g1.fill(0);
+    delta_g1[0] = 0x40;
+    folder.write("edited", parameters);
+    refuses_cheaply(&folder, "zkey import bellman invoice.zkey edited out", "point at infinity");
 }
 
 #[test]

@@ -152,6 +152,8 @@ impl Buckets {
 
 impl Drop for Buckets {
     fn drop(&mut self) {
+        self.free.resize(self.free.capacity(), 0);
+        wipe(&mut self.free, 0);
         wipe(&mut self.waiting, 0);
         wipe(&mut self.additions, Addition::default());
         wipe(&mut self.returns, (0, 0));

@@ -70,7 +70,9 @@ impl Terms {
         let point_bytes = bases.len() / (scalars.len() / 32);
         let mut classes: [Self; 5] = Default::default();
         let mut counts = [0; 5];
-        let mut class_of = vec![None; scalars.len() / 32];
+        // Not an `Option`, whose wipe need not write the class.
+        const DROPPED: u8 = u8::MAX;
+        let mut class_of = vec![DROPPED; scalars.len() / 32];
         let terms = scalars.chunks_exact(32).zip(bases.chunks_exact(point_bytes));
         for ((scalar, base), class_of) in terms.zip(&mut class_of) {
             let bits = bit_length(magnitude(scalar, order).0);
@@ -78,7 +80,7 @@ impl Terms {
                 let class = CLASSES.iter().filter(|&&most| most < bits).count();
                 classes[class].bits = classes[class].bits.max(bits);
                 counts[class] += 1;
-                *class_of = Some(class as u8);
+                *class_of = class as u8;
             }
         }
 
@@ -87,13 +89,16 @@ impl Terms {
             terms.words = vec![0; count * terms.bits.div_ceil(64) as usize];
         }
         for (index, (scalar, class)) in scalars.chunks_exact(32).zip(&class_of).enumerate() {
-            let Some(class) = class.map(usize::from) else { continue };
+            if *class == DROPPED {
+                continue;
+            }
+            let class = usize::from(*class);
             let (terms, (words, negative)) = (&mut classes[class], magnitude(scalar, order));
             let places = terms.words[terms.bases.len()..].iter_mut().step_by(counts[class]);
             places.zip(words).for_each(|(place, word)| *place = word);
             terms.bases.push(((first + index) as u32, negative));
         }
-        wipe(&mut class_of, None);
+        wipe(&mut class_of, DROPPED);
         classes
     }
 }

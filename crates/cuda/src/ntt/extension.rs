@@ -65,7 +65,7 @@ impl Extension {
 
     /// Enqueues the extension of `count` adjacent vectors, in place and in either form.
     ///
-    /// It only launches kernels, so it may be captured into a graph, and run on several streams.
+    /// It only launches kernels, so it may run on several streams.
     pub fn enqueue(&self, stream: &Stream, vectors: Address, count: usize) -> Result<()> {
         let route =
             Route { down: Some(&self.inverse), scale: Some(&self.scale), up: Some(&self.forward) };

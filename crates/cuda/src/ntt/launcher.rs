@@ -1,7 +1,6 @@
 //! The kernels that serve one transform, and their launches. Nothing here allocates or waits once
 //! it is made.
 
-use num_bigint::BigUint;
 use snarkjet_algebra::Field;
 use snarkjet_device::Result;
 use snarkjet_device::vectors::{Operation, Pass, Transform};
@@ -184,7 +183,5 @@ impl Launcher {
 
 /// The header's `Modulus`: p, 1/p mod R and R^2 mod p. A wide field's kernels do not read it.
 fn modulus(field: &Field) -> Vec<u8> {
-    let r = BigUint::from(1u8) << (8 * field.width().bytes());
-    let inverse = field.modulus().modinv(&r).expect("the modulus is odd");
-    [field.modulus(), &inverse, &field.to_montgomery(&r)].map(|word| field.bytes_of(word)).concat()
+    field.montgomery_constants().map(|word| field.bytes_of(&word)).concat()
 }

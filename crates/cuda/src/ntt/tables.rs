@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use rayon::prelude::*;
 use snarkjet_device::Result;
-use snarkjet_device::vectors::{Coset, Direction};
+use snarkjet_device::vectors::{Coset, Direction, bit_reverse};
 
 use super::launcher::Launcher;
 use super::sources::ROW_THREADS;
@@ -92,7 +92,7 @@ impl Scale {
         let unit = field.to_montgomery(&coset.size_inverse());
         let mut factors = vec![0; width << log_size];
         factors.par_chunks_mut(width).enumerate().for_each(|(position, factor)| {
-            let degree = position.reverse_bits().unbounded_shr(usize::BITS - log_size);
+            let degree = bit_reverse(position, log_size);
             factor.copy_from_slice(&field.bytes_of(&(&unit * degree % field.modulus())));
         });
         let high = Buffer::new(launcher.cuda.gpu(), factors.len())?;

@@ -147,9 +147,8 @@ impl Loaded {
             return Ok(None);
         }
         let series = |coset: &Coset| match direction {
-            Direction::Forward => [1u8.into(), coset.shift().clone()],
             Direction::Inverse if folded => [coset.size_inverse(), 1u8.into()],
-            Direction::Inverse => [coset.size_inverse(), coset.field().inverse(coset.shift())],
+            _ => coset.scaling(direction),
         };
         let split = self.launcher.transform.log_size() / 2;
         let make = || self.tabulate(|launcher, on| Scale::new(launcher, on, split, series));

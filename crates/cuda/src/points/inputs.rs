@@ -3,11 +3,10 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::{Arc, Mutex};
 
-use snarkjet_device::Result;
+use snarkjet_device::{Result, lock};
 use snarkjet_layout::{view, view_mut};
 
 use crate::driver::{Address, Gpu, Pinned};
-use crate::transfer::lock;
 
 /// Where the inputs that are alive lie.
 #[derive(Clone, Default)]

@@ -37,6 +37,7 @@ fn grid_of_points(points: usize, group: GroupId) -> Grid {
 
 impl Points for Cuda {
     fn load(&self, plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>> {
+        plan.check_fits_gpu()?;
         Ok(Arc::new(program::Loaded::new(self, plan, options)?))
     }
 

@@ -11,6 +11,7 @@ use super::{THREADS, grid_of_points};
 use crate::Cuda;
 use crate::driver::{Address, Buffer, Kernel, Stream};
 use crate::modules::Source;
+use crate::transfer::Channel;
 
 /// A batch's bases on the card.
 #[derive(Clone, Copy)]
@@ -25,17 +26,17 @@ pub(super) struct Table {
 impl Table {
     /// Enqueues the upload of the first row of a table of `rows` at `address`, and of its positions.
     pub(super) fn upload(
-        cuda: &Cuda,
+        mut channel: Channel,
         stream: &Stream,
         batch: &Batch,
         address: Address,
         rows: u32,
     ) -> Result<Self> {
-        cuda.staging().upload(stream, address, &batch.bases)?;
+        channel.upload(stream, address, &batch.bases)?;
         let mut positions = Address::NULL;
         if let Some(bytes) = &batch.positions {
             positions = address.offset(rows as usize * batch.bases.len());
-            cuda.staging().upload(stream, positions, bytes)?;
+            channel.upload(stream, positions, bytes)?;
         }
         Ok(Self { address, positions, bases: batch.len(), all_finite: batch.all_finite })
     }

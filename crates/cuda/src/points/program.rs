@@ -5,7 +5,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use snarkjet_device::points::{
     Batch, HostScalars, LoadOptions, Plan, ProductRule, Program, Run, Scalars, Source,
 };
-use snarkjet_device::{DeviceError, Result};
+use snarkjet_device::{DeviceError, Result, lock};
 use snarkjet_layout::PackedScalar;
 
 use super::arena::{Arena, Place};
@@ -18,7 +18,6 @@ use super::sources::{MULTIPLES, SCALARS};
 use super::steps::Steps;
 use crate::Cuda;
 use crate::driver::{Buffer, Priority, Stream};
-use crate::transfer::lock;
 
 /// More runs at once than this gain nothing: the card is already full.
 const MOST_WORKSPACES: usize = 8;
@@ -196,7 +195,13 @@ impl LoadedSum {
             let bases = match home {
                 Home::Kept(place) => {
                     let rows = shape.windows.rows();
-                    let table = Table::upload(cuda, stream, &batch, place.within(tables), rows)?;
+                    let table = Table::upload(
+                        cuda.staging().channel(),
+                        stream,
+                        &batch,
+                        place.within(tables),
+                        rows,
+                    )?;
                     precompute(cuda, stream, &shape, table)?;
                     batch.bases.release();
                     Bases::Kept(table)

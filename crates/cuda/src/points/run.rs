@@ -68,8 +68,9 @@ impl Workspace {
 
     /// Makes each lane's `done` stand for its work so far, when the rest will never be enqueued.
     fn close_lanes(&self) {
+        // A timed run has all its work here. If any of these calls fails, the device has stopped.
+        let _ = self.front.synchronize();
         for lane in &self.lanes {
-            // If these fail, the device has stopped.
             let _ = (lane.sorting.synchronize(), lane.adding.record(&lane.done));
         }
     }
@@ -214,13 +215,8 @@ impl<'a> Enqueuer<'a> {
         let table = match &batch.bases {
             Bases::Kept(table) => *table,
             Bases::Streamed(bases, landing) => {
-                let table = Table::upload(
-                    &program.cuda,
-                    sorting,
-                    bases,
-                    landing[turn % 2].within(arena),
-                    1,
-                )?;
+                let (channel, to) = (program.cuda.staging().within_run(), landing[turn % 2]);
+                let table = Table::upload(channel, sorting, bases, to.within(arena), 1)?;
                 timeline.mark(format_args!("upload of bases"))?;
                 table
             }

@@ -47,14 +47,8 @@ impl<'a> Timeline<'a> {
 impl Marks {
     /// Waits for the run, and adds up the marks that share a name.
     pub(super) fn stages(&self) -> Result<Vec<Stage>> {
-        let mut stages: Vec<Stage> = Vec::new();
-        for [(_, start), (name, end)] in self.0.array_windows() {
-            let time = end.since(start)?;
-            match stages.iter_mut().find(|stage| stage.name == *name) {
-                Some(stage) => stage.time += time,
-                None => stages.push(Stage { name: name.clone(), time }),
-            }
-        }
-        Ok(stages)
+        let pairs = self.0.array_windows();
+        let times = pairs.map(|[(_, start), (name, end)]| Ok((name.clone(), end.since(start)?)));
+        Ok(Stage::totals(times.collect::<Result<Vec<_>>>()?))
     }
 }

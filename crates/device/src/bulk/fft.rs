@@ -6,6 +6,7 @@ use snarkjet_algebra::{Group, GroupId};
 use snarkjet_layout::{Packed, PackedGlv};
 
 use super::Splitter;
+use crate::vectors::bit_reverse;
 
 /// `factor * sum of root^(ij) * points[j]` for each `i`, by decimation in frequency.
 ///
@@ -71,8 +72,7 @@ impl GroupFft {
         let size = self.group.point_bytes();
         results.par_chunks_mut(size).with_min_len(1 << 12).enumerate().for_each(
             |(index, result)| {
-                let reversed =
-                    (first + index).reverse_bits().unbounded_shr(usize::BITS - self.log_len);
+                let reversed = bit_reverse(first + index, self.log_len);
                 result.copy_from_slice(&points[reversed * size..][..size]);
             },
         );

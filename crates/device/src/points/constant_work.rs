@@ -11,7 +11,7 @@
 use std::convert::Infallible;
 use std::hint::select_unpredictable;
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ark_ec::short_weierstrass::{Affine, Projective};
 use ark_ec::{AffineRepr, CurveGroup};
@@ -25,7 +25,7 @@ use super::{
     HostScalars, LoadOptions, Plan, Points, Program, Run, Source, SparseMatrix, Stage, Step,
 };
 use crate::secret::Secret;
-use crate::{DeviceError, Pending, Result, random};
+use crate::{DeviceError, Pending, Result, lock, random};
 
 /// How many masks follow from one exponentiation.
 const GRAIN: usize = 1 << 12;
@@ -111,6 +111,10 @@ impl<C: Curve> Masked<C> {
         if self.of_masks.get().is_none() {
             let masks = self.mask(&[], &C::Fr::ONE)?;
             let sums = self.all_sums(&mut *self.program.start(masks.scalars(), false)?).await?;
+            // A faulty sum that was kept would spoil every later run.
+            for (&group, sum) in self.groups.iter().zip(&sums) {
+                with_group!(group, G => unpack::<G>(sum).map(drop))?;
+            }
             self.of_masks.get_or_init(|| sums);
         }
         let of_masks = self.of_masks.get().expect("they were just set");
@@ -119,9 +123,11 @@ impl<C: Curve> Masked<C> {
         let masked = self.mask(input, &t)?;
         let mut run = self.program.start(masked.scalars(), timed)?;
         let minus_t = Zeroizing::new(PackedScalar::pack(&-*t));
-        let cancel = |(&group, sum): (&GroupId, &Zeroizing<Vec<u8>>)| with_group!(group, G => Ok(pack(unpack::<G>(sum)?.mul_bigint(minus_t.words()))));
-        let cancelling: Sums =
-            self.groups.iter().zip(of_masks).map(cancel).collect::<Result<_>>()?;
+        let mut cancelling = Sums::new();
+        for (&group, sum) in self.groups.iter().zip(of_masks) {
+            let factor = minus_t.words();
+            cancelling.push(with_group!(group, G => pack(unpack::<G>(sum)?.mul_bigint(factor))));
+        }
 
         let mut sums = self.all_sums(&mut *run).await?;
         for ((&group, sum), other) in self.groups.iter().zip(&mut sums).zip(&cancelling) {
@@ -242,15 +248,11 @@ fn subtract(mut a: [u64; 4], b: [u64; 4], r: [u64; 4]) -> [u64; 4] {
 }
 
 fn unpack<G: Group>(point: &[u8]) -> Result<Affine<G>> {
-    PackedAffine::<G>::read(point).unpack().ok_or(DeviceError::OffCurve)
+    PackedAffine::<G>::read(point).unpack().filter(Affine::is_on_curve).ok_or(DeviceError::OffCurve)
 }
 
 fn pack<G: Group>(point: Projective<G>) -> Zeroizing<Vec<u8>> {
     Zeroizing::new(as_bytes(&[PackedAffine::pack(&point.into_affine())]).to_vec())
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

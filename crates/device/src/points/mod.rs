@@ -109,3 +109,17 @@ pub struct Stage {
     /// How long it took.
     pub time: Duration,
 }
+
+impl Stage {
+    /// Adds up the times that share a name, in the order in which the names first come.
+    pub fn totals(times: impl IntoIterator<Item = (String, Duration)>) -> Vec<Self> {
+        let mut stages = Vec::<Self>::new();
+        for (name, time) in times {
+            match stages.iter_mut().find(|stage| stage.name == name) {
+                Some(stage) => stage.time += time,
+                None => stages.push(Self { name, time }),
+            }
+        }
+        stages
+    }
+}

@@ -7,7 +7,8 @@ use snarkjet_algebra::{CurveId, Group, GroupId};
 use snarkjet_storage::Bytes;
 
 use super::SparseMatrix;
-use crate::vectors::Coset;
+use crate::DeviceError;
+use crate::vectors::{Coset, MAX_LOG_SIZE};
 
 /// A vector of a plan's domain length, in Montgomery form.
 ///
@@ -165,6 +166,13 @@ impl Plan {
     /// A plan that does nothing yet.
     pub fn new(curve: CurveId, input_len: usize, log_domain: u32) -> Self {
         Self { curve, input_len, log_domain, vectors: 0, steps: Vec::new(), sums: Vec::new() }
+    }
+
+    /// Fails if the steps need longer transforms than a GPU's kernels take.
+    pub fn check_fits_gpu(&self) -> Result<(), DeviceError> {
+        let refusal =
+            || DeviceError::OutOfMemory(format!("a GPU takes 2^{MAX_LOG_SIZE} rows at most"));
+        if self.log_domain > MAX_LOG_SIZE { Err(refusal()) } else { Ok(()) }
     }
 
     /// The run's input.

@@ -169,6 +169,14 @@ impl Coset {
     pub fn size_inverse(&self) -> BigUint {
         self.field.inverse(&(1u64 << self.log_size).into())
     }
+
+    /// The first term and the ratio of the series that scales the coefficients.
+    pub fn scaling(&self, direction: Direction) -> [BigUint; 2] {
+        match direction {
+            Direction::Forward => [1u8.into(), self.shift().clone()],
+            Direction::Inverse => [self.size_inverse(), self.field.inverse(self.shift())],
+        }
+    }
 }
 
 fn log_size(size: usize) -> Result<u32, TransformError> {

@@ -80,6 +80,12 @@ pub struct KeyPoints<C: Curve> {
 }
 
 impl<C: Curve> KeyPoints<C> {
+    pub(crate) fn are_finite(&self) -> bool {
+        let Self { alpha_g1, beta_g1, beta_g2, gamma_g2, delta_g1, delta_g2 } = self;
+        ![alpha_g1, beta_g1, delta_g1].iter().any(|point| point.is_zero())
+            && ![beta_g2, gamma_g2, delta_g2].iter().any(|point| point.is_zero())
+    }
+
     pub(super) fn read(cursor: &mut Cursor<'_>) -> Result<Self> {
         fn finite<G: Group>(cursor: &mut Cursor<'_>, name: &str) -> Result<Affine<G>> {
             Some(cursor.point(name)?)

@@ -10,6 +10,8 @@ use snarkjet_layout::{Packed, as_bytes, as_bytes_mut};
 pub type U256 = [u64; 4];
 
 /// `u16`, `u32`, `u64` or [`U256`]. Montgomery form is relative to `R = 2^bits` of this type.
+///
+/// It is sealed, and the items of its private supertraits are not for users.
 pub trait Element: Copy + Debug + Default + Eq + Send + Sync + 'static + Sealed {}
 
 /// What the library needs of an element. It cannot be named outside.

@@ -1,4 +1,4 @@
-//! Number theoretic transforms, on the CPU and on CUDA.
+//! Number theoretic transforms, on the CPU, CUDA and WebGPU.
 //!
 //! A [`Plan`] takes polynomials of `N` coefficients to their values,
 //! `out[k] = sum in[j] * (shift * root^k)^j`, and back. It works in place on any whole number of

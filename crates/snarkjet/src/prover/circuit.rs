@@ -106,8 +106,11 @@ impl Circuit {
     /// The same with other limits than the defaults.
     #[cfg(not(target_family = "wasm"))]
     pub fn open_with(path: impl AsRef<Path>, options: &CircuitOptions) -> Result<Self> {
-        let calculator = Calculator::new(InputFile::open(path.as_ref())?, plain::default_engine())?;
-        let calculator = calculator.with_limits(options.0);
+        let file = InputFile::open(path.as_ref())?;
+        // A large file is mapped, and circom may well write the next module over it.
+        let wasm = InputFile::new(file.name(), file.bytes().to_vec());
+        drop(file);
+        let calculator = Calculator::new(wasm, plain::default_engine())?.with_limits(options.0);
         let mut sym_paths = sym_paths(path.as_ref()).filter(|path| path.is_file());
         Ok(Self::of(match sym_paths.find_map(|path| InputFile::open(&path).ok()) {
             Some(sym) => calculator.with_symbols(witness::Symbols::read(&sym)),

@@ -81,7 +81,7 @@ impl Prover {
         pollster::block_on(self.prove_watched(witness, &mut ()))
     }
 
-    /// As [`prove`](Self::prove), for snarkjet's own bindings to browsers, which cannot block.
+    /// As [`prove`](Self::prove), for snarkjet's own npm package, which in a browser cannot block.
     ///
     /// It calls `checking` when only the self-check is left.
     #[cfg(feature = "__internal")]

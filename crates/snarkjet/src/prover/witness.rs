@@ -64,6 +64,12 @@ impl Witness {
         self.wtns.wires()
     }
 
+    /// The wtns file that snarkjs would write. No other copy is made, and wiping this one is left
+    /// to the caller.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.wtns.to_bytes()
+    }
+
     /// Writes the wtns file that snarkjs would.
     pub fn write_to(&self, out: impl Write) -> io::Result<()> {
         self.wtns.write(out)

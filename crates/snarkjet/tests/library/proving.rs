@@ -184,3 +184,20 @@ fn every_thread_of_a_pool_can_prove_at_once() {
         );
     }
 }
+
+#[test]
+fn a_circuit_outlives_its_file() {
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/invoice");
+    let mut wasm = std::fs::read(format!("{example}/circuit.wasm")).unwrap();
+    // A nameless custom section of 2 MiB makes it large enough to be mapped.
+    wasm.extend([0, 0x80, 0x80, 0x80, 1]);
+    wasm.resize(wasm.len() + (2 << 20), 0);
+    let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/rewritten.wasm");
+    std::fs::write(path, wasm).unwrap();
+    let circuit = Circuit::open(path).unwrap();
+    std::fs::write(path, "").unwrap();
+
+    let witness = circuit.witness(&Input::open(format!("{example}/input.json")).unwrap()).unwrap();
+    let prover = prover(&std::fs::read(format!("{example}/circuit_final.zkey")).unwrap()).unwrap();
+    prover.prove(&Witness::from_bytes(witness.to_bytes()).unwrap()).unwrap();
+}

@@ -26,8 +26,10 @@ impl Draft {
 
     /// A draft that can be renamed to `target`, with the permissions that `target` should have.
     pub(super) fn replacing(target: &Path) -> io::Result<Self> {
-        let draft = Self::beside(target, 0o666)?;
-        if let Ok(existing) = fs::metadata(target) {
+        let existing = fs::metadata(target).ok();
+        // Whoever opened it before it got a private file's permissions could go on reading.
+        let draft = Self::beside(target, if existing.is_some() { 0o600 } else { 0o666 })?;
+        if let Some(existing) = existing {
             // Some file systems have no permissions to set.
             let _ = draft.file.set_permissions(existing.permissions());
         }

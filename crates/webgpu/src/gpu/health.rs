@@ -1,8 +1,11 @@
 //! What the driver has reported. WebGPU's calls return no errors: they arrive here, later.
 
+use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
 
 use snarkjet_device::{DeviceError, Result};
+
+use super::WebGpu;
 
 /// The first failure of a device, after which nothing from it is trusted.
 #[derive(Default)]
@@ -38,8 +41,34 @@ impl Health {
         self.loss().or_else(|| self.failure.get().cloned()).map_or(Ok(()), Err)
     }
 
-    fn loss(&self) -> Option<DeviceError> {
+    pub(super) fn loss(&self) -> Option<DeviceError> {
         self.lost.get().cloned().map(DeviceError::Lost)
+    }
+}
+
+impl WebGpu {
+    /// Gives up on the device for `cause`, and returns the error to report.
+    pub(crate) fn fault(&self, cause: impl Display) -> DeviceError {
+        // A loss is announced only to those who ask.
+        #[cfg(not(target_family = "wasm"))]
+        if let Err(loss) = self.wait_briefly() {
+            return loss;
+        }
+        self.0.health.fail(DeviceError::Fault(cause.to_string()))
+    }
+
+    /// Runs the callbacks of finished work. This goes beneath wgpu, whose own wait panics at a loss.
+    #[cfg(not(target_family = "wasm"))]
+    pub(super) fn wait_briefly(&self) -> Result<()> {
+        use wgpu::wgc::device::WaitIdleError;
+
+        // The wait is for all submissions, and the one that is wanted may be an early one.
+        let timeout = Some(std::time::Duration::from_micros(200));
+        let device = self.0.device.as_core().expect("a native device is wgpu's own");
+        match device.poll(wgpu::wgt::PollType::Wait { submission_index: None, timeout }) {
+            Ok(_) | Err(WaitIdleError::Timeout) => self.0.health.check(),
+            Err(why) => Err(self.0.health.fail(DeviceError::Lost(why.to_string()))),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ mod recorder;
 mod timeline;
 
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use adapter::{Adapter, AdapterKind, Api};
 pub(crate) use memory::{Buffer, Pages};
@@ -131,9 +131,4 @@ impl fmt::Debug for WebGpu {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "WebGpu({})", self.adapter())
     }
-}
-
-/// What a lock guards here is whole between any two statements, so a panic cannot spoil it.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

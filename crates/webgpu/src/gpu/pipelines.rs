@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
-use snarkjet_device::Result;
+use snarkjet_device::{Result, lock};
 
-use super::{WebGpu, lock};
+use super::WebGpu;
 use crate::shaders::Shader;
 
 pub(super) struct Pipeline {

@@ -1,13 +1,12 @@
 //! Results on their way to the host, with the proof that all work before them was done.
 
-use std::fmt::Display;
 use std::future::poll_fn;
 use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
 
-use snarkjet_device::{DeviceError, Result};
+use snarkjet_device::{Result, lock};
 
-use super::{WebGpu, lock};
+use super::WebGpu;
 
 #[derive(Default)]
 struct Mapping {
@@ -64,7 +63,7 @@ impl Drop for Readback {
     fn drop(&mut self) {
         // The host cannot write this memory, so the device wipes it. No result depends on that.
         let shared = &self.gpu.0;
-        if shared.health.check().is_ok() && self.landing.size() > 4 {
+        if shared.health.loss().is_none() && self.landing.size() > 4 {
             self.landing.unmap();
             let mut encoder = shared.device.create_command_encoder(&Default::default());
             encoder.clear_buffer(&self.landing, 0, None);
@@ -74,35 +73,10 @@ impl Drop for Readback {
     }
 }
 
-impl WebGpu {
-    /// Gives up on the device for `cause`, and returns the error to report.
-    pub(crate) fn fault(&self, cause: impl Display) -> DeviceError {
-        // A loss is announced only to those who ask.
-        #[cfg(not(target_family = "wasm"))]
-        if let Err(loss) = self.wait_briefly() {
-            return loss;
-        }
-        self.0.health.fail(DeviceError::Fault(cause.to_string()))
-    }
-
-    /// Runs the callbacks of finished work. This goes beneath wgpu, whose own wait panics at a loss.
-    #[cfg(not(target_family = "wasm"))]
-    fn wait_briefly(&self) -> Result<()> {
-        use wgpu::wgc::device::WaitIdleError;
-
-        // The wait is for all submissions, and the one that is wanted may be an early one.
-        let timeout = Some(std::time::Duration::from_micros(200));
-        let device = self.0.device.as_core().expect("a native device is wgpu's own");
-        match device.poll(wgpu::wgt::PollType::Wait { submission_index: None, timeout }) {
-            Ok(_) | Err(WaitIdleError::Timeout) => self.0.health.check(),
-            Err(why) => Err(self.0.health.fail(DeviceError::Lost(why.to_string()))),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use pollster::block_on;
+    use snarkjet_device::DeviceError;
     use snarkjet_device::vectors::Vectors;
 
     use super::*;

@@ -1,13 +1,13 @@
 //! Records commands, and submits them in portions that a desktop's watchdog will not notice.
 
-use snarkjet_device::Result;
+use snarkjet_device::{Result, lock};
 use snarkjet_layout::as_bytes;
 use wgpu::BufferUsages;
 
 use super::memory::create;
 use super::readback::Readback;
 use super::timeline::Timeline;
-use super::{Buffer, Pages, WebGpu, lock};
+use super::{Buffer, Pages, WebGpu};
 use crate::shaders::{Kernel, Over, Shader};
 
 /// WebGPU's default limits on a dispatch, and on the alignment of a uniform binding.
@@ -156,7 +156,12 @@ impl<'a> Recorder<'a> {
     fn submit_then(&mut self, last: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<u32> {
         let shared = &self.gpu.0;
         let mut submitted = lock(&shared.submitted);
-        self.dispatch(TALLY, [&shared.tally].into_iter(), &[0, *submitted as usize], 1)?;
+        let tallied =
+            self.dispatch(TALLY, [&shared.tally].into_iter(), &[0, *submitted as usize], 1);
+        // After any other fault the commands still go out, since they may be wipes.
+        if shared.health.loss().is_some() {
+            tallied?;
+        }
         last(self.encoder());
         let fresh = shared.device.create_command_encoder(&Default::default());
         let commands = std::mem::replace(&mut self.encoder, fresh).finish();
@@ -207,6 +212,12 @@ impl<'a> Recorder<'a> {
     }
 }
 
+impl Drop for Recorder<'_> {
+    fn drop(&mut self) {
+        self.staged.drain(..).for_each(wipe_once_copied);
+    }
+}
+
 /// The mapping is granted, and the wipe done, by whichever wait first finds the copy finished.
 fn wipe_once_copied(staging: wgpu::Buffer) {
     staging.clone().map_async(wgpu::MapMode::Write, .., move |_| {
@@ -214,4 +225,30 @@ fn wipe_once_copied(staging: wgpu::Buffer) {
             mapped.slice(..).fill(0);
         }
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use pollster::block_on;
+
+    use super::*;
+    use crate::{Adapter, Options};
+
+    #[test]
+    fn a_device_that_has_faulted_still_wipes() {
+        let adapter = block_on(Adapter::at(None, 0)).unwrap();
+        let gpu = block_on(WebGpu::open(&adapter, &Options::default())).unwrap();
+        let (secret, usage) =
+            (gpu.buffer_of(&[7; 64]).unwrap(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let landing = create(&gpu.0.device, 64, usage, false);
+        let mut recorder = Recorder::new(&gpu);
+        gpu.fault("a test says so");
+        recorder.clear(&secret, 32);
+        recorder.encoder().copy_buffer_to_buffer(&secret.0, 0, &landing, 0, 64);
+        recorder.submit().unwrap_err();
+
+        landing.map_async(wgpu::MapMode::Read, .., |outcome| outcome.unwrap());
+        gpu.0.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        assert_eq!(landing.get_mapped_range(..).unwrap()[..], [[0; 32], [7; 32]].concat());
+    }
 }

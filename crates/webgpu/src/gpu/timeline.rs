@@ -41,20 +41,14 @@ pub(crate) struct Timestamps {
 }
 
 impl Timestamps {
-    /// Each stage's total, in the order of their beginnings.
-    pub(crate) async fn totals(&self) -> Result<Vec<(String, Duration)>> {
+    /// Each pass's stage, and how long it took.
+    pub(crate) async fn times(&self) -> Result<Vec<(String, Duration)>> {
         let mut ticks = vec![[0u64; 2]; self.passes.len()];
         self.ticks.copy_to(as_bytes_mut(&mut ticks)).await?;
-        let mut totals = Vec::<(String, Duration)>::new();
-        for (stage, [begin, end]) in self.passes.iter().zip(ticks) {
-            let nanoseconds = end.saturating_sub(begin) as f64 * self.tick_nanoseconds;
-            let time = Duration::from_nanos(nanoseconds as u64);
-            match totals.iter_mut().find(|(name, _)| name == stage) {
-                Some((_, total)) => *total += time,
-                None => totals.push((stage.clone(), time)),
-            }
-        }
-        Ok(totals)
+        let time = |[begin, end]: [u64; 2]| {
+            Duration::from_nanos((end.saturating_sub(begin) as f64 * self.tick_nanoseconds) as u64)
+        };
+        Ok(self.passes.iter().cloned().zip(ticks.into_iter().map(time)).collect())
     }
 }
 

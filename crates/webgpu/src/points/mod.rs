@@ -30,6 +30,7 @@ fn wide_point_bytes(group: GroupId) -> usize {
 
 impl Points for WebGpu {
     fn load(&self, plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>> {
+        plan.check_fits_gpu()?;
         Ok(Arc::new(program::Loaded::new(self, plan, options)?))
     }
 

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use snarkjet_device::points::{LoadOptions, Plan, Program, Run, Source, Stage};
-use snarkjet_device::{Pending, Result};
+use snarkjet_device::{Pending, Result, lock};
 use snarkjet_layout::{PackedScalar, as_bytes};
 use zeroize::Zeroizing;
 
@@ -17,7 +17,7 @@ use super::shape::Scratch;
 use super::steps::Steps;
 use super::workbench::precomputing_shaders;
 use crate::WebGpu;
-use crate::gpu::{Buffer, Pages, Readback, Recorder, Timestamps, lock};
+use crate::gpu::{Buffer, Pages, Readback, Recorder, Timestamps};
 
 pub(super) struct Loaded {
     gpu: WebGpu,
@@ -101,6 +101,10 @@ impl Program for Loaded {
         }
         let recorded = (self.record(&mut recorder, &workspace, input))
             .and_then(|partial_sums| Ok((partial_sums, recorder.stop_timing()?)));
+        if recorded.is_err() {
+            // The driver may refuse what was recorded, and the wipe with it.
+            recorder = Recorder::new(&self.gpu);
+        }
         let wiped = workspace.wipe(&mut recorder);
         let (partial_sums, timestamps) = recorded?;
         wiped?;
@@ -126,8 +130,7 @@ impl Run for Running<'_> {
             let mut partial_sums = Zeroizing::new(vec![0; shape.partial_sum_bytes()]);
             self.partial_sums[index].copy_to(&mut partial_sums).await?;
             if let Some(timestamps) = self.timestamps.take_if(|_| index + 1 == self.sums.len()) {
-                let totals = timestamps.totals().await?.into_iter();
-                self.stages = totals.map(|(name, time)| Stage { name, time }).collect();
+                self.stages = Stage::totals(timestamps.times().await?);
             }
             shape.windows.total(shape.group, &partial_sums)
         })

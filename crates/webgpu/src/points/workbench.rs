@@ -2,6 +2,7 @@
 
 use snarkjet_algebra::{Group, GroupId, with_group};
 use snarkjet_device::Result;
+use snarkjet_device::bulk::Splitter;
 use snarkjet_layout::{PackedGlv, as_bytes};
 
 use super::shape::Shape;
@@ -173,7 +174,7 @@ pub(super) fn precompute(
     bases: usize,
 ) -> Result<()> {
     fn power_of_two<G: Group>(exponent: u32) -> PackedGlv {
-        PackedGlv::pack::<G>(&(num_bigint::BigUint::from(1u8) << exponent).into())
+        Splitter::<G>::default().split(&(num_bigint::BigUint::from(1u8) << exponent).into())
     }
     let Shape { group, windows, .. } = *shape;
     if windows.rows() == 1 {

@@ -31,9 +31,7 @@ impl Launcher {
         gpu.check_fits(transform.row_bytes())?;
         let prime = |coset: &Coset| {
             let field = coset.field();
-            let r = BigUint::from(1u8) << (8 * field.width().bytes());
-            let inverse = field.modulus().modinv(&r).expect("the modulus is odd");
-            [field.modulus(), &inverse, &field.to_montgomery(&r)].map(|x| slot(field, x)).concat()
+            field.montgomery_constants().map(|x| slot(field, &x)).concat()
         };
         let primes =
             gpu.buffer_of(&transform.cosets().iter().flat_map(prime).collect::<Vec<_>>())?;

@@ -77,7 +77,7 @@ impl Drop for Rows {
     fn drop(&mut self) {
         let mut recorder = Recorder::new(&self.gpu);
         recorder.wipe(&self.pages);
-        // A device that has failed cannot be wiped, and cannot be read either.
+        // A device that is lost cannot be wiped, and cannot be read either.
         let _ = recorder.submit();
     }
 }
@@ -101,10 +101,7 @@ impl Loaded {
         direction: Direction,
         order: Order,
     ) -> Result<()> {
-        let series = |coset: &Coset| match direction {
-            Direction::Forward => [1u8.into(), coset.shift().clone()],
-            Direction::Inverse => [coset.size_inverse(), coset.field().inverse(coset.shift())],
-        };
+        let series = |coset: &Coset| coset.scaling(direction);
         let cell = &self.factors[direction as usize][order as usize];
         let factors = vectors::made(cell, || self.launcher.factors(recorder, order, series))?;
         self.launcher.scale(recorder, rows, factors)

@@ -12,13 +12,13 @@ use zeroize::Zeroizing;
 
 use super::Entry;
 use super::number::{self, Oddity};
+use crate::secret::Secret;
 use crate::wide::Wide;
-use crate::wires::Secret;
 
 const DEEPEST: usize = 64;
 /// Each field of a bus repeats its name, so a long one would multiply the input's size.
 const LONGEST_NAME: usize = 512;
-const MOST_WARNINGS: usize = 100;
+pub(super) const MOST_WARNINGS: usize = 100;
 
 /// Refuses a name with its count of values, before any memory is spent on them.
 type SizeCheck<'a> = &'a mut dyn FnMut(&str, usize) -> Result<(), String>;

@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use symbols::Symbols;
 
 use crate::error::Fault;
+use crate::secret::Secret;
 use crate::wide::Wide;
-use crate::wires::Secret;
 
 /// The values given for one input signal, or for one field of a bus.
 pub struct Entry {
@@ -67,7 +67,8 @@ impl Input<'_> {
         let by_name: FxHashMap<&str, _> =
             declared.iter().map(|signal| (&*signal.name, signal)).collect();
         let shape_warning = |entry: &Entry| by_name.get(&*entry.name)?.shape_warning(entry);
-        self.warnings.extend(entries.iter().filter_map(shape_warning));
+        let room = json::MOST_WARNINGS.saturating_sub(self.warnings.len());
+        self.warnings.extend(entries.iter().filter_map(shape_warning).take(room));
         check_complete(&entries, circuit, &declared).map_err(Fault::Input)?;
         Ok(entries)
     }

@@ -9,8 +9,8 @@ use super::Declined;
 use super::arithmetic::Field;
 use super::code::ELEMENT_BYTES;
 use super::program::Program;
+use crate::secret::wipe;
 use crate::wide::Wide;
-use crate::wires::wipe;
 
 /// How many elements the stack may hold. In WebAssembly even untouched memory has its cost.
 pub const STACK_CELLS: usize = if cfg!(target_family = "wasm") { 1 << 18 } else { 1 << 20 };
@@ -296,6 +296,11 @@ impl Cells {
             && let Some(from) = self.run_at(from, count)
             && (from.end <= to.start || to.end <= from.start)
         {
+            if to.start < self.read_only.start {
+                // Only wide signals are wiped, so the others must get no stale value.
+                to.zip(from).for_each(|(to, from)| self.copy(to, from));
+                return Ok(());
+            }
             self.tags.copy_within(from.clone(), to.start);
             // Arrays are often much longer than their wide part.
             let last = self.tags[from.clone()].iter().rposition(|&tag| tag == WIDE);

@@ -22,12 +22,9 @@ impl Engine for NoEngine {
 /// A compiled module.
 pub trait Module: Send + Sync {
     /// A fresh instance, with each [`Import`](super::Import) bound to its [`Host`].
-    fn instantiate(&self) -> Result<Box<dyn Instance>, String>;
-
-    /// The same, which traps once it exceeds `budget`, on an engine that can see to that.
-    fn instantiate_within(&self, _budget: &Budget) -> Result<Box<dyn Instance>, String> {
-        self.instantiate()
-    }
+    ///
+    /// It traps once it exceeds `budget`, on an engine that can see to that.
+    fn instantiate(&self, budget: &Budget) -> Result<Box<dyn Instance>, String>;
 }
 
 /// A module with its own memory, which it wipes when dropped.

@@ -46,8 +46,7 @@ pub(crate) fn calculate(
     lines: &mut Vec<String>,
     budget: &Budget,
 ) -> Result<Wtns, Fault> {
-    let mut run =
-        Run { instance: module.instantiate_within(budget).map_err(Fault::Module)?, prime: None };
+    let mut run = Run { instance: module.instantiate(budget).map_err(Fault::Module)?, prime: None };
     let witness = run.calculate(input, budget);
     lines.extend(run.instance.host().log.take_lines());
     witness

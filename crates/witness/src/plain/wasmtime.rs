@@ -12,8 +12,8 @@ use wasmtime::{
 };
 
 use super::{Engine, Export, Guest, Host, Import, Instance, Module, Stop};
-use crate::limits::{Budget, Limits};
-use crate::wires::wipe;
+use crate::limits::Budget;
+use crate::secret::wipe;
 
 /// circom's one table has an entry for each template.
 const LARGEST_TABLE: usize = 1 << 22;
@@ -62,11 +62,7 @@ impl Engine for Wasmtime {
 }
 
 impl Module for wasmtime::Module {
-    fn instantiate(&self) -> Result<Box<dyn Instance>, String> {
-        self.instantiate_within(&Budget::start(Limits::default()))
-    }
-
-    fn instantiate_within(&self, budget: &Budget) -> Result<Box<dyn Instance>, String> {
+    fn instantiate(&self, budget: &Budget) -> Result<Box<dyn Instance>, String> {
         let mut store = limited_store(self.engine(), budget)?;
         let imports = self.imports().map(|import| {
             let known = Import::named(import.module(), import.name());

@@ -90,13 +90,14 @@ impl<'a> Step<'a> {
         core_seconds: f64,
         work: impl Fn(&Engine<'_>, &mut Output) -> Result<T>,
     ) -> std::result::Result<T, Failure> {
-        with_engine(self.args, self.path, core_seconds, &|engine| {
+        let outcome = with_engine(self.args, self.path, core_seconds, &|engine| {
             let mut out = Output::create(self.path)?;
             let result = work(engine, &mut out)?;
             engine.progress.begin("Saving", 1);
             out.publish()?;
             Ok(result)
-        })
+        })?;
+        Ok(outcome?)
     }
 }
 
@@ -106,21 +107,21 @@ pub fn checking<T>(
     core_seconds: f64,
     work: impl Fn(&Engine<'_>) -> Result<T>,
 ) -> std::result::Result<T, Failure> {
-    with_engine(args, &std::env::temp_dir().join("snarkjet-scratch"), core_seconds, &|engine| {
-        work(engine).inspect_err(|error| {
-            if matches!(error, Error::Invalid(_) | Error::Format(_)) {
-                json::report(json::invalid(error));
-            }
-        })
-    })
+    let scratch = std::env::temp_dir().join("snarkjet-scratch");
+    let outcome = with_engine(args, &scratch, core_seconds, &work)?;
+    if let Err(error @ (Error::Invalid(_) | Error::Format(_))) = &outcome {
+        json::report(json::invalid(error));
+    }
+    Ok(outcome?)
 }
 
+/// The outcome of the last attempt at `work`.
 fn with_engine<T>(
     args: &Args,
     scratch: &Path,
     core_seconds: f64,
     work: &dyn Fn(&Engine<'_>) -> Result<T>,
-) -> std::result::Result<T, Failure> {
+) -> std::result::Result<Result<T>, Failure> {
     let cpu = Cpu::new(None)?;
     let on_cpu = Engine {
         memory: args.value(&MEMORY)?.map_or(Engine::MEMORY, |Size(bytes)| bytes),
@@ -136,9 +137,14 @@ fn with_engine<T>(
             |error: &dyn Display| output::warn(format_args!("{error}; trying again on the CPU"));
         match attempt(Engine { device: hardware.points(), on_gpu: true, ..on_cpu }) {
             Err(Error::Device(fault)) if hardware::falls_back(args, &fault)? => retry(&fault),
-            Err(error @ Error::SelfCheck(_)) if args.flag_or(&FALLBACK, true) => retry(&error),
-            result => return Ok(result?),
+            // One flipped bit would be enough to call a sound file invalid.
+            Err(error @ (Error::SelfCheck(_) | Error::Invalid(_)))
+                if args.flag_or(&FALLBACK, true) =>
+            {
+                retry(&error)
+            }
+            result => return Ok(result),
         }
     }
-    Ok(attempt(on_cpu)?)
+    Ok(attempt(on_cpu))
 }

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{Exports, Shared};
 use crate::native::Declined;
 use crate::native::arithmetic::{Field, Operator};
+use crate::secret::wipe;
 use crate::wide::{self, Wide};
-use crate::wires::wipe;
 
 pub type Register = u16;
 pub const REGISTERS: usize = 1 << Register::BITS;

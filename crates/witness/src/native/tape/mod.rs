@@ -27,8 +27,9 @@ use super::program::Program;
 use crate::input::Entry;
 use crate::limits::Budget;
 use crate::log::Log;
+use crate::secret::{Secret, wipe};
 use crate::wide::{self, Wide};
-use crate::wires::{Secret, Wires, wipe};
+use crate::wires::Wires;
 
 /// A level with fewer operations than this is not worth another thread.
 const LEAST_SHARED_WORK: usize = 1 << 12;

@@ -1,4 +1,4 @@
-//! Streaming points to and from their big-endian forms, for hashes and exchanged files.
+//! Streaming points to a writer: as they are, or to and from their big-endian forms.
 
 use std::io::Write;
 
@@ -7,7 +7,6 @@ use snarkjet_formats::encoding::Encoding;
 use snarkjet_formats::{InputFile, Span};
 use snarkjet_storage::Bytes;
 
-use crate::blake2b::Blake2b;
 use crate::{Engine, Result};
 
 /// Few enough points that their encoding is still in the cache when it is hashed.
@@ -66,17 +65,6 @@ impl Engine<'_> {
             part.release();
             self.progress.advance(part.len() as u64);
         }
-        Ok(())
-    }
-}
-
-impl Write for Blake2b {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.update(bytes);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
         Ok(())
     }
 }

@@ -1,22 +1,17 @@
 //! Moves ordinary host memory at the bus's speed, through two pinned buffers that take turns.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+mod sharing;
 
-use rayon::Scope;
-use snarkjet_device::Result;
+use std::sync::Mutex;
 
+use snarkjet_device::{Result, lock};
+
+use self::sharing::copy_and_ship;
 use crate::driver::{Address, Event, Gpu, Pinned, Stream};
 
 /// The size of a pinned buffer, and its size while no transfer has needed more.
 const SLOT: usize = 32 << 20;
 const SMALL_SLOT: usize = 2 << 20;
-/// What one thread copies at a time.
-const PIECE: usize = 256 << 10;
-/// The least that is worth a call to the driver, or another thread.
-const SHIPMENT: usize = 1 << 20;
-/// Enough threads to outrun the bus.
-const MOST_HELPERS: usize = 10;
 
 /// The pinned buffers of one card that are not in use. Any number of threads may transfer at once.
 pub struct Staging {
@@ -42,29 +37,33 @@ impl Staging {
 
     /// Enqueues a copy of `bytes` to the device. It does not need them once it has returned.
     pub fn upload(&self, stream: &Stream, to: Address, bytes: &[u8]) -> Result<()> {
-        self.channel(false).upload(stream, to, bytes)
+        self.channel().upload(stream, to, bytes)
     }
 
     /// Fills `bytes` from the device after the stream's work so far, and waits.
     pub fn download(&self, stream: &Stream, bytes: &mut [u8], from: Address) -> Result<()> {
-        self.channel(false).download(stream, bytes, from)
+        self.channel().download(stream, bytes, from)
     }
 
     /// Buffers for transfers that leave no trace: dropping the channel erases them.
     pub fn secret(&self) -> Channel<'_> {
-        self.channel(true)
+        let mut channel = self.within_run();
+        channel.secret = true;
+        channel
     }
 
-    fn channel(&self, secret: bool) -> Channel<'_> {
+    /// Buffers for a thread that holds a run's memory.
+    pub(crate) fn within_run(&self) -> Channel<'_> {
         // A thread of the pool takes up other jobs while it waits for helpers. One of those could be
         // a proof that waits for the memory of this one.
-        let helped = !secret || rayon::current_thread_index().is_none();
-        Channel {
-            staging: self,
-            slots: lock(&self.spare).pop().unwrap_or_default(),
-            secret,
-            helped,
-        }
+        let mut channel = self.channel();
+        channel.helped = rayon::current_thread_index().is_none();
+        channel
+    }
+
+    pub(crate) fn channel(&self) -> Channel<'_> {
+        let slots = lock(&self.spare).pop().unwrap_or_default();
+        Channel { staging: self, slots, secret: false, helped: true }
     }
 }
 
@@ -154,71 +153,7 @@ impl Slot {
             // A device that has failed reads no more, so the slot is wiped either way.
             let _ = self.idle.synchronize();
             let secret = &mut self.memory.bytes_mut()[..std::mem::take(&mut self.secret)];
-            share(secret.chunks_mut(PIECE), helped, |piece| piece.fill(0), |step| while step() {});
+            sharing::clear(secret, helped);
         }
     }
-}
-
-/// Copies `from` to the start of `to`, and calls `ship` with each range in order as it fills.
-///
-/// Only this thread ships: threads that queue for the driver sleep, and are slow to wake.
-fn copy_and_ship(
-    to: &mut [u8],
-    from: &[u8],
-    helped: bool,
-    ship: &mut dyn FnMut(usize, usize) -> Result<()>,
-) -> Result<()> {
-    let copied: Vec<_> = from.chunks(PIECE).map(|_| AtomicBool::new(false)).collect();
-    let pieces = to[..from.len()].chunks_mut(PIECE).zip(from.chunks(PIECE)).zip(&copied);
-    let copy = |((to, from), done): ((&mut [u8], &[u8]), &AtomicBool)| {
-        to.copy_from_slice(from);
-        done.store(true, Ordering::Release);
-    };
-    share(pieces, helped, copy, |step| {
-        let mut start = 0;
-        while start < from.len() {
-            let ready =
-                copied[start / PIECE..].iter().take_while(|done| done.load(Ordering::Acquire));
-            let end = from.len().min(start + PIECE * ready.count());
-            if end == from.len() || end - start >= SHIPMENT {
-                ship(std::mem::replace(&mut start, end), end)?;
-            } else if !step() {
-                std::hint::spin_loop();
-            }
-        }
-        Ok(())
-    })
-}
-
-/// Does `work` on each piece in order: on the pool's threads if `helped`, and on this one whenever
-/// `lead` calls its argument, which returns false once no piece is left.
-fn share<T, R>(
-    pieces: impl ExactSizeIterator<Item = T> + Send,
-    helped: bool,
-    work: impl Fn(T) + Sync,
-    lead: impl FnOnce(&dyn Fn() -> bool) -> R,
-) -> R {
-    /// Waking a thread takes a while, so each wakes the next ones.
-    fn recruit<'a>(scope: &Scope<'a>, count: usize, step: &'a (dyn Fn() -> bool + Sync)) {
-        for team in [count - count / 2, count / 2].into_iter().filter(|team| *team > 0) {
-            scope.spawn(move |scope| {
-                recruit(scope, team - 1, step);
-                while step() {}
-            });
-        }
-    }
-
-    let worth = if helped { pieces.len() * PIECE / SHIPMENT } else { 0 };
-    let pieces = Mutex::new(pieces);
-    let next = || lock(&pieces).next();
-    let step = || next().map(&work).is_some();
-    rayon::in_place_scope(|scope| {
-        recruit(scope, worth.min(MOST_HELPERS).min(rayon::current_num_threads() - 1), &step);
-        lead(&step)
-    })
-}
-
-/// Locks a mutex whose data stays valid even if a holder panicked.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
