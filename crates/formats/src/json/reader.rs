@@ -11,6 +11,8 @@ use crate::{FormatError, InputFile, Kind, Result};
 
 /// Far more than any field needs, even with padding. Parsing takes quadratic time.
 const MOST_DIGITS: usize = 1000;
+/// Few enough that the number can be read again in decimal.
+const MOST_HEX_DIGITS: usize = 800;
 
 /// A value, and where it stands in its file.
 pub(super) struct Node<'a> {
@@ -85,8 +87,9 @@ impl<'a> Node<'a> {
             None => self.text.strip_suffix(".0").unwrap_or(self.text),
         };
         let hex = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"));
-        let (digits, radix) = hex.map_or((text, 10), |digits| (digits, 16));
-        if digits.len() > MOST_DIGITS || text.starts_with('-') {
+        let (digits, radix, most) =
+            hex.map_or((text, 10, MOST_DIGITS), |digits| (digits, 16, MOST_HEX_DIGITS));
+        if digits.len() > most || text.starts_with('-') {
             return Err(self.error("is out of range"));
         }
         BigUint::parse_bytes(digits.as_bytes(), radix)

@@ -27,3 +27,11 @@ fn a_deep_stack_of_operands_is_not_searched_without_end() {
     let main = [&[0][..], &body.concat()].concat();
     assert!(Bench::patient().run("function", &main).unwrap_err().contains("WebAssembly engine"));
 }
+
+#[test]
+fn a_number_that_is_read_in_hex_can_be_written_and_read_again() {
+    let bench = Bench::patient();
+    let run = |digits| bench.run("public", format!(r#"["0x{}"]"#, "f".repeat(digits)).as_bytes());
+    assert_eq!(run(800), Ok(()));
+    assert!(run(900).unwrap_err().contains("out of range"));
+}
