@@ -24,7 +24,7 @@ use zeroize::{Zeroize, Zeroizing};
 use super::{
     HostScalars, LoadOptions, Plan, Points, Program, Run, Source, SparseMatrix, Stage, Step,
 };
-use crate::secret::Secret;
+use crate::secret::{Secret, wipe_stack};
 use crate::{DeviceError, Pending, Result, lock, random};
 
 /// How many masks follow from one exponentiation.
@@ -122,12 +122,9 @@ impl<C: Curve> Masked<C> {
         let t = random::secret::<C::Fr>()?;
         let masked = self.mask(input, &t)?;
         let mut run = self.program.start(masked.scalars(), timed)?;
-        let minus_t = Zeroizing::new(PackedScalar::pack(&-*t));
-        let mut cancelling = Sums::new();
-        for (&group, sum) in self.groups.iter().zip(of_masks) {
-            let factor = minus_t.words();
-            cancelling.push(with_group!(group, G => pack(unpack::<G>(sum)?.mul_bigint(factor))));
-        }
+        let cancelling = self.cancelling(of_masks, &t);
+        wipe_stack();
+        let cancelling = cancelling?;
 
         let mut sums = self.all_sums(&mut *run).await?;
         for ((&group, sum), other) in self.groups.iter().zip(&mut sums).zip(&cancelling) {
@@ -153,16 +150,33 @@ impl<C: Curve> Masked<C> {
         let copies = plain.par_iter_mut().zip(input).with_min_len(GRAIN);
         copies.for_each(|(copy, value)| *copy = value.words());
         masked.par_chunks_mut(GRAIN).enumerate().for_each(|(part, masked)| {
-            let mut power = Zeroizing::new(*t * self.ratio.pow([(part * GRAIN) as u64]));
-            for (index, masked) in (part * GRAIN..).zip(masked) {
-                // Taking the limbs as they are scales every mask by R, which does no harm.
-                let mask = Packed::read(as_bytes(&[PackedFr::<C>::pack(&power)]));
-                let value = input.get(index).map_or([0; 4], PackedScalar::words);
-                *masked = subtract(value, mask, C::Fr::MODULUS.0);
-                *power *= *self.ratio;
-            }
+            self.mask_part(input, t, part * GRAIN, masked);
+            wipe_stack();
         });
         Ok(LongInput { words: Some(words), home: &self.spare })
+    }
+
+    /// Fills `masked` from position `first` on. It leaves the ratio and t on the stack.
+    #[inline(never)]
+    fn mask_part(&self, input: &[PackedScalar], t: &C::Fr, first: usize, masked: &mut [[u64; 4]]) {
+        let mut power = *t * self.ratio.pow([first as u64]);
+        for (index, masked) in (first..).zip(masked) {
+            // Taking the limbs as they are scales every mask by R, which does no harm.
+            let mask = Packed::read(as_bytes(&[PackedFr::<C>::pack(&power)]));
+            let value = input.get(index).map_or([0; 4], PackedScalar::words);
+            *masked = subtract(value, mask, C::Fr::MODULUS.0);
+            power *= *self.ratio;
+        }
+    }
+
+    /// What cancels the masks in each sum. It leaves t on the stack.
+    #[inline(never)]
+    fn cancelling(&self, of_masks: &Sums, t: &C::Fr) -> Result<Sums> {
+        let (minus_t, mut sums) = (PackedScalar::pack(&-*t).words(), Sums::new());
+        for (&group, sum) in self.groups.iter().zip(of_masks) {
+            sums.push(with_group!(group, G => pack(unpack::<G>(sum)?.mul_bigint(minus_t))));
+        }
+        Ok(sums)
     }
 }
 
