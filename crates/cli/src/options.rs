@@ -21,4 +21,6 @@ pub const FALLBACK: Opt =
 pub const PORTABLE: Opt =
     Opt::flag("portable", "On WebGPU, use only what every browser has: 32-bit products and limits");
 pub const STAGE_TIMINGS: Opt = Opt::flag("stage-timings", "Print each stage's time, on stderr");
+pub const WITNESS_TIME: Opt =
+    Opt::value("witness-time", "SECONDS", "The longest that the witness may take (default: 600)");
 pub const JSON: Opt = Opt::flag("json", "Print the result as one JSON object");

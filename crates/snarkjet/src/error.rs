@@ -28,6 +28,8 @@ pub enum ErrorKind {
     Assertion,
     /// A witness reached the time or memory limit of its circuit.
     Limit,
+    /// A witness was stopped through its `Cancellation`.
+    Cancelled,
     /// Two sound files do not belong together, such as a witness and another circuit's key.
     Mismatch,
     /// The proof did not verify and was withheld: the witness is wrong, the key is stale or

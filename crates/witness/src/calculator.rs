@@ -8,13 +8,14 @@ use snarkjet_algebra::CurveId;
 use snarkjet_formats::wtns::Wtns;
 use snarkjet_formats::{InputFile, Kind, Prime};
 
+use crate::cancellation::Cancellation;
 use crate::error::{Fault, Result};
 #[cfg(not(target_family = "wasm"))]
 use crate::history::{History, Record};
 use crate::input::{Input, Symbols};
 use crate::limits::{Budget, Limits};
 use crate::native::{self, Program, Tape};
-use crate::notice::{self, Notice};
+use crate::notice::{self, Notice, Reporter};
 use crate::plain::{self, Engine, Module};
 
 /// Tracing takes about as long as this many runs of the interpreter, so it waits for as many.
@@ -109,13 +110,21 @@ impl Calculator {
 
     /// Traces the circuit now rather than after a few witnesses, and gives its fastest tier.
     pub fn prepare(&self) -> Tier {
-        let budget = Budget::start(self.limits);
+        self.trace(&Cancellation::default())
+    }
+
+    fn trace(&self, cancellation: &Cancellation) -> Tier {
+        let budget = Budget::start(self.limits, cancellation);
         let program = self.program.as_ref().filter(|program| budget.grants(program.memory_bytes));
         let Some(program) = program else { return Tier::Plain };
-        let tape = self.tape.get().unwrap_or_else(|| {
+        if self.tape.get().is_none() {
             // No lock is held meanwhile: the pool may run another witness on this very thread.
             let tape =
                 native::trace(program, &budget).map(|trace| Tape::compile(&trace, &program.field));
+            if tape.is_err() && budget.is_cancelled() {
+                self.runs.store(0, Ordering::Relaxed);
+                return Tier::Interpreted;
+            }
             // What a limit cut short may succeed in another process.
             #[cfg(not(target_family = "wasm"))]
             if let Some(history) = &self.history
@@ -123,35 +132,58 @@ impl Calculator {
             {
                 history.write(&Record::Traced(tape.as_ref().ok()));
             }
-            self.tape.get_or_init(|| tape.ok())
-        });
-        if tape.is_some() { Tier::Traced } else { Tier::Interpreted }
+            self.tape.get_or_init(|| tape.ok());
+        }
+        if matches!(self.tape.get(), Some(Some(_))) { Tier::Traced } else { Tier::Interpreted }
     }
 
-    /// The witness for the JSON in `input`. Notices come whether or not there is one.
+    /// The witness for the JSON in `input`. Notices come as they arise, on this thread.
     pub fn calculate(&self, input: &InputFile, notify: &mut dyn FnMut(Notice)) -> Result<Wtns> {
+        self.calculate_cancellable(input, &Cancellation::default(), notify)
+    }
+
+    /// The same, unless `cancellation` stops it.
+    pub fn calculate_cancellable(
+        &self,
+        input: &InputFile,
+        cancellation: &Cancellation,
+        notify: &mut dyn FnMut(Notice),
+    ) -> Result<Wtns> {
         if self.runs.fetch_add(1, Ordering::Relaxed) == RUNS_BEFORE_TRACING {
-            self.prepare();
+            self.trace(cancellation);
         }
-        let (witness, tier) = self.calculate_up_to(Tier::Traced, input, notify)?;
+        let (witness, tier) = self.run(Tier::Traced, input, cancellation, notify)?;
         tracing::debug!("the witness of {} came from the tier {tier:?}", self.wasm.name());
         Ok(witness)
     }
 
-    /// The same on no tier above `fastest`, with the tier that gave the witness.
+    /// The witness from no tier above `fastest`, with the tier that gave it.
     pub fn calculate_up_to(
         &self,
         fastest: Tier,
         input: &InputFile,
         notify: &mut dyn FnMut(Notice),
     ) -> Result<(Wtns, Tier)> {
-        notice::reporting(&self.wasm, input, self.symbols.as_ref(), notify, |input, lines| {
-            let mut budget = Budget::start(self.limits);
-            if let Some(witness) = self.run_native(fastest, input, lines, &budget)? {
+        self.run(fastest, input, &Cancellation::default(), notify)
+    }
+
+    fn run(
+        &self,
+        fastest: Tier,
+        input: &InputFile,
+        cancellation: &Cancellation,
+        notify: &mut dyn FnMut(Notice),
+    ) -> Result<(Wtns, Tier)> {
+        notice::reporting(&self.wasm, input, self.symbols.as_ref(), notify, |input, reporter| {
+            if cancellation.is_cancelled() {
+                return Err(Fault::Cancelled);
+            }
+            let mut budget = Budget::start(self.limits, cancellation);
+            if let Some(witness) = self.run_native(fastest, input, reporter, &budget)? {
                 return Ok(witness);
             }
             let module = budget.excusing(|| self.module()).map_err(Fault::Module)?;
-            let witness = plain::calculate(module, input, lines, &budget);
+            let witness = plain::calculate(module, input, reporter, &budget);
             Ok((witness.or_else(|fault| budget.check().and(Err(fault)))?, Tier::Plain))
         })
     }
@@ -160,8 +192,8 @@ impl Calculator {
     fn run_native(
         &self,
         fastest: Tier,
-        input: &mut Input<'_>,
-        lines: &mut Vec<String>,
+        input: Input<'_>,
+        reporter: &mut Reporter<'_>,
         budget: &Budget,
     ) -> std::result::Result<Option<(Wtns, Tier)>, Fault> {
         let Some(program) = self.program.as_ref().filter(|_| fastest > Tier::Plain) else {
@@ -170,22 +202,21 @@ impl Calculator {
         if !budget.grants(program.memory_bytes) {
             budget.check()?;
         }
-        let entries = input.entries(program.field.prime(), &mut &*program)?;
+        let warn = &mut |warning| reporter.report(warning);
+        let entries = input.entries(program.field.prime(), &mut &*program, warn)?;
         let tape = self.tape.get().and_then(Option::as_ref).filter(|_| fastest == Tier::Traced);
         for tape in tape.map(Some).into_iter().chain([None]) {
-            let mut log = program.empty_log();
+            let print = &mut |line| reporter.report(Notice::Log(line));
             let (wires, tier) = match tape {
-                Some(tape) => (tape.run(program, &entries, &mut log, budget), Tier::Traced),
-                None => (native::interpret(program, &entries, &mut log, budget), Tier::Interpreted),
+                Some(tape) => (tape.run(program, &entries, print, budget), Tier::Traced),
+                None => (native::interpret(program, &entries, print, budget), Tier::Interpreted),
             };
             if let Ok(wires) = wires {
-                *lines = log.take_lines();
-                return Ok(Some((
-                    wires.into_wtns(Prime::scalars_of(program.field.curve()))?,
-                    tier,
-                )));
+                let prime = Prime::scalars_of(program.field.curve());
+                return Ok(Some((wires.into_wtns(prime)?, tier)));
             }
             budget.check()?;
+            reporter.restart();
         }
         Ok(None)
     }

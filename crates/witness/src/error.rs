@@ -32,6 +32,20 @@ pub enum WitnessError {
         /// Which limit, and its size.
         cause: String,
     },
+    /// The caller stopped the calculation.
+    #[error("{file}: the witness was cancelled")]
+    Cancelled {
+        /// The input's name.
+        file: String,
+    },
+    /// The operating system refused a thread.
+    #[error("{file}: {cause}")]
+    System {
+        /// The input's name.
+        file: String,
+        /// What was refused, and why.
+        cause: String,
+    },
 }
 
 /// The result of calculating a witness.
@@ -48,4 +62,9 @@ pub enum Fault {
     Rejected(String),
     /// The calculation reached a limit.
     Limit(String),
+    /// The caller stopped the calculation.
+    Cancelled,
+    /// The operating system refused a thread.
+    #[cfg(not(target_family = "wasm"))]
+    System(String),
 }

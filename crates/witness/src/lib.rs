@@ -3,6 +3,7 @@
 //! Internal to snarkjet: nothing here is covered by its compatibility promise.
 
 mod calculator;
+mod cancellation;
 mod error;
 #[cfg(not(target_family = "wasm"))]
 mod executable;
@@ -15,10 +16,13 @@ mod native;
 mod notice;
 pub mod plain;
 mod secret;
+#[cfg(not(target_family = "wasm"))]
+mod watch;
 mod wide;
 mod wires;
 
 pub use calculator::{Calculator, Tier};
+pub use cancellation::Cancellation;
 pub use error::{Result, WitnessError};
 #[cfg(not(target_family = "wasm"))]
 pub use executable::Executable;

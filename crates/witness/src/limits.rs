@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use crate::cancellation::Cancellation;
 use crate::error::Fault;
 
 /// The limits of each calculation, on every tier.
@@ -27,14 +28,23 @@ impl Default for Limits {
 pub struct Budget {
     limits: Limits,
     deadline: Option<Instant>,
+    cancellation: Cancellation,
+    /// Set when the thread that waits for the calculation unwinds.
+    abandonment: Cancellation,
     memory_refused: Arc<AtomicBool>,
 }
 
 impl Budget {
-    pub(crate) fn start(limits: Limits) -> Self {
+    pub(crate) fn start(limits: Limits, cancellation: &Cancellation) -> Self {
         let now = (!cfg!(target_family = "wasm")).then(Instant::now);
         let deadline = now.and_then(|now| now.checked_add(limits.time));
-        Self { limits, deadline, memory_refused: Arc::default() }
+        Self {
+            limits,
+            deadline,
+            cancellation: cancellation.clone(),
+            abandonment: Cancellation::default(),
+            memory_refused: Arc::default(),
+        }
     }
 
     /// Stops the clock for `work`, which depends on no input.
@@ -46,12 +56,27 @@ impl Budget {
     }
 
     /// The time to the deadline, if there is one.
-    pub(crate) fn time_left(&self) -> Option<Duration> {
+    fn time_left(&self) -> Option<Duration> {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
-    pub(crate) fn is_overdue(&self) -> bool {
+    fn is_overdue(&self) -> bool {
         self.time_left() == Some(Duration::ZERO)
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancellation.is_cancelled() || self.abandonment.is_cancelled()
+    }
+
+    /// Cancels this calculation, and no other that shares its caller's [`Cancellation`].
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn abandon(&self) {
+        self.abandonment.cancel();
+    }
+
+    /// Whether the calculation is overdue or cancelled.
+    pub(crate) fn must_stop(&self) -> bool {
+        self.is_cancelled() || self.is_overdue()
     }
 
     /// Whether a memory may have this size. A refusal is remembered.
@@ -64,10 +89,12 @@ impl Budget {
         fits
     }
 
-    /// Fails if a limit has been reached, which then explains whatever else went wrong.
+    /// Fails if it was cancelled or reached a limit, which then explains whatever else went wrong.
     pub(crate) fn check(&self) -> Result<(), Fault> {
         let Limits { time, memory } = self.limits;
-        if self.memory_refused.load(Ordering::Relaxed) {
+        if self.is_cancelled() {
+            Err(Fault::Cancelled)
+        } else if self.memory_refused.load(Ordering::Relaxed) {
             let mebibytes = memory as f64 / f64::from(1 << 20);
             Err(Fault::Limit(format!(
                 "the witness needs more than its memory limit of {mebibytes} MiB"

@@ -14,27 +14,69 @@ pub enum Notice {
     Warning(String),
 }
 
-/// Runs `calculate` on the JSON in `input`, passes on its warnings and its log lines whether or not
-/// it succeeds, and puts the name of the file at fault in its error.
+/// Passes on each notice once. A slower tier repeats those that a faster one gave before declining.
+pub struct Reporter<'a> {
+    file: &'a str,
+    notify: &'a mut dyn FnMut(Notice),
+    warnings: Tally,
+    lines: Tally,
+}
+
+/// How many notices of one kind the current tier has given, and how many have been passed on.
+#[derive(Default)]
+struct Tally {
+    given: usize,
+    passed: usize,
+}
+
+impl Tally {
+    /// Counts a notice, and says whether it is new.
+    fn count(&mut self) -> bool {
+        self.given += 1;
+        let is_new = self.given > self.passed;
+        self.passed += usize::from(is_new);
+        is_new
+    }
+}
+
+impl Reporter<'_> {
+    pub fn report(&mut self, notice: Notice) {
+        match notice {
+            Notice::Warning(text) if self.warnings.count() => {
+                (self.notify)(Notice::Warning(format!("{}: {text}", self.file)));
+            }
+            Notice::Log(_) if self.lines.count() => (self.notify)(notice),
+            _ => {}
+        }
+    }
+
+    /// Says that another tier starts from the beginning.
+    pub fn restart(&mut self) {
+        (self.warnings.given, self.lines.given) = (0, 0);
+    }
+}
+
+/// Runs `calculate` on the JSON in `input`, and puts the name of the file at fault in its error.
 pub fn reporting<T>(
     circuit: &InputFile,
     input: &InputFile,
     symbols: Option<&Symbols>,
     notify: &mut dyn FnMut(Notice),
-    calculate: impl FnOnce(&mut Input<'_>, &mut Vec<String>) -> std::result::Result<T, Fault>,
+    calculate: impl FnOnce(Input<'_>, &mut Reporter<'_>) -> std::result::Result<T, Fault>,
 ) -> Result<T> {
-    let text = input.text(Kind::Json)?;
-    let mut given = Input { text: &text, symbols, warnings: Vec::new() };
-    let mut lines = Vec::new();
-    let result = calculate(&mut given, &mut lines);
-
-    let file = input.name().to_owned();
-    given.warnings.iter().for_each(|text| notify(Notice::Warning(format!("{file}: {text}"))));
-    lines.into_iter().map(Notice::Log).for_each(notify);
-    result.map_err(|fault| match fault {
-        Fault::Module(cause) => circuit.malformed(cause).into(),
-        Fault::Input(cause) => WitnessError::Input { file, cause },
-        Fault::Rejected(cause) => WitnessError::Rejected { file, cause },
-        Fault::Limit(cause) => WitnessError::Limit { file, cause },
+    let (text, file) = (input.text(Kind::Json)?, input.name());
+    let mut reporter =
+        Reporter { file, notify, warnings: Tally::default(), lines: Tally::default() };
+    calculate(Input { text: &text, symbols }, &mut reporter).map_err(|fault| {
+        let file = file.to_owned();
+        match fault {
+            Fault::Module(cause) => circuit.malformed(cause).into(),
+            Fault::Input(cause) => WitnessError::Input { file, cause },
+            Fault::Rejected(cause) => WitnessError::Rejected { file, cause },
+            Fault::Limit(cause) => WitnessError::Limit { file, cause },
+            Fault::Cancelled => WitnessError::Cancelled { file },
+            #[cfg(not(target_family = "wasm"))]
+            Fault::System(cause) => WitnessError::System { file, cause },
+        }
     })
 }

@@ -19,6 +19,7 @@ use crate::{files, hardware, options, output};
 const VKEY: Opt =
     Opt::value("vkey", "FILE", "Check the proof against this key, not the zkey's own");
 
+/// The last is only for `fullprove`.
 const OPTIONS: &[Opt] = &[
     options::BACKEND,
     options::DEVICE,
@@ -27,6 +28,7 @@ const OPTIONS: &[Opt] = &[
     VKEY,
     options::FALLBACK,
     options::STAGE_TIMINGS,
+    options::WITNESS_TIME,
 ];
 
 pub const PROVE: Command = Command {
@@ -35,7 +37,7 @@ pub const PROVE: Command = Command {
     group: Group::Proving,
     summary: "Make a proof from a witness",
     arguments: "[circuit_final.zkey] [witness.wtns] [proof.json] [public.json]",
-    options: OPTIONS,
+    options: OPTIONS.split_at(OPTIONS.len() - 1).0,
     run: prove,
 };
 

@@ -2,16 +2,17 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::time::Duration;
 
-use snarkjet::{Circuit, Input, Notice, Witness};
+use snarkjet::{Circuit, CircuitOptions, Input, Notice, Witness};
 use snarkjet_formats::InputFile;
 use snarkjet_formats::sym::Sym;
-use snarkjet_witness::{Calculator, Executable, Symbols, Tier, plain};
+use snarkjet_witness::{Calculator, Executable, Limits, Symbols, Tier, plain};
 
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
 use crate::failure::{Failure, Outcome};
-use crate::{files, output};
+use crate::{files, options, output};
 
 pub const CALCULATE: Command = Command {
     name: "wtns calculate",
@@ -19,7 +20,7 @@ pub const CALCULATE: Command = Command {
     group: Group::Proving,
     summary: "Calculate the witness for an input",
     arguments: "[circuit.wasm] [input.json] [witness.wtns]",
-    options: &[],
+    options: &[options::WITNESS_TIME],
     run,
 };
 
@@ -30,6 +31,7 @@ pub const DEBUG: Command = Command {
     summary: "Calculate a witness on the unchanged module, with no fast path",
     arguments: "[circuit.wasm] [input.json] [witness.wtns] [circuit.sym]",
     options: &[
+        options::WITNESS_TIME,
         Opt::bare("get", FOR_CIRCOM_1).short("g"),
         Opt::bare("set", FOR_CIRCOM_1).short("s"),
         Opt::bare("trigger", FOR_CIRCOM_1).short("t"),
@@ -40,13 +42,15 @@ pub const DEBUG: Command = Command {
 const FOR_CIRCOM_1: &str = "No effect: modules from circom 2 do not report this";
 
 fn debug(args: &Args) -> Outcome {
+    let mut limits = Limits::default();
+    limits.time = time_limit(args)?.unwrap_or(limits.time);
     let sym = args.given(3).map_or_else(|| args.path(0).with_extension("sym"), Into::into);
     let symbols = InputFile::open(&sym)?;
     Sym::parse(&symbols)?;
     let calculator = Calculator::new(InputFile::open(args.path(0))?, plain::default_engine())?;
     let input = InputFile::open(args.path(1))?;
     let [mut wtns] = files::outputs([args.path(2)], &[args.path(0), args.path(1), &sym])?;
-    let calculator = calculator.with_symbols(Symbols::read(&symbols));
+    let calculator = calculator.with_symbols(Symbols::read(&symbols)).with_limits(limits);
     let (witness, _) =
         calculator.calculate_up_to(Tier::Plain, &input, &mut |notice| match notice {
             snarkjet_witness::Notice::Log(line) => output::line(line),
@@ -76,8 +80,22 @@ fn is_program(args: &Args, index: usize) -> bool {
 
 /// The circuit at positional `index`: a module, or a program from `circom --c`.
 pub fn open_circuit(args: &Args, index: usize) -> Result<Circuit, Failure> {
-    let open = if is_program(args, index) { Circuit::open_executable } else { Circuit::open };
-    Ok(open(args.path(index))?)
+    let path = args.path(index);
+    let limits = time_limit(args)?.map(|time| CircuitOptions::new().time_limit(time));
+    Ok(match (is_program(args, index), limits) {
+        (true, Some(limits)) => Circuit::open_executable_with(path, &limits),
+        (true, None) => Circuit::open_executable(path),
+        (false, limits) => Circuit::open_with(path, &limits.unwrap_or_default()),
+    }?)
+}
+
+/// The value of `--witness-time`, if it was given.
+pub fn time_limit(args: &Args) -> Result<Option<Duration>, Failure> {
+    let positive = |seconds| {
+        let time = Duration::try_from_secs_f64(seconds).ok().filter(|time| !time.is_zero());
+        time.ok_or_else(|| Failure::usage("--witness-time is a number above 0"))
+    };
+    args.value(&options::WITNESS_TIME)?.map(positive).transpose()
 }
 
 /// The witness, with the circuit's log on stdout and warnings on stderr.

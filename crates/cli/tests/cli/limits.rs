@@ -1,11 +1,14 @@
 //! What is too large or claims to be, given to a process with little memory and time.
 
 use std::fs::File;
+use std::io::Read;
+use std::process::Stdio;
 
 use snarkjet_formats::container::Container;
 use snarkjet_formats::{InputFile, Kind};
-use snarkjet_testkit::{Folder, Run};
+use snarkjet_testkit::{Circom, Folder, Run};
 
+use crate::executable::add_program;
 use crate::support::{BINARY, Snarkjet, good_run};
 
 /// Checks for this refusal within 1 GiB of writable memory and 5 s of processor time.
@@ -129,4 +132,30 @@ fn a_module_that_declares_more_memory_than_there_is_gets_an_error() {
     folder.snarkjet("wtns calculate greedy.wasm").succeeds();
     let debug = "wtns debug greedy.wasm input.json out invoice.sym";
     refuses_cheaply(&folder, debug, "greedy.wasm: cannot start the module");
+}
+
+#[test]
+fn a_loop_that_logs_is_heard_at_once_and_its_time_can_be_shortened() {
+    let folder = good_run();
+    folder.add(Circom::case("collatz", "bn128"));
+    add_program(&folder, "collatz");
+    folder.write("input.json", r#"{"x": 0}"#);
+    for command in [
+        "wtns calculate collatz.wasm",
+        "wtns calculate collatz",
+        "wtns debug collatz.wasm",
+        "groth16 fullprove input.json collatz.wasm invoice.zkey",
+    ] {
+        let hurried = format!("{command} --witness-time 0.2");
+        folder.refuses(&hurried, &["input.json: ", "time limit of 200ms"]).prints("at 0\nat 0\n");
+        folder.snarkjet(&format!("{command} --witness-time 0")).exits(99);
+
+        let mut patient = folder.snarkjet_command(command);
+        let patient = patient.env("TMPDIR", folder.path("")).stdout(Stdio::piped());
+        let (mut child, mut first) = (patient.spawn().unwrap(), [0; 5]);
+        child.stdout.take().unwrap().read_exact(&mut first).unwrap();
+        assert_eq!((&first, child.try_wait().unwrap()), (b"at 0\n", None));
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
 }

@@ -11,7 +11,7 @@ use snarkjet_storage::Bytes;
 use snarkjet_witness::{self as witness, Calculator, Limits, WitnessError, plain};
 use zeroize::Zeroizing;
 
-use crate::{Error, ErrorKind, ProvingKey, Result, Witness};
+use crate::{Cancellation, Error, ErrorKind, ProvingKey, Result, Witness};
 
 /// The values of a circuit's inputs, as in input.json. They are wiped with the last clone.
 #[derive(Clone)]
@@ -141,7 +141,14 @@ impl Circuit {
     /// Each witness runs it with all your rights and no limits, where a circuit.wasm can touch nothing.
     #[cfg(not(target_family = "wasm"))]
     pub fn open_executable(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self(Arc::new(Generator::Executable(witness::Executable::open(path.as_ref())?))))
+        Self::open_executable_with(path, &CircuitOptions::new().time_limit(Duration::MAX))
+    }
+
+    /// The same with the time limit of `options`. Their memory limit does not apply to a program.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn open_executable_with(path: impl AsRef<Path>, options: &CircuitOptions) -> Result<Self> {
+        let program = witness::Executable::open(path.as_ref())?.with_limits(options.0);
+        Ok(Self(Arc::new(Generator::Executable(program))))
     }
 
     fn of(calculator: Calculator) -> Self {
@@ -187,16 +194,29 @@ impl Circuit {
         })
     }
 
-    /// Calculates a witness, and passes each notice to `notify`, even if it then fails.
-    pub fn witness_with(&self, input: &Input, mut notify: impl FnMut(Notice)) -> Result<Witness> {
+    /// Calculates a witness, and passes each notice to `notify` as it arises, on this thread.
+    pub fn witness_with(&self, input: &Input, notify: impl FnMut(Notice)) -> Result<Witness> {
+        self.witness_cancellable(input, &Cancellation::new(), notify)
+    }
+
+    /// As [`witness_with`](Self::witness_with), but fails with [`ErrorKind::Cancelled`] soon after
+    /// `cancellation` is cancelled. Only compiling a module, which happens once, is not cut short.
+    pub fn witness_cancellable(
+        &self,
+        input: &Input,
+        cancellation: &Cancellation,
+        mut notify: impl FnMut(Notice),
+    ) -> Result<Witness> {
         let notify = &mut |notice| match notice {
             witness::Notice::Log(line) => notify(Notice::Log(line)),
             witness::Notice::Warning(text) => notify(Notice::Warning(text)),
         };
         let wtns = match &*self.0 {
-            Generator::Module(calculator) => calculator.calculate(&input.0, notify),
+            Generator::Module(calculator) => {
+                calculator.calculate_cancellable(&input.0, &cancellation.0, notify)
+            }
             #[cfg(not(target_family = "wasm"))]
-            Generator::Executable(program) => program.calculate(&input.0, notify),
+            Generator::Executable(program) => program.calculate(&input.0, &cancellation.0, notify),
         };
         Ok(Witness::new(&format!("the witness for {}", input.0.name()), wtns?))
     }
@@ -218,6 +238,8 @@ impl From<WitnessError> for Error {
             WitnessError::Input { .. } => Self::new(ErrorKind::Input, error),
             WitnessError::Rejected { .. } => Self::new(ErrorKind::Assertion, error),
             WitnessError::Limit { .. } => Self::new(ErrorKind::Limit, error),
+            WitnessError::Cancelled { .. } => Self::new(ErrorKind::Cancelled, error),
+            WitnessError::System { .. } => Self::new(ErrorKind::Io, error),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Groth16: keys, witnesses, proofs, and what makes and checks them.
 
+mod cancellation;
 mod circuit;
 mod curve;
 mod device;
@@ -14,6 +15,7 @@ mod timings;
 mod verify;
 mod witness;
 
+pub use cancellation::Cancellation;
 pub use circuit::{Circuit, CircuitOptions, Input, Notice};
 pub use curve::Curve;
 #[cfg(not(target_family = "wasm"))]

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use symbols::Symbols;
 
 use crate::error::Fault;
+use crate::notice::Notice;
 use crate::secret::Secret;
 use crate::wide::Wide;
 
@@ -45,30 +46,31 @@ pub trait Signature {
 }
 
 /// An input file on its way to a circuit.
+#[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub text: &'a str,
     pub symbols: Option<&'a Symbols>,
-    /// Where to say what is odd about the input, though snarkjs accepts it.
-    pub warnings: Vec<String>,
 }
 
 impl Input<'_> {
     /// The values modulo `prime`, which set every input of `circuit` exactly once.
     pub fn entries(
-        &mut self,
+        self,
         prime: &Wide,
         circuit: &mut dyn Signature,
+        notify: &mut dyn FnMut(Notice),
     ) -> Result<Vec<Entry>, Fault> {
-        self.warnings.clear();
+        let mut warnings = Vec::new();
         let declared = self.symbols.map(|symbols| symbols.inputs(circuit)).unwrap_or_default();
         let check = &mut |name: &str, given| check_size(name, given, circuit, &declared);
-        let entries =
-            json::entries(self.text, prime, check, &mut self.warnings).map_err(Fault::Input)?;
+        let entries = json::entries(self.text, prime, check, &mut warnings);
         let by_name: FxHashMap<&str, _> =
             declared.iter().map(|signal| (&*signal.name, signal)).collect();
         let shape_warning = |entry: &Entry| by_name.get(&*entry.name)?.shape_warning(entry);
-        let room = json::MOST_WARNINGS.saturating_sub(self.warnings.len());
-        self.warnings.extend(entries.iter().filter_map(shape_warning).take(room));
+        let room = json::MOST_WARNINGS.saturating_sub(warnings.len());
+        warnings.extend(entries.iter().flatten().filter_map(shape_warning).take(room));
+        warnings.into_iter().map(Notice::Warning).for_each(notify);
+        let entries = entries.map_err(Fault::Input)?;
         check_complete(&entries, circuit, &declared).map_err(Fault::Input)?;
         Ok(entries)
     }

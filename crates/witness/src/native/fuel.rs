@@ -8,8 +8,8 @@ const RATION: u64 = 1 << 12;
 
 const CELLS_PER_STEP: usize = 1 << 8;
 
-/// A count of steps, which also runs out at a deadline. A step is a jump, a call, an operation on
-/// wide values, or a pass over some cells.
+/// A count of steps, which also runs out at a deadline or on cancellation. A step is a jump, a
+/// call, an operation on wide values, or a pass over some cells.
 pub struct Fuel<'a> {
     ration: u64,
     reserve: u64,
@@ -48,7 +48,7 @@ impl<'a> Fuel<'a> {
 
     #[cold]
     fn refill(&mut self) -> Result<(), Declined> {
-        let reserve = self.reserve.checked_sub(RATION).filter(|_| !self.budget.is_overdue());
+        let reserve = self.reserve.checked_sub(RATION).filter(|_| !self.budget.must_stop());
         (self.reserve, self.ration) = (reserve.ok_or(Declined)?, RATION);
         Ok(())
     }

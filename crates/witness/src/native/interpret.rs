@@ -16,19 +16,24 @@ pub const WIRES_PER_JOB: usize = 1 << 14;
 
 struct Logging<'a> {
     program: &'a Program,
-    log: &'a mut Log,
+    log: Log,
+    print: &'a mut dyn FnMut(String),
 }
 
 impl Mode for Logging<'_> {
     fn log(&mut self, item: Logged<Value>) -> Result<(), Stop> {
-        Ok(item.write(self.program, self.log)?)
+        if let Some(line) = item.write(self.program, &mut self.log)? {
+            (self.print)(line);
+        }
+        Ok(())
     }
 }
 
+/// The wires. Each `log()` line goes to `print` as soon as it is finished.
 pub fn interpret(
     program: &Program,
     inputs: &[Entry],
-    log: &mut Log,
+    print: &mut dyn FnMut(String),
     budget: &Budget,
 ) -> Result<Wires, Declined> {
     let (field, signal_count) = (&program.field, program.signal_count());
@@ -39,7 +44,8 @@ pub fn interpret(
             cells.set(signal, Value::of(field, *value));
         }
     }
-    let mut machine = Machine::new(program, cells, Logging { program, log }, budget);
+    let logging = Logging { program, log: program.empty_log(), print };
+    let mut machine = Machine::new(program, cells, logging, budget);
     machine.run_circuit()?;
 
     let (cells, signals) = (&machine.cells, program.wire_signals());

@@ -34,13 +34,13 @@ impl<V> Logged<V> {
 }
 
 impl Logged<Value> {
-    pub fn write(self, program: &Program, log: &mut Log) -> Result<(), Declined> {
-        match self {
+    /// Adds this to `log`, and gives the line that it finishes.
+    pub fn write(self, program: &Program, log: &mut Log) -> Result<Option<String>, Declined> {
+        Ok(match self {
             Self::Value(value) => log.number(&value.element(&program.field).ok_or(Declined)?),
             Self::Text(address) => log.message(program.text(address).ok_or(Declined)?),
             Self::End => log.message(b"\n"),
-        }
-        Ok(())
+        })
     }
 }
 

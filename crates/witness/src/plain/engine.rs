@@ -23,8 +23,11 @@ impl Engine for NoEngine {
 pub trait Module: Send + Sync {
     /// A fresh instance, with each [`Import`](super::Import) bound to its [`Host`].
     ///
-    /// It traps once it exceeds `budget`, on an engine that can see to that.
+    /// Its memory stays within `budget`, on an engine that can see to that.
     fn instantiate(&self, budget: &Budget) -> Result<Box<dyn Instance>, String>;
+
+    /// Makes each running instance trap if its budget is overdue or cancelled, where that is possible.
+    fn interrupt(&self) {}
 }
 
 /// A module with its own memory, which it wipes when dropped.

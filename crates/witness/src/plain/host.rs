@@ -1,7 +1,10 @@
 //! The functions that circom's modules import, for any engine.
 
+use std::sync::mpsc::Sender;
+
 use super::{Export, Guest, Stop};
 use crate::log::{self, Log};
+use crate::notice::Notice;
 use crate::wide::{self, Wide};
 
 const LONGEST_MESSAGE: usize = 256;
@@ -42,12 +45,13 @@ pub struct Host {
     buffer: u32,
     width: usize,
     trace: String,
-    pub(super) log: Log,
+    log: Log,
+    notices: Option<Sender<Notice>>,
 }
 
 impl Host {
-    pub(super) fn new(buffer: u32, width: usize, log: Log) -> Self {
-        Self { buffer, width, trace: String::new(), log }
+    pub(super) fn new(buffer: u32, width: usize, log: Log, notices: Sender<Notice>) -> Self {
+        Self { buffer, width, trace: String::new(), log, notices: Some(notices) }
     }
 
     /// The address and size of the buffer through which values pass.
@@ -62,13 +66,20 @@ impl Host {
         argument: u32,
         guest: &mut dyn Guest,
     ) -> Result<(), Stop> {
-        match import {
+        let line = match import {
             Import::Exception => return Err(Stop::Exception(argument)),
-            Import::ErrorMessage if self.trace.len() > LONGEST_TRACE => {}
-            Import::ErrorMessage => self.trace += &(log::text(&read_message(guest)?) + "\n"),
+            Import::ErrorMessage => {
+                if self.trace.len() <= LONGEST_TRACE {
+                    self.trace += &(log::text(&read_message(guest)?) + "\n");
+                }
+                None
+            }
             Import::LogMessage => self.log.message(&read_message(guest)?),
             Import::LogValue => self.log.number(&read_value(guest, self.buffer, self.width)?),
             Import::Debug => self.log.line(format!("printDebug: {}", argument as i32)),
+        };
+        if let Some((line, notices)) = line.zip(self.notices.as_ref()) {
+            let _ = notices.send(Notice::Log(line));
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ mod host;
 mod wasmtime;
 
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 
 pub use engine::{Engine, Export, Guest, Instance, Module, NoEngine, Stop};
 pub use host::{Host, Import};
@@ -19,6 +20,7 @@ use crate::error::Fault;
 use crate::input::{Entry, Input, Signature};
 use crate::limits::Budget;
 use crate::log::Log;
+use crate::notice::{Notice, Reporter};
 use crate::wide::{self, Wide};
 use crate::wires::Wires;
 
@@ -39,28 +41,39 @@ pub fn default_engine() -> Arc<dyn Engine> {
     Arc::new(NoEngine)
 }
 
-/// Runs a fresh instance of `module`. Its `log()` lines are added to `lines`, even if it fails.
+/// Runs a fresh instance of `module`.
 pub(crate) fn calculate(
     module: &dyn Module,
-    input: &mut Input<'_>,
-    lines: &mut Vec<String>,
+    input: Input<'_>,
+    reporter: &mut Reporter<'_>,
     budget: &Budget,
 ) -> Result<Wtns, Fault> {
-    let mut run = Run { instance: module.instantiate(budget).map_err(Fault::Module)?, prime: None };
-    let witness = run.calculate(input, budget);
-    lines.extend(run.instance.host().log.take_lines());
-    witness
+    let run = |notices| {
+        let instance = module.instantiate(budget).map_err(Fault::Module)?;
+        Run { instance, notices, prime: None }.calculate(input, budget)
+    };
+    #[cfg(not(target_family = "wasm"))]
+    return crate::watch::watch(budget, reporter, || module.interrupt(), run);
+    // With no thread to spare, the notices come when the module has ended.
+    #[cfg(target_family = "wasm")]
+    {
+        let (sender, notices) = std::sync::mpsc::channel();
+        let witness = run(sender);
+        notices.try_iter().for_each(|notice| reporter.report(notice));
+        witness
+    }
 }
 
 struct Run {
     instance: Box<dyn Instance>,
+    notices: Sender<Notice>,
     prime: Option<Prime>,
 }
 
 impl Run {
-    fn calculate(&mut self, input: &mut Input<'_>, budget: &Budget) -> Result<Wtns, Fault> {
-        let prime = self.introduce()?;
-        let entries = input.entries(&prime, self)?;
+    fn calculate(&mut self, input: Input<'_>, budget: &Budget) -> Result<Wtns, Fault> {
+        let (prime, notices) = (self.introduce()?, self.notices.clone());
+        let entries = input.entries(&prime, self, &mut |warning| _ = notices.send(warning))?;
         self.call(Export::Init, &[0])?;
         entries.iter().try_for_each(|entry| self.set(entry))?;
         if self.total().is_none() {
@@ -95,7 +108,7 @@ impl Run {
         let mut part = |export| self.instance.call(export, &[]).unwrap_or(0);
         let log = Log::for_version(part(Export::MinorVersion), part(Export::PatchVersion));
         let buffer = self.call(Export::BufferStart, &[])?;
-        *self.instance.host() = Host::new(buffer, width, log);
+        *self.instance.host() = Host::new(buffer, width, log, self.notices.clone());
 
         self.call(Export::RawPrime, &[])?;
         let prime = self.read_buffer()?;

@@ -2,8 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::sync::Arc;
 
 use snarkjet_storage::{Cache, CacheKey};
 use wasmtime::{
@@ -63,7 +62,7 @@ impl Engine for Wasmtime {
 
 impl Module for wasmtime::Module {
     fn instantiate(&self, budget: &Budget) -> Result<Box<dyn Instance>, String> {
-        let mut store = limited_store(self.engine(), budget)?;
+        let mut store = limited_store(self.engine(), budget);
         let imports = self.imports().map(|import| {
             let known = Import::named(import.module(), import.name());
             match (known, import.ty().func()) {
@@ -89,37 +88,30 @@ impl Module for wasmtime::Module {
         store.data_mut().exports = Some(Arc::clone(&exports));
         Ok(Box::new(Running(Access { store, exports })))
     }
+
+    fn interrupt(&self) {
+        self.engine().increment_epoch();
+    }
 }
 
 struct State {
     host: Host,
     exports: Option<Arc<Exports>>,
     budget: Budget,
-    /// Dropping it ends the thread that waits for the deadline.
-    _alarm: mpsc::Sender<()>,
 }
 
 /// A store that traps once it exceeds `budget`.
-fn limited_store(engine: &wasmtime::Engine, budget: &Budget) -> Result<Store<State>, String> {
-    let (_alarm, dropped) = mpsc::channel();
-    let state = State { host: Host::default(), exports: None, budget: budget.clone(), _alarm };
+fn limited_store(engine: &wasmtime::Engine, budget: &Budget) -> Store<State> {
+    let state = State { host: Host::default(), exports: None, budget: budget.clone() };
     let mut store = Store::new(engine, state);
     store.limiter(|state| &mut state.budget);
-    // All stores share the engine's epoch, so a tick only means that some run is overdue.
+    // All stores share the engine's epoch, so a tick only means that some run must stop.
     store.set_epoch_deadline(1);
-    store.epoch_deadline_callback(|store| match store.data().budget.is_overdue() {
+    store.epoch_deadline_callback(|store| match store.data().budget.must_stop() {
         true => Ok(UpdateDeadline::Interrupt),
         false => Ok(UpdateDeadline::Continue(1)),
     });
-    let (engine, mut wait) = (engine.clone(), budget.time_left().unwrap_or(Duration::MAX));
-    let tick = move || {
-        while dropped.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout) {
-            engine.increment_epoch();
-            wait = Duration::from_millis(10);
-        }
-    };
-    std::thread::Builder::new().spawn(tick).map_err(|error| format!("cannot run it: {error}"))?;
-    Ok(store)
+    store
 }
 
 impl ResourceLimiter for Budget {

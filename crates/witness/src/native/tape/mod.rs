@@ -26,7 +26,6 @@ use super::machine::Logged;
 use super::program::Program;
 use crate::input::Entry;
 use crate::limits::Budget;
-use crate::log::Log;
 use crate::secret::{Secret, wipe};
 use crate::wide::{self, Wide};
 use crate::wires::Wires;
@@ -121,11 +120,12 @@ pub struct Tape {
 }
 
 impl Tape {
+    /// The wires. The `log()` lines go to `print` once every task has run.
     pub fn run(
         &self,
         program: &Program,
         inputs: &[Entry],
-        log: &mut Log,
+        print: &mut dyn FnMut(String),
         budget: &Budget,
     ) -> Result<Wires, Declined> {
         let (small, wide) = self.spare_arrays.take().unwrap_or_else(|| self.new_arrays());
@@ -146,14 +146,17 @@ impl Tape {
 
         let mut run = || {
             self.run_levels(program, Exports { small: &mut small.0, wide: &mut wide.0 }, budget)?;
-            let wires = self.collect(program, Shared { small: &small.0, wide: &wide.0 }, log);
+            let outcome = self.collect(program, Shared { small: &small.0, wide: &wide.0 });
             wipe(&mut small.0);
             wide.0.par_chunks_mut(WIRES_PER_JOB).for_each(wipe);
             self.spare_arrays.put((std::mem::take(&mut small.0), std::mem::take(&mut wide.0)));
-            wires
+            outcome
         };
         // From inside the pool, handing out a level costs no thread a sleep.
-        if self.wires.len() > WIRES_PER_JOB { rayon::scope(|_| run()) } else { run() }
+        let (wires, lines) =
+            if self.wires.len() > WIRES_PER_JOB { rayon::scope(|_| run()) } else { run() }?;
+        lines.into_iter().for_each(print);
+        Ok(wires)
     }
 
     fn new_arrays(&self) -> (Vec<i64>, Vec<Wide>) {
@@ -172,7 +175,7 @@ impl Tape {
         let callers = Pool::default();
         let (mut small_len, mut wide_len) = (self.first_small.len(), self.first_wide.len());
         for level in &self.levels {
-            if budget.is_overdue() {
+            if budget.must_stop() {
                 return Err(Declined);
             }
             let (small, mut later_small) = arrays.small.split_at_mut(small_len);
@@ -211,18 +214,16 @@ impl Tape {
         &self,
         program: &Program,
         shared: Shared<'_>,
-        log: &mut Log,
-    ) -> Result<Wires, Declined> {
-        let field = &program.field;
+    ) -> Result<(Wires, Vec<String>), Declined> {
+        let (field, mut log, mut lines) = (&program.field, program.empty_log(), Vec::new());
         for (_, item) in
             self.log.iter().filter(|(bit, _)| shared.value(field, *bit) != Value::Small(0))
         {
-            item.try_map(|slot| Some(shared.value(field, slot)))
-                .ok_or(Declined)?
-                .write(program, log)?;
+            let item = item.try_map(|slot| Some(shared.value(field, slot))).ok_or(Declined)?;
+            lines.extend(item.write(program, &mut log)?);
         }
         let wires = self.wires.par_iter().with_min_len(WIRES_PER_JOB);
-        Ok(Secret(wires.map(|&slot| shared.element(field, slot)).collect()))
+        Ok((Secret(wires.map(|&slot| shared.element(field, slot)).collect()), lines))
     }
 }
 

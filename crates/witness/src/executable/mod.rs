@@ -3,10 +3,12 @@
 //! It takes its input and gives its witness as files. Both lie in a folder that only the user can
 //! enter, and are overwritten before they are removed.
 
+mod process;
+
 use std::fs::{self, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::Command;
 
 use snarkjet_algebra::CurveId;
 use snarkjet_formats::wtns::Wtns;
@@ -14,9 +16,12 @@ use snarkjet_formats::{InputFile, Prime};
 use snarkjet_storage::{Bytes, Temporary};
 use zeroize::Zeroizing;
 
+use self::process::cannot_run;
+use crate::cancellation::Cancellation;
 use crate::error::{Fault, Result};
 use crate::input::{Entry, Input, Signature};
-use crate::notice::{self, Notice};
+use crate::limits::{Budget, Limits};
+use crate::notice::{self, Notice, Reporter};
 use crate::secret::Secret;
 use crate::wide;
 
@@ -29,6 +34,7 @@ pub struct Executable {
     file: InputFile,
     path: PathBuf,
     prime: Prime,
+    limits: Limits,
 }
 
 impl Executable {
@@ -59,22 +65,36 @@ impl Executable {
         };
         let prime = CurveId::ALL.map(Prime::scalars_of).into_iter().find(holds);
         let prime = prime.ok_or_else(|| refuse("it is for neither BN254 nor BLS12-381"))?;
-        Ok(Self { file, path, prime })
+        Ok(Self { file, path, prime, limits: Limits::default() })
+    }
+
+    /// Replaces the default limits, of which only the time applies.
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
     }
 
     /// The witness for the JSON in `input`. What the program prints comes as log lines.
-    pub fn calculate(&self, input: &InputFile, notify: &mut dyn FnMut(Notice)) -> Result<Wtns> {
-        notice::reporting(&self.file, input, None, notify, |input, lines| self.run(input, lines))
+    pub fn calculate(
+        &self,
+        input: &InputFile,
+        cancellation: &Cancellation,
+        notify: &mut dyn FnMut(Notice),
+    ) -> Result<Wtns> {
+        let budget = Budget::start(self.limits, cancellation);
+        notice::reporting(&self.file, input, None, notify, |input, reporter| {
+            self.run(input, reporter, &budget)
+        })
     }
 
     fn run(
         &self,
-        input: &mut Input<'_>,
-        lines: &mut Vec<String>,
+        input: Input<'_>,
+        reporter: &mut Reporter<'_>,
+        budget: &Budget,
     ) -> std::result::Result<Wtns, Fault> {
         let prime = wide::from_bytes(&self.prime.value().to_bytes_le());
-        let entries = input.entries(&prime, &mut Unknown)?;
-        let cannot_run = |error: io::Error| Fault::Module(format!("cannot run it: {error}"));
+        let entries = input.entries(&prime, &mut Unknown, &mut |notice| reporter.report(notice))?;
+        budget.check()?;
         let cannot_write = |error: io::Error| {
             let folder = std::env::temp_dir();
             Fault::Module(format!("cannot write its input in {}: {error}", folder.display()))
@@ -82,14 +102,8 @@ impl Executable {
         let folder = private_folder().map_err(cannot_write)?;
         fs::write(folder.path().join(INPUT), &*to_json(&entries)).map_err(cannot_write)?;
         let mut command = Command::new(&self.path);
-        command.args([INPUT, WITNESS]).current_dir(folder.path()).stdin(Stdio::null());
-        let output = command.output().map_err(cannot_run)?;
-        let printed = String::from_utf8_lossy(&output.stdout);
-        let end = printed.rfind("Failed assert").filter(|_| !output.status.success());
-        lines.extend(printed[..end.unwrap_or(printed.len())].lines().map(String::from));
-        if !output.status.success() {
-            return Err(failure(&output));
-        }
+        command.args([INPUT, WITNESS]).current_dir(folder.path());
+        process::run(command, reporter, budget)?;
 
         let witness = Secret(fs::read(folder.path().join(WITNESS)).map_err(cannot_run)?);
         let witness = Wtns::parse(InputFile::new("its witness", Bytes::from_owner(witness)));
@@ -129,18 +143,6 @@ fn to_json(entries: &[Entry]) -> Zeroizing<Vec<u8>> {
     json.pop_if(|last| *last == b',');
     json.push(b'}');
     json
-}
-
-/// The program tells of a failed assertion on stdout, among its log, and of all else on stderr.
-fn failure(output: &Output) -> Fault {
-    let [stdout, stderr] =
-        [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
-    match stdout.rfind("Failed assert") {
-        Some(start) => Fault::Rejected(format!("Assert Failed. {}", stdout[start..].trim_end())),
-        None => {
-            Fault::Rejected(format!("the circuit stopped ({}): {}", output.status, stderr.trim()))
-        }
-    }
 }
 
 fn private_folder() -> io::Result<Temporary> {
