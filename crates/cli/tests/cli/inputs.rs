@@ -149,6 +149,14 @@ fn case_15_an_integer_division_by_zero_is_refused() {
 }
 
 #[test]
+fn an_index_beyond_the_modules_memory_is_refused() {
+    let folder = with_circuits(&["far_index"]);
+    for input in ["far_index_read.json", "far_index_write.json"] {
+        folder.refuses(&format!("wc far_index.wasm {input}"), &[input, "out of bounds"]);
+    }
+}
+
+#[test]
 fn wrong_and_damaged_files_are_named() {
     let (folder, _) = case("invoice");
     folder.write("cut.wasm", &folder.read("invoice.wasm")[..9000]);

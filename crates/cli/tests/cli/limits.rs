@@ -125,7 +125,7 @@ fn a_module_that_declares_more_memory_than_there_is_gets_an_error() {
     let mut wasm = folder.read("invoice.wasm");
     // The section of memories: its number, its length, one memory, no maximum, a count of pages.
     let at = wasm.windows(4).position(|start| start == b"\x05\x03\x01\0").unwrap();
-    wasm.splice(at..at + 5, *b"\x05\x05\x01\0\x80\x80\x04");
+    wasm.splice(at..at + 5, *b"\x05\x05\x01\0\xff\xff\x03");
     folder.write("greedy.wasm", wasm);
     folder.write("input.json", folder.read("invoice.json"));
     // The fast tiers use only what the circuit does.

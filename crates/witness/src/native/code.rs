@@ -9,6 +9,10 @@ use super::cells::Constant;
 /// The size of a field element in a module's memory.
 pub const ELEMENT_BYTES: u32 = 40;
 
+/// The unit in which a module's memory grows, and how many of them it can address.
+pub const PAGE_BYTES: u64 = 1 << 16;
+pub const MOST_PAGES: u32 = 1 << 16;
+
 pub type Register = u8;
 pub type Registers = [u32; 256];
 
@@ -136,13 +140,23 @@ pub enum Instruction {
         a: Place,
         b: Place,
     },
+    /// Unlike a place's offset, this one does not wrap around: the module would trap.
     Load {
         to: Register,
         from: Place,
+        offset: u32,
     },
     Store {
         to: Place,
+        offset: u32,
         value: Place,
+    },
+    MemorySize {
+        to: Register,
+    },
+    MemoryGrow {
+        to: Register,
+        pages: Place,
     },
     Jump {
         target: u32,

@@ -6,6 +6,7 @@ use super::Declined;
 use super::cells::{Cells, Value};
 use super::machine::{Logged, Machine, Mode, Stop};
 use super::program::Program;
+use super::words::Words;
 use crate::input::Entry;
 use crate::limits::Budget;
 use crate::log::Log;
@@ -45,7 +46,7 @@ pub fn interpret(
         }
     }
     let logging = Logging { program, log: program.empty_log(), print };
-    let mut machine = Machine::new(program, cells, logging, budget);
+    let mut machine = Machine::new(program, cells, Words::for_run(program)?, logging, budget);
     machine.run_circuit()?;
 
     let (cells, signals) = (&machine.cells, program.wire_signals());

@@ -8,6 +8,7 @@ use super::cells::{Cells, Value};
 use super::code::{Branch, Code, Instruction, Place, Registers};
 use super::fuel::Fuel;
 use super::program::Program;
+use super::words::Words;
 use crate::limits::Budget;
 use crate::log::Log;
 
@@ -115,35 +116,26 @@ pub trait Mode: Sized {
 pub struct Machine<'a, M> {
     pub program: &'a Program,
     pub cells: Cells,
-    /// The memory below the constants, for all that is not an element. Word 0 is the stack's top.
-    pub words: Vec<u32>,
+    pub words: Words,
     pub fuel: Fuel<'a>,
     pub mode: M,
     depth: usize,
 }
 
 impl<'a, M: Mode> Machine<'a, M> {
-    /// A machine whose only word is the stack's top, which is enough for circom's functions.
-    pub fn new(program: &'a Program, cells: Cells, mode: M, budget: &'a Budget) -> Self {
-        Self {
-            program,
-            cells,
-            words: vec![program.layout.stack],
-            fuel: Fuel::new(budget),
-            mode,
-            depth: 0,
-        }
+    pub fn new(
+        program: &'a Program,
+        cells: Cells,
+        words: Words,
+        mode: M,
+        budget: &'a Budget,
+    ) -> Self {
+        Self { program, cells, words, fuel: Fuel::new(budget), mode, depth: 0 }
     }
 
     /// Runs the whole circuit. Its inputs must be in their cells.
     pub fn run_circuit(&mut self) -> Result<(), Declined> {
         let program = self.program;
-        let words = bytemuck::try_zeroed_vec(program.layout.constants as usize / 4 + 1);
-        self.words = words.map_err(|()| Declined)?;
-        let memory: &mut [u8] = bytemuck::cast_slice_mut(&mut self.words);
-        for (address, bytes) in &program.data {
-            memory[*address as usize..][..bytes.len()].copy_from_slice(bytes);
-        }
         self.call(program.init, [0; 2])?;
         // A circuit without inputs has run already.
         let (run, main) = program.main;
@@ -249,12 +241,18 @@ impl<'a, M: Mode> Machine<'a, M> {
                 Instruction::Word { operator, to, a, b } => {
                     registers[usize::from(to)] = operator.on(a.at(registers), b.at(registers));
                 }
-                Instruction::Load { to, from } => {
-                    registers[usize::from(to)] = *self.word(from.at(registers))?;
+                Instruction::Load { to, from, offset } => {
+                    let address = from.at(registers).checked_add(offset).ok_or(Declined)?;
+                    registers[usize::from(to)] = self.words.load(address)?;
                 }
-                Instruction::Store { to, value } => {
-                    let address = Some(to.at(registers)).filter(|&to| self.mode.may_store(to));
-                    *self.word(address.ok_or(Declined)?)? = value.at(registers);
+                Instruction::Store { to, offset, value } => {
+                    let address = to.at(registers).checked_add(offset);
+                    let address = address.filter(|&to| self.mode.may_store(to)).ok_or(Declined)?;
+                    self.words.store(address, value.at(registers))?;
+                }
+                Instruction::MemorySize { to } => registers[usize::from(to)] = self.cells.pages(),
+                Instruction::MemoryGrow { to, pages } => {
+                    registers[usize::from(to)] = self.cells.grow(pages.at(registers))?;
                 }
                 Instruction::Jump { target } => {
                     self.fuel.burn()?;
@@ -293,11 +291,6 @@ impl<'a, M: Mode> Machine<'a, M> {
         Ok(self.cells.get(cell))
     }
 
-    #[inline(always)]
-    fn word(&mut self, address: u32) -> Result<&mut u32, Declined> {
-        self.words.get_mut(address.rotate_right(2) as usize).ok_or(Declined)
-    }
-
     /// Applies an operator, and gives the result's cell.
     #[inline(always)]
     fn operate(&mut self, operator: Operator, [to, a, b]: [u32; 3]) -> Result<usize, Stop> {
@@ -327,11 +320,14 @@ impl<'a, M: Mode> Machine<'a, M> {
         b: usize,
     ) -> Result<(), Stop> {
         self.fuel.burn()?;
-        let (field, a, b) = (&self.program.field, self.cells.get(a), self.cells.get(b));
+        let (field, cells) = (&self.program.field, [a, b]);
+        let [a, b] = cells.map(|cell| self.cells.get(cell));
         let result = match (a.element(field), b.element(field)) {
             (Some(a), Some(b)) => {
                 Value::of(field, operator.on_wide(field, &a, &b).ok_or(Stop::Failed)?)
             }
+            // The library converts its operands in place, which would damage what lies there.
+            _ if cells.iter().any(|&cell| self.cells.is_gap(cell)) => return Err(Stop::Declined),
             _ => self.mode.operate(operator, a, b)?,
         };
         self.cells.set(to, result);

@@ -17,6 +17,7 @@ mod sections;
 mod tape;
 mod trace;
 mod translate;
+mod words;
 
 pub use interpret::interpret;
 pub use program::Program;

@@ -7,7 +7,7 @@ use snarkjet_storage::Bytes;
 
 use super::arithmetic::Field;
 use super::cells::Value;
-use super::code::{Code, ELEMENT_BYTES};
+use super::code::{Code, ELEMENT_BYTES, MOST_PAGES, PAGE_BYTES};
 use super::library::{self, Intrinsic, LIBRARY_DATA, LIBRARY_FUNCTIONS};
 use super::sections::{Arity, Sections};
 use super::translate::translate;
@@ -33,12 +33,18 @@ pub struct Function {
     code: OnceLock<Option<Code>>,
 }
 
-/// The addresses of the regions that hold field elements, in rising order.
+/// The addresses of the regions of a module's memory, in rising order.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
+    /// The count and flags of the inputs that have been set.
+    pub input_state: u32,
+    /// The signal of each wire.
+    pub wires: u32,
     pub signals: u32,
-    /// From here to the constants lie components, tables and messages.
+    /// Components and their tables follow.
     pub signals_end: u32,
+    /// The messages follow.
+    pub message_buffer: u32,
     pub constants: u32,
     pub stack: u32,
 }
@@ -91,15 +97,25 @@ impl Program {
 
         let (&(constants, constant_bytes), data) = module.data.split_last()?;
         let stack = u32::from_le_bytes(module.segment(0)?.try_into().ok()?);
-        let layout = Layout { signals, signals_end: main?.checked_sub(4)?, constants, stack };
+        let input_map = module.segment(map)?.get(..(slot_mask as usize + 1).checked_mul(16)?)?;
+        let layout = Layout {
+            input_state: map.checked_add(input_map.len() as u32)?,
+            wires,
+            signals,
+            signals_end: main?.checked_sub(4)?,
+            message_buffer: module.first_constant(Export::MessageChar)?,
+            constants,
+            stack,
+        };
         let is_whole =
             |start: u32, end: u32| start <= end && (end - start).is_multiple_of(ELEMENT_BYTES);
         let is_sound = is_whole(signals, layout.signals_end)
             && signals < layout.signals_end
-            && layout.signals_end <= constants
+            && (layout.signals_end..=constants).contains(&layout.message_buffer)
             && is_whole(constants, stack)
             && (stack - constants) as usize == constant_bytes.len()
-            && u64::from(stack) <= module.memory_bytes
+            && (u64::from(stack)..=u64::from(MOST_PAGES) * PAGE_BYTES)
+                .contains(&module.memory_bytes)
             && data.iter().all(|(at, bytes)| *at as usize + bytes.len() <= constants as usize);
         is_sound.then_some(())?;
 
@@ -115,7 +131,7 @@ impl Program {
             init: module.export(Export::Init)?,
             main: (run, main?),
             input_count: module.constant_export(Export::InputCount)? as usize,
-            input_map: part(module.segment(map)?.get(..(slot_mask as usize + 1).checked_mul(16)?)?),
+            input_map: part(input_map),
             wire_signals: part(module.segment(wires)?.get(..wire_count.checked_mul(4)?)?),
             version: [Export::MinorVersion, Export::PatchVersion]
                 .map(|export| module.constant_export(export).unwrap_or(0)),

@@ -117,6 +117,14 @@ impl<'a> Sections<'a> {
         }
     }
 
+    /// The constant that an export's code starts with.
+    pub fn first_constant(&self, export: Export) -> Option<u32> {
+        match self.body(self.export(export)?)?.get_operators_reader().ok()?.read().ok()? {
+            Operator::I32Const { value } => Some(value as u32),
+            _ => None,
+        }
+    }
+
     /// The content of the segment at `address`.
     pub fn segment(&self, address: u32) -> Option<&'a [u8]> {
         let found = self.data.iter().find(|(start, bytes)| *start == address && !bytes.is_empty());

@@ -33,20 +33,6 @@ fn a_templates_own_loop_or_index_on_an_input_is_interpreted() {
 }
 
 #[test]
-fn an_index_out_of_bounds_finds_what_it_would_in_the_module() {
-    let functions =
-        "function at(c, i) { return c[i]; } function put(c, i) { c[i] = 9; return c[0]; }";
-    for (body, fastest) in [
-        ("var t[2] = [5, x[1]]; y <-- t[x[0]];", Tier::Interpreted),
-        ("y <-- x[x[0]];", Tier::Interpreted),
-        ("var t[2] = [5, x[1]]; y <-- at(t, x[0]) + t[1];", Tier::Traced),
-        ("var t[2] = [5, x[1]]; y <-- put(t, x[0]) + t[1];", Tier::Traced),
-    ] {
-        assert!(on_edges(Subject::new(small(functions, body), fastest)).fallbacks > 0, "{body}");
-    }
-}
-
-#[test]
 fn the_librarys_own_power_of_a_value_to_itself_is_kept() {
     // Later compilers avoid it by copying the exponent.
     let source = "pragma circom 2.0.0;

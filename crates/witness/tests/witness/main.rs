@@ -5,6 +5,7 @@ mod cancellation;
 mod cases;
 mod circomlib;
 mod fallback;
+mod indices;
 mod limits;
 mod random;
 mod support;

@@ -1,15 +1,18 @@
 //! Seeded random circuits with every operator, from each compiler and on both primes.
 
-use serde_json::json;
+use serde_json::{Value, json};
+use snarkjet_formats::InputFile;
 use snarkjet_testkit::Circom;
+use snarkjet_witness::Tier;
 
-use crate::support::{Subject, Values};
+use crate::support::{Subject, Values, text};
 
 const BINARY: [&str; 20] = [
     "+", "-", "*", "/", "\\", "%", "**", "<<", ">>", "&", "|", "^", "<", "<=", ">", ">=", "==",
     "!=", "&&", "||",
 ];
 const STATEMENTS: usize = 160;
+const INDICES: usize = 16;
 
 /// Functions that can be traced, and that cannot; templates of two sizes, for a mixed array.
 const PRELUDE: &str = "pragma circom 2.0.0;
@@ -148,6 +151,90 @@ fn agree(version: &'static str, curve: &str, seeds: std::ops::Range<u64>) {
             subject.compare(&json!({"x": [1, 1, 2, 2]})).unwrap_err().contains("Assert Failed")
         );
         subject.was_fast(100);
+    }
+}
+
+/// An expression that reads with the index `i[n]` from one of the arrays of [`indexing_circuit`].
+fn indexed_read(values: &mut Values) -> String {
+    let [i, j] = [(); 2].map(|()| format!("i[{}]", values.below(INDICES)));
+    match values.below(7) {
+        0 => format!("v[{i}]"),
+        1 => format!("m[{i}][{j}]"),
+        2 => format!("x[{i}]"),
+        3 => format!("same[{i}].out[{j}]"),
+        4 => format!("mixed[{i}].out[{j}]"),
+        5 => format!("read(v, {i})"),
+        _ => format!("write(v, {i}, x[0])"),
+    }
+}
+
+/// A circuit whose indices are inputs. It can be traced if only its functions use them.
+fn indexing_circuit(seed: u64, is_traceable: bool) -> String {
+    let mut writer = Writer { values: Values::new("bn128", seed), done: 0, next_operator: 0 };
+    let mut statements = String::new();
+    while writer.done < INDICES {
+        let read = std::iter::repeat_with(|| indexed_read(&mut writer.values))
+            .find(|read| !is_traceable || read.contains('('));
+        let (read, value) = (read.unwrap(), writer.expression(1));
+        let [i, j] = [(); 2].map(|()| writer.values.below(INDICES));
+        statements += &match writer.values.below(4) {
+            _ if is_traceable => format!("v[{}] = {value};", i % 3),
+            0 => format!("v[i[{i}]] = {value};"),
+            1 => format!("m[i[{i}]][i[{j}]] = {value};"),
+            2 => format!("m[i[{i}]] = v;"),
+            _ => format!("v = m[i[{i}]];"),
+        };
+        statements += &format!(" out[{}] <-- {read};\n", writer.done);
+        writer.done += 1;
+    }
+    format!(
+        "{PRELUDE}
+        function read(c, i) {{ return c[i]; }}
+        function write(c, i, x) {{ c[i] = x; return horner(c, 2); }}
+        template Indexing() {{
+            signal input x[4]; signal input i[{INDICES}]; signal output out[{INDICES}];
+            var v[3] = [x[0], x[1], x[2]]; var m[3][3] = [v, [1, 2, 3], v];
+            component same[3]; component mixed[3];
+            for (var k = 0; k < 3; k++) {{
+                same[k] = Zeros(3); mixed[k] = Zeros(3 + k);
+                for (var j = 0; j < 3; j++) {{ same[k].in[j] <== x[j] + k; }}
+                for (var j = 0; j < 3 + k; j++) {{ mixed[k].in[j] <== x[k] - j; }}
+            }}
+            {statements}
+        }}
+        component main = Indexing();"
+    )
+}
+
+#[test]
+fn with_indices_from_inputs() {
+    for (seed, version, fastest) in [
+        (0, "2.0.8", Tier::Interpreted),
+        (1, "2.1.9", Tier::Interpreted),
+        (2, "2.2.3", Tier::Interpreted),
+        (3, "2.1.9", Tier::Traced),
+        (4, "2.2.3", Tier::Traced),
+    ] {
+        let source = indexing_circuit(seed, fastest == Tier::Traced);
+        let folder = Circom(version).compile("random", &source, "--wasm --O0");
+        let wasm = InputFile::open(&folder.join("random.wasm")).unwrap();
+        let (mut subject, mut values) = (Subject::new(wasm, fastest), Values::new("bn128", seed));
+        for round in 0..300 {
+            let mut indices: Vec<Value> = (0..INDICES).map(|_| json!(values.below(3))).collect();
+            if round == 20 {
+                subject.was_fast(20);
+            }
+            if round >= 20 {
+                let distance = values.below(1 << [4, 8, 15, 20, 33][round % 5]) as i64;
+                indices[values.below(INDICES)] = match values.below(5) {
+                    0 => text(&values.element()),
+                    1 | 2 => json!(distance),
+                    _ => json!(-distance),
+                };
+            }
+            let _ = subject.compare(&json!({"x": values.elements(4), "i": indices}));
+        }
+        assert!((60..280).contains(&subject.accepted), "{seed}: {}", subject.accepted);
     }
 }
 

@@ -10,6 +10,7 @@ use crate::native::code::ELEMENT_BYTES;
 use crate::native::machine::{Logged, Machine, Mode, Stop};
 use crate::native::program::Program;
 use crate::native::trace::CallSite;
+use crate::native::words::Words;
 use crate::wide::{self, Wide};
 
 /// A tape may reach a call before the guard that excludes its arguments, so the call might not end.
@@ -42,7 +43,8 @@ impl<'a> Caller<'a> {
         largest_result: usize,
         budget: &'a Budget,
     ) -> Result<Self, Declined> {
-        Ok(Self(Machine::new(program, Cells::for_calls(program, largest_result)?, Silent, budget)))
+        let cells = Cells::for_calls(program, largest_result)?;
+        Ok(Self(Machine::new(program, cells, Words::for_calls(program), Silent, budget)))
     }
 
     pub(super) fn run(
@@ -58,13 +60,14 @@ impl<'a> Caller<'a> {
             return Ok(());
         }
         let result = site.result..site.result + site.result_len * ELEMENT_BYTES;
-        let first = machine.cells.start_call(site.frame, call.arguments.len(), result)?;
+        let first =
+            machine.cells.start_call(site.pages, site.frame, call.arguments.len(), result)?;
         for (cell, argument) in (first..).zip(&call.arguments) {
             machine
                 .cells
                 .set(cell, argument.map_or(Value::Unset, |slot| shared.value(field, slot)));
         }
-        machine.words[0] = site.frame;
+        machine.words.stack_top = site.frame;
         machine.fuel.set(MOST_STEPS);
         if machine.call(site.function, [site.result, site.result_len])? != 0 {
             return Err(Declined);

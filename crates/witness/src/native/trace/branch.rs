@@ -84,8 +84,8 @@ fn run_arm(
     code: std::ops::Range<usize>,
     taken: Id,
 ) -> Result<Arm, Stop> {
-    let (outer_condition, stack_top) = (machine.mode.condition, machine.words[0]);
-    let top = machine.cells.readable(stack_top)?;
+    let (outer_condition, stack_top) = (machine.mode.condition, machine.words.stack_top);
+    let (top, pages) = (machine.cells.stack_cell(stack_top)?, machine.cells.pages());
     let mark = machine.cells.open_journal();
     machine.mode.condition = machine.mode.trace.graph.select(outer_condition, taken, ZERO);
     machine.mode.open_arms += 1;
@@ -94,7 +94,7 @@ fn run_arm(
     let outcome = machine.run(&mut frame, code.start, code.end);
 
     machine.mode.open_arms -= 1;
-    (machine.mode.condition, machine.words[0]) = (outer_condition, stack_top);
+    (machine.mode.condition, machine.words.stack_top) = (outer_condition, stack_top);
     let journal = machine.cells.close_journal(mark);
     let mut cells = BTreeMap::new();
     for (cell, before) in journal.into_iter().rev().filter(|(cell, _)| *cell < top) {
@@ -102,6 +102,7 @@ fn run_arm(
         machine.cells.set(cell, before);
     }
     machine.forget_from(top)?;
+    machine.cells.set_pages(pages);
     match outcome? {
         None => Ok(Arm { cells, registers: frame.registers }),
         Some(_) => Err(Stop::Declined),

@@ -19,6 +19,7 @@ use super::cells::{Cells, Value};
 use super::code::{Branch, ELEMENT_BYTES};
 use super::machine::{Frame, Logged, Machine, Mode, Stop};
 use super::program::{Callee, Program};
+use super::words::{STACK_TOP, Words};
 use crate::limits::Budget;
 
 /// What a node takes while a trace is made.
@@ -50,6 +51,8 @@ pub struct Call {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct CallSite {
     pub function: u32,
+    /// The least size that the memory has here, whatever the input.
+    pub pages: u32,
     pub frame: u32,
     pub result: u32,
     pub result_len: u32,
@@ -75,7 +78,7 @@ pub fn trace(program: &Program, budget: &Budget) -> Result<Trace, Declined> {
         arguments_kept: 0,
         untraceable: FxHashSet::default(),
     };
-    let mut machine = Machine::new(program, cells, tracer, budget);
+    let mut machine = Machine::new(program, cells, Words::for_run(program)?, tracer, budget);
     machine.run_circuit()?;
     budget.check().map_err(|_| Declined)?;
 
@@ -180,7 +183,7 @@ impl Mode for Tracer<'_> {
         };
         // A callee with a frame has called to reserve it. What is left there serves no later call.
         if machine.mode.calls_seen > calls_before {
-            let top = machine.cells.readable(machine.words[0])?;
+            let top = machine.cells.stack_cell(machine.words.stack_top)?;
             machine.forget_from(top)?;
         }
         result
@@ -188,7 +191,7 @@ impl Mode for Tracer<'_> {
 
     /// Where only one way of a branch would store a word, there is no choosing between the two.
     fn may_store(&self, address: u32) -> bool {
-        address == 0 || self.open_arms == 0
+        address == STACK_TOP || self.open_arms == 0
     }
 
     fn log(&mut self, item: Logged<Value>) -> Result<(), Stop> {
@@ -219,8 +222,8 @@ fn call_function(
     function: u32,
     [result, result_len]: [u32; 2],
 ) -> Result<u32, Stop> {
-    let frame = machine.words[0];
-    let cells = machine.cells.readable(frame)?..machine.cells.end();
+    let (frame, pages) = (machine.words.stack_top, machine.cells.pages());
+    let cells = machine.cells.stack_cell(frame)?..machine.cells.end();
     machine.fuel.burn_for_cells(cells.len())?;
     let arguments: Vec<Value> = cells.map(|cell| machine.cells.get(cell)).collect();
     let depends_on_inputs = arguments.iter().any(|value| matches!(value, Value::Unknown(_)));
@@ -235,7 +238,7 @@ fn call_function(
         machine.mode.trace.guards.truncate(guards);
         machine.mode.trace.log.truncate(log);
         machine.mode.untraceable.insert(function);
-        machine.words[0] = frame;
+        machine.words.stack_top = frame;
     }
 
     let Tracer { trace, condition, calls_seen, arguments_kept, .. } = &mut machine.mode;
@@ -243,7 +246,7 @@ fn call_function(
     *arguments_kept += arguments.len();
     let arguments = arguments.into_iter().map(|value| trace.graph.id(value)).collect();
     let call = trace.graph.push(Node::Call(trace.calls.len() as u32), Range::ANY);
-    let site = CallSite { function, frame, result, result_len };
+    let site = CallSite { function, pages, frame, result, result_len };
     trace.calls.push(Call { site, condition: *condition, arguments });
     for element in 0..result_len {
         let address = element.checked_mul(ELEMENT_BYTES).and_then(|at| at.checked_add(result));

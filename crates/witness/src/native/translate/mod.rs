@@ -13,9 +13,6 @@ use super::cells::Constant;
 use super::code::{Code, Instruction, Place, Register, WordOperator};
 use super::program::{Function, Program};
 
-/// What `memory.size` gives. The machine has its own stack, so the module need never grow it.
-const ALL_PAGES: u32 = 0xffff;
-
 /// How many looks at open operands and blocks a function may need, at least and for each byte.
 /// Without a bound, deep nesting would take quadratic time.
 const LEAST_EFFORT: usize = 1 << 22;
@@ -106,16 +103,18 @@ impl<'a> Translator<'a> {
             Wasm::I32GeU => self.swapped_word(WordOperator::LessEqual)?,
             Wasm::I32Eqz => self.is_zero()?,
             Wasm::I32Load { memarg } => {
-                let from = self.stack.pop()?.plus(memarg.offset.try_into().ok()?);
-                self.produce(|to| Instruction::Load { to, from })?;
+                let (from, offset) = (self.stack.pop()?, memarg.offset.try_into().ok()?);
+                self.produce(|to| Instruction::Load { to, from, offset })?;
             }
             Wasm::I32Store { memarg } => {
-                let [to, value] = self.pop()?;
-                let to = to.plus(memarg.offset.try_into().ok()?);
-                self.code.push(Instruction::Store { to, value });
+                let ([to, value], offset) = (self.pop()?, memarg.offset.try_into().ok()?);
+                self.code.push(Instruction::Store { to, offset, value });
             }
-            Wasm::MemorySize { .. } => self.stack.push(Place::constant(ALL_PAGES)),
-            Wasm::MemoryGrow { .. } => self.code.push(Instruction::Fail),
+            Wasm::MemorySize { .. } => self.produce(|to| Instruction::MemorySize { to })?,
+            Wasm::MemoryGrow { .. } => {
+                let pages = self.stack.pop()?;
+                self.produce(|to| Instruction::MemoryGrow { to, pages })?;
+            }
             Wasm::Call { function_index } => self.call(function_index)?,
             Wasm::CallIndirect { type_index, .. } => self.call_indirect(type_index)?,
             Wasm::Return => self.leave(),

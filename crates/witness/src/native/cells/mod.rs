@@ -1,13 +1,18 @@
 //! The field elements of a module's memory: one word each, with a second array for wide values.
 //!
-//! Any access that is not to a whole signal, constant or stack slot is declined, since what the
-//! module would find there depends on how it encodes elements.
+//! circom does not check an index, so an address may be any 32-bit word. A whole signal, constant or
+//! stack slot is served as the module would serve it. Any other address is declined: the module would
+//! trap there, or what it finds depends on how it encodes elements.
+
+mod value;
 
 use std::ops::Range;
 
+pub use value::{Constant, Value};
+use value::{NODE, UNSET, WIDE, WIDE_CONSTANT};
+
 use super::Declined;
-use super::arithmetic::Field;
-use super::code::ELEMENT_BYTES;
+use super::code::{ELEMENT_BYTES, MOST_PAGES, PAGE_BYTES};
 use super::program::Program;
 use crate::secret::wipe;
 use crate::wide::Wide;
@@ -18,57 +23,6 @@ pub const STACK_CELLS: usize = if cfg!(target_family = "wasm") { 1 << 18 } else 
 /// How many writes the open journals may hold together.
 const LONGEST_JOURNAL: usize = 1 << 20;
 
-// An even tag is twice a small value. The last two kinds hold a number from bit 2 on.
-const WIDE: i64 = 1;
-const UNSET: i64 = 3;
-const NODE: i64 = 1 << 34 | 1;
-const WIDE_CONSTANT: i64 = 1 << 35 | 1;
-
-/// One of a module's constants as a tag, so that copying a table of them moves no wide value.
-#[derive(Clone, Copy, Debug)]
-pub struct Constant(i64);
-
-impl Constant {
-    #[inline]
-    pub fn at(program: &Program, address: u32) -> Option<Self> {
-        let offset = address.checked_sub(program.layout.constants)?;
-        let index = offset.is_multiple_of(ELEMENT_BYTES).then_some(offset / ELEMENT_BYTES)?;
-        Some(Self(match program.constants.get(index as usize)? {
-            Value::Small(small) => small << 1,
-            _ => WIDE_CONSTANT | i64::from(index) << 2,
-        }))
-    }
-}
-
-/// What a cell holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Value {
-    Small(i64),
-    /// An element that is not small.
-    Wide(Wide),
-    /// While tracing, the node for a value that depends on the inputs.
-    Unknown(u32),
-    /// What the module would hold here is not known.
-    Unset,
-}
-
-impl Value {
-    #[inline(always)]
-    pub fn of(field: &Field, element: Wide) -> Self {
-        field.narrow(&element).map_or(Self::Wide(element), Self::Small)
-    }
-
-    /// The element, if it is known.
-    #[inline(always)]
-    pub fn element(self, field: &Field) -> Option<Wide> {
-        match self {
-            Self::Small(small) => Some(field.widen(small)),
-            Self::Wide(element) => Some(element),
-            Self::Unknown(_) | Self::Unset => None,
-        }
-    }
-}
-
 /// The cells that a stretch of code has written, each with what it held before.
 pub type Journal = Vec<(usize, Value)>;
 
@@ -78,8 +32,11 @@ pub struct Cells {
     tags: Vec<i64>,
     wide: Vec<Wide>,
     /// The addresses that cell 0 would have, below `boundary` and from it on.
-    origins: [u32; 2],
+    origins: [i64; 2],
     boundary: u32,
+    /// The size of the module's memory, and the first cell that is beyond it or the stack's limit.
+    pages: u32,
+    limit: usize,
     /// The tag of a stack slot that has not been written.
     fresh: i64,
     read_only: Range<usize>,
@@ -89,6 +46,8 @@ pub struct Cells {
     open_journals: usize,
     /// The addresses of a lone call's result, which goes to the first cells.
     result: Range<u32>,
+    /// From here to the constants, the module's memory holds no elements.
+    first_in_gap: usize,
     first_constant: usize,
     first_stack_cell: usize,
     most_cells_used: usize,
@@ -100,7 +59,7 @@ impl Cells {
         let layout = program.layout;
         let first_constant = ((layout.constants - layout.signals) / ELEMENT_BYTES) as usize + 1;
         let mut cells = Self::new(program, program.signal_count()..first_constant)?;
-        cells.origins[0] = layout.signals;
+        cells.origins[0] = layout.signals.into();
         cells.fresh = if is_trace { UNSET } else { 0 };
         cells.set(0, Value::Small(1));
         Ok(cells)
@@ -114,45 +73,95 @@ impl Cells {
     /// Declines if the system lacks the memory.
     fn new(program: &Program, gap: Range<usize>) -> Result<Self, Declined> {
         let boundary = program.layout.constants;
-        let origin = boundary.wrapping_sub((gap.end as u32).wrapping_mul(ELEMENT_BYTES));
+        let origin = i64::from(boundary) - gap.end as i64 * i64::from(ELEMENT_BYTES);
         let first_stack_cell = gap.end + program.constants.len();
-        let addressable = ((u32::MAX - program.layout.stack) / ELEMENT_BYTES) as usize;
-        // Nothing is moved later, which would leave a copy. Untouched memory costs nothing.
-        let capacity = first_stack_cell + STACK_CELLS.min(addressable);
-        let mut tags = Vec::new();
-        tags.try_reserve_exact(capacity).map_err(|_| Declined)?;
         let mut cells = Self {
-            tags,
-            wide: bytemuck::try_zeroed_vec(capacity).map_err(|()| Declined)?,
-            origins: [origin; 2],
+            tags: Vec::new(),
+            wide: Vec::new(),
+            // With the first origin above every address, none below the constants has a cell.
+            origins: [1 << u32::BITS, origin],
             boundary,
+            pages: 0,
+            limit: 0,
             fresh: UNSET,
-            read_only: gap.start..first_stack_cell,
+            read_only: 0..0,
             fence: (gap.start, first_stack_cell - gap.start),
             journal: Journal::new(),
             open_journals: 0,
             result: 0..0,
+            first_in_gap: gap.start,
             first_constant: gap.end,
             first_stack_cell,
             most_cells_used: 0,
         };
+        cells.set_pages((program.memory_bytes / PAGE_BYTES) as u32);
+        cells.allocate(cells.limit)?;
+        cells.read_only = gap.start..first_stack_cell;
         cells.tags.resize(first_stack_cell, 0);
         cells.tags[gap.clone()].fill(UNSET);
         (gap.end..).zip(&program.constants).for_each(|(cell, &value)| cells.set(cell, value));
         Ok(cells)
     }
 
+    /// Moves the cells to arrays of this length, and wipes the old ones.
+    fn allocate(&mut self, capacity: usize) -> Result<(), Declined> {
+        let mut tags = Vec::new();
+        tags.try_reserve_exact(capacity).map_err(|_| Declined)?;
+        let mut wide = bytemuck::try_zeroed_vec(capacity).map_err(|()| Declined)?;
+        tags.extend(&self.tags);
+        for (cell, _) in tags.iter().enumerate().filter(|(_, tag)| **tag == WIDE) {
+            wide[cell] = self.wide[cell];
+        }
+        self.wipe();
+        (self.tags, self.wide) = (tags, wide);
+        Ok(())
+    }
+
+    /// The size of the module's memory.
+    pub fn pages(&self) -> u32 {
+        self.pages
+    }
+
+    /// Sets the size of the module's memory. No cell beyond it may be in use.
+    pub fn set_pages(&mut self, pages: u32) {
+        let bytes = (u64::from(pages) * PAGE_BYTES).saturating_sub(self.boundary.into());
+        let most = self.first_stack_cell + STACK_CELLS;
+        let limit =
+            (self.first_constant as u64 + bytes / u64::from(ELEMENT_BYTES)).min(most as u64);
+        (self.pages, self.limit) = (pages, self.first_stack_cell.max(limit as usize));
+    }
+
+    /// Adds pages as `memory.grow` does, and gives how many there were.
+    pub fn grow(&mut self, pages: u32) -> Result<u32, Declined> {
+        let before = self.pages;
+        let after = before.checked_add(pages).filter(|&after| after <= MOST_PAGES);
+        self.set_pages(after.ok_or(Declined)?);
+        Ok(before)
+    }
+
+    /// The cell that starts at `address` in the stack, which may be the memory's very end.
+    pub fn stack_cell(&self, address: u32) -> Result<usize, Declined> {
+        let cell = self.cell_at(address);
+        (self.first_stack_cell..=self.limit).contains(&cell).then_some(cell).ok_or(Declined)
+    }
+
+    /// Whether `cell` lies between the signals and the constants.
+    pub fn is_gap(&self, cell: usize) -> bool {
+        (self.first_in_gap..self.first_constant).contains(&cell)
+    }
+
     /// Starts a lone call with its frame at `frame`, and gives that cell. All below is unset.
     pub fn start_call(
         &mut self,
+        pages: u32,
         frame: u32,
         arguments: usize,
         result: Range<u32>,
     ) -> Result<usize, Declined> {
         self.forget_from(self.first_stack_cell);
-        let cell = Some(self.cell_at(frame)).filter(|&cell| cell >= self.first_stack_cell);
-        let cell = cell.ok_or(Declined)?;
-        self.reach(cell.saturating_add(arguments))?;
+        self.set_pages(pages);
+        let cell = self.stack_cell(frame)?;
+        self.extend_to(cell.saturating_add(arguments))?;
         self.tags[..result.len() / ELEMENT_BYTES as usize].fill(UNSET);
         (self.read_only, self.fence, self.result) = (0..cell, (0, cell), result);
         Ok(cell)
@@ -188,9 +197,9 @@ impl Cells {
     /// Divides by 40 so that a remainder gives a number beyond every cell.
     #[inline(always)]
     fn cell_at(&self, address: u32) -> usize {
-        const ONE_FIFTH: u32 = 0xcccc_cccd;
-        let origin = self.origins[usize::from(address >= self.boundary)];
-        address.wrapping_sub(origin).wrapping_mul(ONE_FIFTH).rotate_right(3) as usize
+        const ONE_FIFTH: u64 = 0xcccc_cccc_cccc_cccd;
+        let offset = i64::from(address) - self.origins[usize::from(address >= self.boundary)];
+        (offset as u64).wrapping_mul(ONE_FIFTH).rotate_right(3).try_into().unwrap_or(usize::MAX)
     }
 
     /// The cell at `address`.
@@ -217,7 +226,9 @@ impl Cells {
     #[cold]
     fn writable_with_care(&mut self, address: u32) -> Result<usize, Declined> {
         if self.result.contains(&address) {
-            return Ok(((address - self.result.start) / ELEMENT_BYTES) as usize);
+            let offset = address - self.result.start;
+            let cell = (offset / ELEMENT_BYTES) as usize;
+            return offset.is_multiple_of(ELEMENT_BYTES).then_some(cell).ok_or(Declined);
         }
         let cell = self.cell_at(address);
         self.prepare_write(cell).map(|()| cell)
@@ -242,10 +253,18 @@ impl Cells {
 
     #[cold]
     fn reach(&mut self, cell: usize) -> Result<(), Declined> {
-        if cell >= self.wide.len() {
+        self.extend_to(cell.saturating_add(1))
+    }
+
+    fn extend_to(&mut self, end: usize) -> Result<(), Declined> {
+        if end > self.limit {
             return Err(Declined);
         }
-        self.tags.resize(cell + 1, self.fresh);
+        if end > self.wide.len() {
+            // Few circuits outgrow the memory that they declare, and those move only once.
+            self.allocate(self.first_stack_cell + STACK_CELLS)?;
+        }
+        self.tags.resize(end, self.fresh);
         Ok(())
     }
 
@@ -346,10 +365,8 @@ impl Cells {
         let (start, len) = self.fence;
         self.run_at(address, count).filter(|run| run.end <= start || run.start >= start + len)
     }
-}
 
-impl Drop for Cells {
-    fn drop(&mut self) {
+    fn wipe(&mut self) {
         // Most signals of most circuits are never wide, and their pages are best left untouched.
         let signals = self.tags[..self.read_only.start].chunks(128).zip(self.wide.chunks_mut(128));
         signals.filter(|(tags, _)| tags.contains(&WIDE)).for_each(|(_, wide)| wipe(wide));
@@ -357,5 +374,11 @@ impl Drop for Cells {
         wipe(&mut self.wide[self.read_only.start..used]);
         self.tags.resize(used, 0);
         wipe(&mut self.tags);
+    }
+}
+
+impl Drop for Cells {
+    fn drop(&mut self) {
+        self.wipe();
     }
 }
