@@ -12,7 +12,7 @@ use snarkjet_formats::zkey::Zkey;
 use snarkjet_formats::{Beacon, InputFile, curve_name};
 use snarkjet_storage::{Cache, Output};
 use snarkjet_witness::plain::NoEngine;
-use snarkjet_witness::{Calculator, Limits, Symbols};
+use snarkjet_witness::{Calculator, Limits};
 use tempfile::TempDir;
 
 use crate::splice::Splicer;
@@ -42,7 +42,7 @@ impl Companions {
         let open = |name: &str| InputFile::open(&folder.join(name)).unwrap();
         let each = |ending| CurveId::ALL.map(|id| open(&format!("{}.{ending}", curve_name(id))));
         let wasm = open("mixed.wasm");
-        let traced = native(wasm.clone()).unwrap().with_symbols(Symbols::read(&open("mixed.sym")));
+        let traced = native(wasm.clone()).unwrap().with_symbols(&open("mixed.sym"));
         traced.prepare();
         Self {
             time_limit: Duration::from_millis(50),

@@ -39,7 +39,7 @@ pub enum Tier {
 /// Calculates witnesses for one circuit, from any number of threads.
 pub struct Calculator {
     wasm: InputFile,
-    symbols: Option<Symbols>,
+    symbols: Symbols,
     limits: Limits,
     engine: Arc<dyn Engine>,
     compiled: OnceLock<std::result::Result<Box<dyn Module>, String>>,
@@ -59,7 +59,7 @@ impl Calculator {
         let calculator = Self {
             program: Program::recognise(wasm.bytes()),
             wasm,
-            symbols: None,
+            symbols: Symbols::default(),
             limits: Limits::default(),
             engine,
             compiled: OnceLock::new(),
@@ -79,9 +79,12 @@ impl Calculator {
         self.program.as_ref().map(|program| (program.field.curve(), program.wire_signals().len()))
     }
 
-    /// Lets errors name a missing input, and warnings an array of the wrong shape.
-    pub fn with_symbols(self, symbols: Symbols) -> Self {
-        Self { symbols: Some(symbols), ..self }
+    /// Reads circom's `sym` file, to refuse an array of the wrong shape and name a missing input.
+    pub fn with_symbols(self, sym: &InputFile) -> Self {
+        let inputs = self.program.as_ref().and_then(Program::all_input_signals);
+        // Signal 0, the constant 1, has no symbol.
+        let wanted = inputs.map_or(usize::MAX, |inputs| inputs.end.saturating_sub(1));
+        Self { symbols: Symbols::read(sym, wanted), ..self }
     }
 
     /// Replaces the default limits. Tracing has the same ones, to itself.
@@ -174,7 +177,7 @@ impl Calculator {
         cancellation: &Cancellation,
         notify: &mut dyn FnMut(Notice),
     ) -> Result<(Wtns, Tier)> {
-        notice::reporting(&self.wasm, input, self.symbols.as_ref(), notify, |input, reporter| {
+        notice::reporting(&self.wasm, input, &self.symbols, notify, |input, reporter| {
             if cancellation.is_cancelled() {
                 return Err(Fault::Cancelled);
             }

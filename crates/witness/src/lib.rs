@@ -28,6 +28,5 @@ pub use error::{Result, WitnessError};
 pub use executable::Executable;
 #[cfg(not(target_family = "wasm"))]
 pub use history::history_key;
-pub use input::Symbols;
 pub use limits::{Budget, Limits};
 pub use notice::Notice;

@@ -60,7 +60,7 @@ impl Reporter<'_> {
 pub fn reporting<T>(
     circuit: &InputFile,
     input: &InputFile,
-    symbols: Option<&Symbols>,
+    symbols: &Symbols,
     notify: &mut dyn FnMut(Notice),
     calculate: impl FnOnce(Input<'_>, &mut Reporter<'_>) -> std::result::Result<T, Fault>,
 ) -> Result<T> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use snarkjet::{Circuit, CircuitOptions, Input, Notice, Witness};
 use snarkjet_formats::InputFile;
 use snarkjet_formats::sym::Sym;
-use snarkjet_witness::{Calculator, Executable, Limits, Symbols, Tier, plain};
+use snarkjet_witness::{Calculator, Executable, Limits, Tier, plain};
 
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
@@ -50,7 +50,7 @@ fn debug(args: &Args) -> Outcome {
     let calculator = Calculator::new(InputFile::open(args.path(0))?, plain::default_engine())?;
     let input = InputFile::open(args.path(1))?;
     let [mut wtns] = files::outputs([args.path(2)], &[args.path(0), args.path(1), &sym])?;
-    let calculator = calculator.with_symbols(Symbols::read(&symbols)).with_limits(limits);
+    let calculator = calculator.with_symbols(&symbols).with_limits(limits);
     let (witness, _) =
         calculator.calculate_up_to(Tier::Plain, &input, &mut |notice| match notice {
             snarkjet_witness::Notice::Log(line) => output::line(line),

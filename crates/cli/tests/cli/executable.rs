@@ -72,6 +72,14 @@ fn its_failed_assertion_is_reported() {
 }
 
 #[test]
+fn its_sym_file_refuses_an_array_of_another_shape() {
+    let folder = with_circuits(&["grid"]);
+    add_program(&folder, "grid");
+    folder.snarkjet("wc grid grid.json").succeeds();
+    folder.refuses("wc grid grid_transposed.json", &["`cell`", "[2][3]", "[3][2]"]);
+}
+
+#[test]
 fn a_program_runs_only_if_it_is_named_as_what_it_is() {
     let folder = with_circuits(&[]);
     add_program(&folder, "invoice");

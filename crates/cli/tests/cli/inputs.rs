@@ -1,4 +1,4 @@
-//! `wtns calculate`: cases 1 to 15, and their kin.
+//! `wtns calculate`: the inputs that it reads, and those that it refuses.
 
 use std::fs;
 
@@ -44,7 +44,7 @@ fn refuses(input: &str, phrases: &[&str]) {
 }
 
 #[test]
-fn case_1_a_bare_integer_above_2_to_the_53_is_exact() {
+fn a_bare_integer_above_2_to_the_53_is_exact() {
     gives("invoice_bare_big", "9007199254740993").says(&[
         "warning: ",
         "`price`",
@@ -53,31 +53,33 @@ fn case_1_a_bare_integer_above_2_to_the_53_is_exact() {
 }
 
 #[test]
-fn case_2_a_value_above_r_is_reduced_with_a_warning() {
+fn a_value_above_r_is_reduced_with_a_warning() {
     gives_as_snarkjs("invoice_above_field", "invoice_above_field", "72")
         .says(&["warning: ", "`price`"]);
 }
 
 #[test]
-fn case_3_negative_and_hexadecimal_values() {
+fn negative_and_hexadecimal_values() {
     let total = (r() - 72u8).to_string();
     gives_as_snarkjs("invoice_negative_hex", "invoice_negative_hex", &total).is_quiet();
 }
 
 #[test]
-fn case_4_an_empty_string_is_0_with_a_warning() {
-    gives_as_snarkjs("invoice_empty_string", "invoice_empty_string", "12")
-        .says(&["`qty`", "read as 0"]);
+fn an_empty_or_blank_string_is_refused() {
+    refuses("invoice_empty_string", &["`qty` is an empty string"]);
+    let (folder, command) = case("invoice");
+    folder.write("invoice.json", r#"{"price": 12, "qty": 5, "fee": [3, "  "]}"#);
+    folder.refuses(&command, &["`fee` (value 2 of 2) is an empty string"]);
 }
 
 #[test]
-fn case_5_a_fraction_and_null_are_refused() {
+fn a_fraction_and_null_are_refused() {
     refuses("invoice_fraction", &["`qty` is a fraction"]);
     refuses("invoice_null", &["`qty` is null"]);
 }
 
 #[test]
-fn case_6_a_missing_input_is_named_if_there_is_a_sym_file() {
+fn a_missing_input_is_named_if_there_is_a_sym_file() {
     refuses("invoice_missing", &["one value is missing: `qty`", "Not all inputs have been set"]);
 
     let (folder, command) = case("invoice_missing");
@@ -90,36 +92,42 @@ fn case_6_a_missing_input_is_named_if_there_is_a_sym_file() {
 }
 
 #[test]
-fn case_7_a_misspelt_input_is_named() {
+fn a_misspelt_input_is_named() {
     refuses("invoice_misspelt", &["the circuit has no input `qtty`", "`qty`", "Too many values"]);
 }
 
 #[test]
-fn case_8_an_array_is_too_long() {
+fn an_array_is_too_long() {
     refuses("invoice_long_array", &["`fee` takes 2 values, got 3"]);
 }
 
 #[test]
-fn case_9_the_last_of_a_repeated_key_counts_with_a_warning() {
-    gives_as_snarkjs("invoice_duplicate_key", "invoice_duplicate_key", "84")
-        .says(&["warning: ", "`qty`"]);
+fn a_key_given_twice_is_refused_unless_its_values_are_equal() {
+    refuses("invoice_duplicate_key", &["`qty` is given twice, with different values"]);
+    let (folder, command) = case("invoice");
+    folder.write("invoice.json", r#"{"qty": 5, "price": 12, "qty": "5", "fee": [3, 4]}"#);
+    folder.snarkjet(&command).succeeds().is_quiet();
+    assert_eq!(folder.wires("out.wtns")[1], "72");
 }
 
 #[test]
-fn case_10_an_array_is_nested_or_flat() {
+fn an_array_is_nested_or_flat() {
     for input in ["grid", "grid_flat"] {
         gives_as_snarkjs(input, "grid", "12").is_quiet();
     }
 }
 
 #[test]
-fn case_11_an_array_of_another_shape_gets_a_warning() {
-    gives_as_snarkjs("grid_transposed", "grid_transposed", "10")
-        .says(&["`cell`", "[2][3]", "[3][2]"]);
+fn an_array_of_another_shape_is_refused_if_there_is_a_sym_file() {
+    refuses("grid_transposed", &["`cell`", "[2][3]", "[3][2]"]);
+    let (folder, command) = case("grid_transposed");
+    fs::remove_file(folder.path("grid.sym")).unwrap();
+    folder.snarkjet(&command).succeeds().is_quiet();
+    assert_eq!(folder.wires("out.wtns")[1], "10");
 }
 
 #[test]
-fn case_12_a_bus_is_nested_flat_or_dotted() {
+fn a_bus_is_nested_flat_or_dotted() {
     for input in ["bus_object", "bus_flat", "bus_dotted"] {
         gives_as_snarkjs(input, "bus_flat", "42").is_quiet();
     }
@@ -129,14 +137,14 @@ fn case_12_a_bus_is_nested_flat_or_dotted() {
 }
 
 #[test]
-fn case_13_a_failing_constraint_is_traced() {
+fn a_failing_constraint_is_traced() {
     let trace =
         "Assert Failed. Error in template Nibble_0 line: 13\nError in template Byte_1 line: 21";
     refuses("nibble_too_big", &[trace]);
 }
 
 #[test]
-fn case_14_loops_on_inputs_rare_operators_and_log() {
+fn loops_on_inputs_rare_operators_and_log() {
     assert_eq!(gives_as_snarkjs("hints", "hints", "6").is_quiet().stdout, "gcd 6\n");
     let (folder, command) = case("hints");
     folder.snarkjet(&command).succeeds();
@@ -144,7 +152,7 @@ fn case_14_loops_on_inputs_rare_operators_and_log() {
 }
 
 #[test]
-fn case_15_an_integer_division_by_zero_is_refused() {
+fn an_integer_division_by_zero_is_refused() {
     refuses("hints_zero_divisor", &["division by zero"]);
 }
 

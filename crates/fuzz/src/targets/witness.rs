@@ -2,7 +2,7 @@
 
 use snarkjet_formats::InputFile;
 use snarkjet_formats::sym::Sym;
-use snarkjet_witness::{Symbols, Tier, WitnessError, history_key};
+use snarkjet_witness::{Tier, WitnessError, history_key};
 
 use super::Verdict;
 use crate::companions::{Companions, INPUT, file, native};
@@ -17,9 +17,9 @@ pub fn input(companions: &Companions, input: &InputFile) -> Verdict {
 pub fn sym(companions: &Companions, input: &InputFile) -> Verdict {
     let sym = Sym::parse(input)?;
     assert!(sym.symbols().all(|symbol| !symbol.name.contains(['\n', '\r'])));
-    // The names serve to word this input's warning and error.
+    // The names serve to check this input's shape, and to word its error.
     let misshapen = file(r#"{"grid": [[1, 2], [3, 4], [5, 6]]}"#);
-    let calculator = native(companions.wasm.clone())?.with_symbols(Symbols::read(input));
+    let calculator = native(companions.wasm.clone())?.with_symbols(input);
     let outcome = calculator.calculate(&misshapen, &mut drop);
     assert!(matches!(outcome, Err(WitnessError::Input { .. })), "{outcome:?}");
     Ok(())

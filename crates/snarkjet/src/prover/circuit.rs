@@ -2,7 +2,7 @@
 
 use std::fmt;
 #[cfg(not(target_family = "wasm"))]
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -97,7 +97,8 @@ impl Circuit {
 
     /// Reads the circuit.wasm that `circom --wasm` writes.
     ///
-    /// If circom's sym file is beside it or its `_js` folder, errors can name a missing input.
+    /// If circom's sym file is beside it or its `_js` folder, an array of the wrong shape is
+    /// refused, and errors can name a missing input.
     #[cfg(not(target_family = "wasm"))]
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &CircuitOptions::new())
@@ -111,9 +112,8 @@ impl Circuit {
         let wasm = InputFile::new(file.name(), file.bytes().to_vec());
         drop(file);
         let calculator = Calculator::new(wasm, plain::default_engine())?.with_limits(options.0);
-        let mut sym_paths = sym_paths(path.as_ref()).filter(|path| path.is_file());
-        Ok(Self::of(match sym_paths.find_map(|path| InputFile::open(&path).ok()) {
-            Some(sym) => calculator.with_symbols(witness::Symbols::read(&sym)),
+        Ok(Self::of(match sym_beside(path.as_ref(), "_js") {
+            Some(sym) => calculator.with_symbols(&sym),
             None => calculator,
         }))
     }
@@ -148,7 +148,10 @@ impl Circuit {
     #[cfg(not(target_family = "wasm"))]
     pub fn open_executable_with(path: impl AsRef<Path>, options: &CircuitOptions) -> Result<Self> {
         let program = witness::Executable::open(path.as_ref())?.with_limits(options.0);
-        Ok(Self(Arc::new(Generator::Executable(program))))
+        Ok(Self(Arc::new(Generator::Executable(match sym_beside(path.as_ref(), "_cpp") {
+            Some(sym) => program.with_symbols(&sym),
+            None => program,
+        }))))
     }
 
     fn of(calculator: Calculator) -> Self {
@@ -222,12 +225,13 @@ impl Circuit {
     }
 }
 
-/// circom writes `c.sym` and `c_js/c.wasm`.
+/// circom writes `c.sym` beside the folders of `c_js/c.wasm` and `c_cpp/c`.
 #[cfg(not(target_family = "wasm"))]
-fn sym_paths(wasm: &Path) -> impl Iterator<Item = PathBuf> {
-    let folder = wasm.parent().and_then(Path::to_str).and_then(|folder| folder.strip_suffix("_js"));
-    std::iter::once(wasm.with_extension("sym"))
-        .chain(folder.map(|name| format!("{name}.sym").into()))
+fn sym_beside(circuit: &Path, folder_suffix: &str) -> Option<InputFile> {
+    let name = circuit.parent().and_then(|folder| folder.to_str()?.strip_suffix(folder_suffix));
+    let paths = std::iter::once(circuit.with_extension("sym"))
+        .chain(name.map(|name| format!("{name}.sym").into()));
+    paths.filter(|path| path.is_file()).find_map(|path| InputFile::open(&path).ok())
 }
 
 #[doc(hidden)]

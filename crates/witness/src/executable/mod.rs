@@ -19,7 +19,7 @@ use zeroize::Zeroizing;
 use self::process::cannot_run;
 use crate::cancellation::Cancellation;
 use crate::error::{Fault, Result};
-use crate::input::{Entry, Input, Signature};
+use crate::input::{Entry, Input, Signature, Symbols};
 use crate::limits::{Budget, Limits};
 use crate::notice::{self, Notice, Reporter};
 use crate::secret::Secret;
@@ -35,6 +35,7 @@ pub struct Executable {
     path: PathBuf,
     prime: Prime,
     limits: Limits,
+    symbols: Symbols,
 }
 
 impl Executable {
@@ -65,7 +66,12 @@ impl Executable {
         };
         let prime = CurveId::ALL.map(Prime::scalars_of).into_iter().find(holds);
         let prime = prime.ok_or_else(|| refuse("it is for neither BN254 nor BLS12-381"))?;
-        Ok(Self { file, path, prime, limits: Limits::default() })
+        Ok(Self { file, path, prime, limits: Limits::default(), symbols: Symbols::default() })
+    }
+
+    /// Reads circom's `sym` file, to refuse an array of the wrong shape.
+    pub fn with_symbols(self, sym: &InputFile) -> Self {
+        Self { symbols: Symbols::read(sym, usize::MAX), ..self }
     }
 
     /// Replaces the default limits, of which only the time applies.
@@ -81,7 +87,7 @@ impl Executable {
         notify: &mut dyn FnMut(Notice),
     ) -> Result<Wtns> {
         let budget = Budget::start(self.limits, cancellation);
-        notice::reporting(&self.file, input, None, notify, |input, reporter| {
+        notice::reporting(&self.file, input, &self.symbols, notify, |input, reporter| {
             self.run(input, reporter, &budget)
         })
     }

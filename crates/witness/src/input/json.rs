@@ -10,44 +10,51 @@ use serde_json::value::RawValue;
 use snarkjet_formats::json::{elements, root};
 use zeroize::Zeroizing;
 
-use super::Entry;
 use super::number::{self, Oddity};
+use super::shape::{Extent, Shape};
+use super::{Entry, name_hash};
 use crate::secret::Secret;
 use crate::wide::Wide;
 
 const DEEPEST: usize = 64;
 /// Each field of a bus repeats its name, so a long one would multiply the input's size.
 const LONGEST_NAME: usize = 512;
-pub(super) const MOST_WARNINGS: usize = 100;
+const MOST_WARNINGS: usize = 100;
 
-/// Refuses a name with its count of values, before any memory is spent on them.
-type SizeCheck<'a> = &'a mut dyn FnMut(&str, usize) -> Result<(), String>;
+/// Refuses a name with the count and shape of its values, before any memory is spent on them.
+type ExtentCheck<'a> = &'a mut dyn FnMut(&str, &Extent) -> Result<(), String>;
 
-/// Every name in `text` that has values, with those modulo `prime`.
+/// Every name in `text` that has values, once, with those modulo `prime`.
 pub fn entries(
     text: &str,
     prime: &Wide,
-    check_size: SizeCheck<'_>,
+    check: ExtentCheck<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Entry>, String> {
     let root = root(text)?;
     if !root.starts_with('{') {
         return Err("the input must be one JSON object, with a key for each signal".to_owned());
     }
-    let mut reader = Reader { prime, check_size, warnings, entries: Vec::new() };
+    let mut reader =
+        Reader { prime, check, warnings, entries: Vec::new(), by_hash: HashMap::new() };
     reader.value(String::new(), root, 0)?;
     Ok(reader.entries)
 }
 
 struct Reader<'a> {
     prime: &'a Wide,
-    check_size: SizeCheck<'a>,
+    check: ExtentCheck<'a>,
     warnings: &'a mut Vec<String>,
     entries: Vec<Entry>,
+    /// Each entry's position, by the hash that the circuit knows it by.
+    by_hash: HashMap<u64, usize>,
 }
 
+/// The positions of the entries that a JSON value sets, in rising order.
+type Positions = Vec<usize>;
+
 impl Reader<'_> {
-    fn value(&mut self, name: String, json: &str, depth: usize) -> Result<(), String> {
+    fn value(&mut self, name: String, json: &str, depth: usize) -> Result<Positions, String> {
         if name.len() > LONGEST_NAME {
             let start = &name[..name.floor_char_boundary(32)];
             return Err(format!("the name that starts `{start}` has over {LONGEST_NAME} bytes"));
@@ -58,44 +65,45 @@ impl Reader<'_> {
         if json.starts_with('{') {
             self.object(&name, json, depth)
         } else if first_leaf.starts_with('{') {
-            let mut buses = elements(json).enumerate();
-            buses.try_for_each(|(i, bus)| self.value(format!("{name}[{i}]"), bus, depth + 1))
+            let mut all = Positions::new();
+            for (i, bus) in elements(json).enumerate() {
+                all.extend(self.value(format!("{name}[{i}]"), bus, depth + 1)?);
+            }
+            Ok(in_order(all))
         } else {
-            self.signal(name, json)
+            self.signal(name, json).map(Positions::from_iter)
         }
     }
 
-    fn object(&mut self, outer: &str, json: &str, depth: usize) -> Result<(), String> {
+    fn object(&mut self, outer: &str, json: &str, depth: usize) -> Result<Positions, String> {
         let mut deserializer = serde_json::Deserializer::from_str(json);
         let members = deserializer.deserialize_map(Members).map_err(|e| e.to_string())?;
         // The keys may come from a stranger, so their hash must be one that nobody can predict.
-        let last: HashMap<&str, usize> =
-            members.iter().enumerate().map(|(i, (key, _))| (key.as_str(), i)).collect();
-        for (i, (key, value)) in members.iter().enumerate() {
-            let name = if depth == 0 { key.clone() } else { format!("{outer}.{key}") };
-            if last[key.as_str()] == i {
-                self.value(name, value.get(), depth + 1)?;
-            } else {
-                self.warn(format!("`{name}` is given more than once; the last counts"));
+        let mut by_key: HashMap<&str, Positions> = HashMap::new();
+        for (key, value) in &members {
+            let name = || if depth == 0 { key.clone() } else { format!("{outer}.{key}") };
+            let positions = self.value(name(), value.get(), depth + 1)?;
+            // A repeated signal's values have been compared. A repeated bus needs the same fields too.
+            if by_key.get(key.as_str()).is_some_and(|earlier| *earlier != positions) {
+                return Err(given_twice(&name()));
             }
+            by_key.insert(key, positions);
         }
-        Ok(())
+        Ok(in_order(by_key.into_values().flatten().collect()))
     }
 
-    fn signal(&mut self, name: String, json: &str) -> Result<(), String> {
-        let mut count = 0;
-        for_each_leaf(&name, json, 0, &mut |_| {
-            count += 1;
-            Ok(())
-        })?;
-        (self.check_size)(&name, count)?;
+    /// The position of the signal's entry, unless it has no values.
+    fn signal(&mut self, name: String, json: &str) -> Result<Option<usize>, String> {
+        let extent = measure(&name, json, 0)?;
+        (self.check)(&name, &extent)?;
+        let count = extent.count;
         if count == 0 {
-            return Ok(());
+            return Ok(None);
         }
         // It never grows, which would leave a copy behind.
         let mut values = Secret(Vec::with_capacity(count));
         let mut oddities: Vec<Oddity> = Vec::new();
-        for_each_leaf(&name, json, 0, &mut |leaf| {
+        for_each_leaf(json, &mut |leaf| {
             let position = values.0.len() + 1;
             let subject = || match json.starts_with('[') {
                 true => format!("`{name}` (value {position} of {count})"),
@@ -111,8 +119,13 @@ impl Reader<'_> {
             }
             Ok(())
         })?;
-        self.entries.push(Entry { name, shape: shape_of(json), values });
-        Ok(())
+        let position = *self.by_hash.entry(name_hash(&name)).or_insert(self.entries.len());
+        match self.entries.get(position) {
+            Some(earlier) if earlier.values.0 != values.0 => return Err(given_twice(&name)),
+            Some(_) => {}
+            None => self.entries.push(Entry { name, values }),
+        }
+        Ok(Some(position))
     }
 
     fn warn(&mut self, warning: String) {
@@ -139,32 +152,46 @@ fn scalar(json: &str, prime: &Wide) -> Result<(Wide, Option<Oddity>), &'static s
     }
 }
 
-/// Visits what is not an array in the value of the signal `name`, depth first.
+/// The count and shape of the values in `json`, which stands `depth` arrays deep in the signal `name`.
+fn measure(name: &str, json: &str, depth: usize) -> Result<Extent, String> {
+    if !json.starts_with('[') {
+        return Ok(Extent { count: 1, shape: Some(Shape::default()) });
+    } else if depth >= DEEPEST {
+        return Err(too_deep(name));
+    }
+    let (mut count, mut len, mut shape) = (0, 0, Some(Shape::default()));
+    for element in elements(json) {
+        let row = measure(name, element, depth + 1)?;
+        shape = row.shape.filter(|row| len == 0 || shape.is_some_and(|shape| shape.matches(row)));
+        (count, len) = (count + row.count, len + 1);
+    }
+    shape.iter_mut().for_each(|shape| shape.0.insert(0, len));
+    Ok(Extent { count, shape })
+}
+
+/// Visits what is not an array in `json`, depth first. Its depth has been measured.
 fn for_each_leaf(
-    name: &str,
     json: &str,
-    depth: usize,
     visit: &mut dyn FnMut(&str) -> Result<(), String>,
 ) -> Result<(), String> {
-    if !json.starts_with('[') {
-        visit(json)
-    } else if depth >= DEEPEST {
-        Err(too_deep(name))
-    } else {
-        elements(json).try_for_each(|element| for_each_leaf(name, element, depth + 1, visit))
+    match json.starts_with('[') {
+        true => elements(json).try_for_each(|element| for_each_leaf(element, visit)),
+        false => visit(json),
     }
+}
+
+fn in_order(mut positions: Positions) -> Positions {
+    positions.sort_unstable();
+    positions.dedup();
+    positions
 }
 
 fn too_deep(name: &str) -> String {
     format!("`{name}` is nested too deeply: over {DEEPEST} levels")
 }
 
-/// The lengths of the first array at each depth.
-fn shape_of(json: &str) -> Vec<usize> {
-    let firsts = std::iter::successors(Some(json), |outer| {
-        outer.starts_with('[').then(|| elements(outer).next())?
-    });
-    firsts.filter(|first| first.starts_with('[')).map(|array| elements(array).count()).collect()
+fn given_twice(name: &str) -> String {
+    format!("`{name}` is given twice, with different values")
 }
 
 /// Collects an object's members in order, repeated keys included.

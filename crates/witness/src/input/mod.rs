@@ -2,11 +2,13 @@
 
 mod json;
 mod number;
+mod shape;
 mod symbols;
 #[cfg(test)]
 mod tests;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
+use shape::Extent;
 pub use symbols::Symbols;
 
 use crate::error::Fault;
@@ -18,8 +20,6 @@ use crate::wide::Wide;
 pub struct Entry {
     /// The name without `main.`, such as `fee` or `q[1].x`.
     pub name: String,
-    /// The lengths of its first array at each depth.
-    pub shape: Vec<usize>,
     /// The scalars, depth first, each below the prime.
     pub values: Secret<Wide>,
 }
@@ -49,7 +49,7 @@ pub trait Signature {
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub text: &'a str,
-    pub symbols: Option<&'a Symbols>,
+    pub symbols: &'a Symbols,
 }
 
 impl Input<'_> {
@@ -61,17 +61,14 @@ impl Input<'_> {
         notify: &mut dyn FnMut(Notice),
     ) -> Result<Vec<Entry>, Fault> {
         let mut warnings = Vec::new();
-        let declared = self.symbols.map(|symbols| symbols.inputs(circuit)).unwrap_or_default();
-        let check = &mut |name: &str, given| check_size(name, given, circuit, &declared);
+        let check = &mut |name: &str, given: &Extent| {
+            check_size(name, given.count, circuit, self.symbols)?;
+            self.symbols.check_shape(name, given)
+        };
         let entries = json::entries(self.text, prime, check, &mut warnings);
-        let by_name: FxHashMap<&str, _> =
-            declared.iter().map(|signal| (&*signal.name, signal)).collect();
-        let shape_warning = |entry: &Entry| by_name.get(&*entry.name)?.shape_warning(entry);
-        let room = json::MOST_WARNINGS.saturating_sub(warnings.len());
-        warnings.extend(entries.iter().flatten().filter_map(shape_warning).take(room));
         warnings.into_iter().map(Notice::Warning).for_each(notify);
         let entries = entries.map_err(Fault::Input)?;
-        check_complete(&entries, circuit, &declared).map_err(Fault::Input)?;
+        check_complete(&entries, circuit, self.symbols).map_err(Fault::Input)?;
         Ok(entries)
     }
 }
@@ -81,13 +78,13 @@ fn check_size(
     name: &str,
     given: usize,
     circuit: &mut dyn Signature,
-    declared: &[symbols::Signal],
+    symbols: &Symbols,
 ) -> Result<(), String> {
     let Some(size) = circuit.size_of(name_hash(name)).filter(|&size| size != given) else {
         return Ok(());
     };
     if size == 0 {
-        let advice = advice_on_name(name, circuit, declared);
+        let advice = advice_on_name(name, circuit, symbols);
         return Err(format!(
             "the circuit has no input `{name}`{advice} (Too many values for input signal {name})"
         ));
@@ -99,26 +96,23 @@ fn check_size(
     ))
 }
 
-fn advice_on_name(name: &str, circuit: &mut dyn Signature, declared: &[symbols::Signal]) -> String {
+fn advice_on_name(name: &str, circuit: &mut dyn Signature, symbols: &Symbols) -> String {
     let mut rewritten = containers(name).chain(name.strip_prefix("main."));
     if let Some(known) = rewritten.find(|other| circuit.size_of(name_hash(other)) > Some(0)) {
-        format!("; it has `{known}`")
-    } else if declared.is_empty() {
-        String::new()
-    } else {
-        format!("; it has {}", list(declared.iter().map(|signal| &*signal.name)))
+        return format!("; it has `{known}`");
+    }
+    match symbols.inputs(circuit) {
+        inputs if inputs.is_empty() => String::new(),
+        inputs => format!("; it has {}", list(inputs.into_iter())),
     }
 }
 
 fn check_complete(
     entries: &[Entry],
     circuit: &mut dyn Signature,
-    declared: &[symbols::Signal],
+    symbols: &Symbols,
 ) -> Result<(), String> {
-    let mut names = FxHashSet::default();
-    if let Some(entry) = entries.iter().find(|entry| !names.insert(&*entry.name)) {
-        return Err(format!("`{}` is given both by its full name and inside its bus", entry.name));
-    }
+    let names: FxHashSet<&str> = entries.iter().map(|entry| &*entry.name).collect();
     for entry in entries {
         if let Some(outer) = containers(&entry.name).find(|outer| names.contains(outer)) {
             return Err(format!("`{}` is given twice: `{outer}` includes it", entry.name));
@@ -130,7 +124,7 @@ fn check_complete(
         return Ok(());
     };
     let is_given = |name: &str| names.contains(name) || containers(name).any(|n| names.contains(n));
-    let missing = list(declared.iter().map(|signal| &*signal.name).filter(|name| !is_given(name)));
+    let missing = list(symbols.inputs(circuit).into_iter().filter(|name| !is_given(name)));
     let count = match total - given {
         1 => "one value is missing".to_owned(),
         count => format!("{count} values are missing"),

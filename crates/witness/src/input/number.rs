@@ -12,7 +12,6 @@ const LARGEST_EXPONENT: i16 = 308;
 /// Something that snarkjs passes over in silence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Oddity {
-    Empty,
     Reduced,
     BeyondDouble,
 }
@@ -20,7 +19,6 @@ pub enum Oddity {
 impl fmt::Display for Oddity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Empty => "is an empty string, and was read as 0",
             Self::Reduced => "is not below the field's prime, and was reduced modulo it",
             Self::BeyondDouble => {
                 "is an unquoted number above 2^53. It was read exactly, but snarkjs would round \
@@ -33,11 +31,11 @@ impl fmt::Display for Oddity {
 /// A value, or what stood in its place.
 type Reading = Result<(Wide, Option<Oddity>), &'static str>;
 
-/// The content of a string, by the rules of JavaScript's `BigInt`.
+/// The content of a string, by the rules of JavaScript's `BigInt`, except that a blank is not 0.
 pub fn from_string(text: &str, prime: &Wide) -> Reading {
     let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     let (radix, digits) = match text.as_bytes() {
-        [] => return Ok((wide::ZERO, Some(Oddity::Empty))),
+        [] => return Err("an empty string"),
         [b'0', b'x' | b'X', digits @ ..] => (16, digits),
         [b'0', b'o' | b'O', digits @ ..] => (8, digits),
         [b'0', b'b' | b'B', digits @ ..] => (2, digits),

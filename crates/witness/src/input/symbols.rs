@@ -1,48 +1,84 @@
 //! The names and shapes of a circuit's inputs, which the module lacks and its sym file has.
 
+use rustc_hash::FxHashMap;
 use snarkjet_formats::InputFile;
 use snarkjet_formats::sym::Sym;
 
-use super::{Entry, Signature, name_hash};
+use super::shape::{Extent, Shape};
+use super::{Signature, name_hash};
 
-/// circom lists the main component's signals first, so the start of a huge file is enough.
-const BYTES_READ: usize = 1 << 20;
+/// circom lists the main component's outputs and inputs first, so the start of a file is often enough.
+const FIRST_BYTES_READ: usize = 1 << 16;
 
-/// The first signals of a sym file. They serve only to word errors and warnings.
+/// The main component's signals. They serve to check an array's shape, and to word errors.
 #[derive(Debug, Default)]
-pub struct Symbols(Vec<Signal>);
+pub struct Symbols {
+    signals: Vec<Signal>,
+    by_hash: FxHashMap<u64, usize>,
+}
 
 /// A signal, or an array of them.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Signal {
-    pub name: String,
-    shape: Vec<usize>,
+#[derive(Debug)]
+struct Signal {
+    name: String,
+    shape: Shape,
 }
 
 impl Symbols {
-    /// Reads the main component's signals. A file that is not a sym file has none.
-    pub fn read(file: &InputFile) -> Self {
-        let start = file.bytes().slice(0..file.bytes().len().min(BYTES_READ));
-        let Ok(sym) = Sym::parse(&InputFile::new(file.name(), start)) else {
-            return Self::default();
-        };
-        let main = sym.symbols().next().map(|symbol| symbol.component);
-        let of_main = sym.symbols().take_while(|symbol| Some(symbol.component) == main);
+    /// Reads the first `wanted` signals of the main component, or all that it has.
+    /// A file that is not a sym file has none.
+    pub fn read(file: &InputFile, wanted: usize) -> Self {
+        let mut len = FIRST_BYTES_READ;
+        loop {
+            let start = file.bytes().slice(0..len.min(file.bytes().len()));
+            let Ok(sym) = Sym::parse(&InputFile::new(file.name(), start)) else {
+                return Self::default();
+            };
+            let main = sym.symbols().next().map(|symbol| symbol.component);
+            let count = sym.symbols().take_while(|symbol| Some(symbol.component) == main).count();
+            // The last symbol may have been cut, so it does not count as read.
+            if len >= file.bytes().len() || count > wanted || sym.symbols().nth(count).is_some() {
+                return Self::of(sym.symbols().take(count.min(wanted)).map(|symbol| symbol.name));
+            }
+            len = len.saturating_mul(8);
+        }
+    }
+
+    fn of<'a>(names: impl Iterator<Item = &'a str>) -> Self {
         let mut signals: Vec<Signal> = Vec::new();
-        for element in of_main.filter_map(|symbol| Signal::ending_with(symbol.name)) {
+        for element in names.filter_map(Signal::ending_with) {
             signals.pop_if(|last| last.name == element.name);
             signals.push(element);
         }
-        Self(signals)
+        let by_hash = signals.iter().map(|signal| name_hash(&signal.name)).zip(0..).collect();
+        Self { signals, by_hash }
     }
 
     /// The signals that `circuit` takes as inputs of the same size. A stale file loses the others.
-    pub(super) fn inputs(&self, circuit: &mut dyn Signature) -> Vec<Signal> {
+    pub(super) fn inputs(&self, circuit: &mut dyn Signature) -> Vec<&str> {
         let is_input = |signal: &&Signal| {
-            let size = signal.shape.iter().try_fold(1, |size, &n| usize::checked_mul(size, n));
+            let size = signal.shape.size();
             size.is_some() && circuit.size_of(name_hash(&signal.name)) == size
         };
-        self.0.iter().filter(is_input).cloned().collect()
+        self.signals.iter().filter(is_input).map(|signal| &*signal.name).collect()
+    }
+
+    /// Refuses an array that has as many values as the signal `name`, but is nested otherwise.
+    /// A flat list is a fair way to give any array.
+    pub(super) fn check_shape(&self, name: &str, given: &Extent) -> Result<(), String> {
+        let declared = self.by_hash.get(&name_hash(name)).map(|&index| &self.signals[index].shape);
+        let Some(declared) = declared.filter(|shape| shape.size() == Some(given.count)) else {
+            return Ok(());
+        };
+        let given = match &given.shape {
+            Some(shape) if shape.is_flat() || shape.matches(declared) => return Ok(()),
+            Some(shape) => format!("as {shape}"),
+            None => "in rows that differ".to_owned(),
+        };
+        Err(format!(
+            "`{name}` has the shape {declared} in the circuit's sym file, but was given {given}; \
+             give it in that shape, or as a flat list"
+        ))
     }
 }
 
@@ -56,21 +92,6 @@ impl Signal {
             name = array;
         }
         shape.reverse();
-        Some(Self { name: name.to_owned(), shape })
-    }
-
-    /// A flat list is a fair way to give any array; other nesting suggests swapped dimensions.
-    pub fn shape_warning(&self, given: &Entry) -> Option<String> {
-        let proper = |shape: &[usize]| shape.iter().copied().filter(|&n| n > 1).collect::<Vec<_>>();
-        let show = |shape: &[usize]| shape.iter().map(|n| format!("[{n}]")).collect::<String>();
-        let nesting = proper(&given.shape);
-        (nesting.len() > 1 && nesting != proper(&self.shape)).then(|| {
-            format!(
-                "`{}` has the shape {} but was given as {}; its values were taken in order",
-                self.name,
-                show(&self.shape),
-                show(&given.shape)
-            )
-        })
+        Some(Self { name: name.to_owned(), shape: Shape(shape) })
     }
 }

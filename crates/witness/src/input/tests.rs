@@ -28,8 +28,8 @@ fn prime() -> BigUint {
 }
 
 fn read(text: &str, mut circuit: Inputs) -> Result<(Vec<String>, Vec<String>), String> {
-    let symbols = Symbols::read(&InputFile::new("sym", BUSES_SYM.as_bytes().to_vec()));
-    let (input, mut warnings) = (Input { text, symbols: Some(&symbols) }, Vec::new());
+    let symbols = Symbols::read(&InputFile::new("sym", BUSES_SYM.as_bytes().to_vec()), usize::MAX);
+    let (input, mut warnings) = (Input { text, symbols: &symbols }, Vec::new());
     let notify = &mut |(Notice::Warning(text) | Notice::Log(text))| warnings.push(text);
     match input.entries(&wide::from_bytes(&prime().to_bytes_le()), &mut circuit, notify) {
         Ok(entries) => {
@@ -56,7 +56,6 @@ fn every_spelling_of_an_integer_is_read_exactly() {
         (r#""0o17""#, 15, ""),
         (r#""-5""#, -5, ""),
         (r#""-0""#, 0, ""),
-        (r#"" ""#, 0, "empty string"),
         (r#"[["3"]]"#, 3, ""),
         ("true", 1, ""),
         ("false", 0, ""),
@@ -86,7 +85,10 @@ fn every_spelling_of_an_integer_is_read_exactly() {
 
 #[test]
 fn what_is_no_integer_is_refused_without_showing_it() {
-    let strings = ["-0x5", "71.0", "1e3", "12n", "0x", "-", "0b2", "1 2", "7_1", "é"];
+    let strings = [
+        "", " ", "\\t\\n", "\u{feff}", "-0x5", "71.0", "1e3", "12n", "0x", "-", "0b2", "1 2",
+        "7_1", "é",
+    ];
     let others = ["71.5", "null", "1e-1", "1e99999", "1e309"].map(String::from);
     for json in strings.map(|text| format!("\"{text}\"")).into_iter().chain(others) {
         let error = scalar(&json).unwrap_err();
@@ -106,24 +108,74 @@ fn a_bus_is_given_flat_dotted_or_nested_but_only_once() {
     assert_eq!(with_m(r#""q[0].x":1, "q[0].y":2, "q[1]": {"x":3, "y":4}"#).unwrap(), flat);
     assert_eq!(with_m(r#""q": [{"x":1, "y":"2"}, {"x":3, "y":4}]"#).unwrap(), flat);
     assert!(with_m(r#""q": [1,2,3,4], "q[0].x": 1"#).unwrap_err().contains("`q` includes it"));
-    assert!(with_m(r#""q": [{"x":1}], "q[0].x": 1"#).unwrap_err().contains("given both"));
     let missing = with_m(r#""q": [{"x":1, "y":2}, {"y":4}]"#).unwrap_err();
     assert!(missing.contains("one value is missing: `q[1].x` (Not all inputs"), "{missing}");
 }
 
 #[test]
-fn wrong_names_and_shapes_get_advice() {
+fn wrong_names_and_sizes_get_advice() {
     let with_q = |m: &str| read(&format!("{{\"q\": [1,2,3,4], {m}}}"), BUSES);
     assert!(with_q(r#""m[0]": 1"#).unwrap_err().contains("no input `m[0]`; it has `m` ("));
     assert!(with_q(r#""main.m": 1"#).unwrap_err().contains("it has `m` ("));
     assert!(with_q(r#""n": 1"#).unwrap_err().contains("`q[1].y`, `m` ("));
     assert!(with_q(r#""m": []"#).unwrap_err().contains("takes 6 values, got 0 (Not enough"));
-    assert!(with_q(r#""m": [[[1,2,3],[4,5,6]]]"#).unwrap().1.is_empty());
-    assert!(with_q(r#""m": [[1,2],[3,4],[5,6]]"#).unwrap().1[0].contains("[2][3] but was"));
+}
+
+#[test]
+fn an_array_is_flat_or_has_its_signals_shape() {
+    let with_m = |m: &str| read(&format!("{{\"q\": [[1,2],[3,4]], \"m\": {m}}}"), BUSES);
+    let flat = with_m("[1,2,3,4,5,6]").unwrap();
+    for same in ["[[1,2,3],[4,5,6]]", "[[[1,2,3],[4,5,[6]]]]", "[[1],[2],[3],[4],[5],[6]]"] {
+        assert_eq!(with_m(same).unwrap(), flat, "{same}");
+    }
+    for (wrong, given) in [
+        ("[[1,2],[3,4],[5,6]]", "as [3][2]"),
+        ("[[1,2],[3,4,5,6]]", "in rows that differ"),
+        ("[[1,2,3],4,5,6]", "in rows that differ"),
+        ("[[1,2,3],[4,5,6]], \"m\": [[1,2],[3,4],[5,6]]", "as [3][2]"),
+    ] {
+        let error = with_m(wrong).unwrap_err();
+        assert!(error.contains("`m` has the shape [2][3]") && error.contains(given), "{error}");
+    }
+}
+
+#[test]
+fn the_shape_of_an_input_is_known_however_long_its_list_of_symbols() {
+    let line = |i: usize| format!("{i},{i},0,main.m[{}][{}]\n", i / 300, i % 300);
+    let sym = InputFile::new("sym", (0..60_000).map(line).collect::<String>().into_bytes());
+    let transposed = Extent { count: 60_000, shape: Some(shape::Shape(vec![300, 200])) };
+    for wanted in [60_000, usize::MAX] {
+        let error = Symbols::read(&sym, wanted).check_shape("m", &transposed).unwrap_err();
+        assert!(error.contains("[200][300]"), "{error}");
+    }
+}
+
+#[test]
+fn what_is_given_twice_must_be_equal() {
+    let with_m = |q: &str| read(&format!("{{{q}, \"m\": [5,6,7,8,9,10]}}"), BUSES);
+    let (flat, rest) = (with_m(r#""q": [1,2,3,4]"#).unwrap(), r#""q[1]": {"x":3, "y":4}"#);
+    for equal in [
+        r#""q[0].x": 1, "q[0].y": 2, "q[0].x": "0x1""#,
+        r#""q[0]": {"x":1, "y":2}, "q[0]": {"y":2, "x":1}"#,
+        r#""q[0]": {"x":1, "y":2}, "q[0].x": true"#,
+    ] {
+        assert_eq!(with_m(&format!("{equal}, {rest}")).unwrap(), flat, "{equal}");
+    }
+    for (different, name) in [
+        (r#""q[0].x": 1, "q[0].y": 2, "q[0].x": 7"#, "q[0].x"),
+        (r#""q[0].x": 1, "q[0].y": 2, "q[0].\u0078": 7"#, "q[0].x"),
+        (r#""q[0]": {"x":1, "y":2, "y":7}"#, "q[0].y"),
+        (r#""q[0]": {"x":1, "y":2}, "q[0].x": 7"#, "q[0].x"),
+        (r#""q[0]": {"x":1}, "q[0]": {"y":2}"#, "q[0]"),
+    ] {
+        let error = with_m(&format!("{different}, {rest}")).unwrap_err();
+        assert!(error.contains(&format!("`{name}` is given twice, with different")), "{error}");
+    }
 }
 
 #[test]
 fn warnings_are_cut_off() {
-    let (_, warnings) = scalar(&format!("{}1", "1, \"x\": ".repeat(500))).unwrap();
+    let above = format!("\"{}\"", prime());
+    let (_, warnings) = scalar(&(format!("{above}, \"x\": ").repeat(500) + &above)).unwrap();
     assert_eq!((warnings.len(), &*warnings[100]), (101, "further warnings are left out"));
 }
