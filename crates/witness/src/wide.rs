@@ -1,6 +1,6 @@
 //! Unsigned 256-bit integers, least significant word first.
 
-use num_bigint::BigUint;
+use std::fmt;
 
 /// An integer below 2^256.
 pub type Wide = [u64; 4];
@@ -20,7 +20,30 @@ pub fn to_bytes(value: &Wide) -> [u8; 32] {
 }
 
 pub fn to_decimal(value: &Wide) -> String {
-    BigUint::from_bytes_le(&to_bytes(value)).to_string()
+    Decimal(value).to_string()
+}
+
+/// How many decimal digits an integer may have.
+pub const MOST_DIGITS: usize = 78;
+
+/// Shows an integer in decimal, and leaves no copy of it on the heap.
+pub struct Decimal<'a>(pub &'a Wide);
+
+impl fmt::Display for Decimal<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const GROUP: usize = 19;
+        const BASE: u128 = 10u128.pow(GROUP as u32);
+        let (mut rest, mut groups) = (*self.0, [0; MOST_DIGITS.div_ceil(GROUP)]);
+        for group in &mut groups {
+            for word in rest.iter_mut().rev() {
+                let dividend = u128::from(*group) << 64 | u128::from(*word);
+                (*word, *group) = ((dividend / BASE) as u64, (dividend % BASE) as u64);
+            }
+        }
+        let top = groups.iter().rposition(|&group| group != 0).unwrap_or(0);
+        write!(f, "{}", groups[top])?;
+        groups[..top].iter().rev().try_for_each(|group| write!(f, "{group:0GROUP$}"))
+    }
 }
 
 /// `a + b`, or with `SUBTRACT` `a - b`, modulo 2^256, and whether it wrapped.

@@ -1,36 +1,38 @@
 //! The program that `circom --c` builds, in place of a module.
 
 use std::fs;
+use std::path::PathBuf;
 
 use snarkjet_testkit::{Circom, Folder, Run, fixture, repository, tool};
 
 use crate::support::{Snarkjet, with_circuits, with_keys};
 
+fn sources(name: &str) -> PathBuf {
+    let source = repository(&format!("tests/cases/circuits/{name}.circom"));
+    Circom::LATEST.compile_file(&source, "--c --no_asm").join(format!("{name}_cpp"))
+}
+
+fn compile(build: &Folder, arguments: &str) {
+    let prefix = tool("cpp");
+    let mut command = build.command("g++", &format!("-std=c++11 -w -I. {arguments}"));
+    command.arg("-I").arg(prefix.join("include"));
+    command.env("LIBRARY_PATH", prefix.join("lib")).env("LD_RUN_PATH", prefix.join("lib"));
+    Run::of(&mut command).succeeds();
+}
+
+/// The objects that every program shares.
+fn runtime() -> PathBuf {
+    fixture("cpp-runtime", &[], |build| {
+        compile(build.add(sources("invoice")), "-c main.cpp calcwit.cpp fr.cpp");
+    })
+}
+
 /// Puts the program `name` and its data in `folder`. The field library is compiled only once.
 pub fn add_program(folder: &Folder, name: &str) {
-    let sources = |name: &str| {
-        let source = repository(&format!("tests/cases/circuits/{name}.circom"));
-        Circom::LATEST.compile_file(&source, "--c --no_asm").join(format!("{name}_cpp"))
-    };
-    let prefix = tool("cpp");
-    let compile = |build: &Folder, arguments: &str| {
-        let mut command = build.command("g++", &format!("-std=c++11 -w -I. {arguments}"));
-        Run::of(
-            command
-                .arg("-I")
-                .arg(prefix.join("include"))
-                .env("LIBRARY_PATH", prefix.join("lib"))
-                .env("LD_RUN_PATH", prefix.join("lib")),
-        )
-        .succeeds();
-    };
-    let runtime = fixture("cpp-runtime", &[], |build| {
-        compile(build.add(sources("invoice")), "-c main.cpp calcwit.cpp fr.cpp");
-    });
     let source = fs::read(sources(name).join(format!("{name}.cpp"))).unwrap();
     let program = fixture(&format!("cpp-{name}"), &[&source], |build| {
         compile(
-            build.add(runtime).add(sources(name)),
+            build.add(runtime()).add(sources(name)),
             &format!("-o {name} {name}.cpp main.o calcwit.o fr.o -lgmp"),
         );
     });
@@ -60,6 +62,29 @@ fn it_gives_the_modules_witness_and_a_proof() {
     folder.snarkjet("groth16 verify invoice.vk.json").succeeds();
     folder.refuses("wc invoice invoice_missing.json", &["Not all inputs have been set"]);
     folder.refuses("wc invoice invoice_long_array.json", &["fee", "Too many values"]);
+}
+
+#[test]
+fn one_from_an_old_compiler_reads_the_same_values() {
+    let folder = with_circuits(&["invoice"]);
+    let source = folder.text("invoice.circom").replace("circom 2.2.0", "circom 2.0.0");
+    let old_sources = Circom("2.0.8").compile("invoice", &source, "--c").join("invoice_cpp");
+    let program = fixture("cpp-old-invoice", &[source.as_bytes()], |build| {
+        // Its field library needs an assembler. The newer one stands in, reading base 10 as it does.
+        let decimal =
+            "inline void Fr_str2element(PFrElement e, char const *s) { Fr_str2element(e, s, 10); }";
+        let header = build.add(runtime()).text("fr.hpp");
+        build.add(old_sources).write("fr.hpp", format!("#pragma once\n{header}\n{decimal}\n"));
+        compile(build, "-o invoice invoice.cpp main.cpp calcwit.cpp fr.o -lgmp -lpthread");
+    });
+    for file in ["invoice", "invoice.dat"] {
+        fs::copy(program.join(file), folder.path(file)).unwrap();
+    }
+    for input in ["invoice", "invoice_negative_hex"] {
+        folder.snarkjet(&format!("wc invoice.wasm {input}.json expected.wtns")).succeeds();
+        folder.snarkjet(&format!("wc invoice {input}.json")).succeeds();
+        assert_eq!(folder.wires("witness.wtns")[..3], folder.wires("expected.wtns")[..3]);
+    }
 }
 
 #[test]

@@ -133,15 +133,17 @@ impl Signature for Unknown {
     }
 }
 
-/// The entries as quoted hexadecimal, since the program rounds numbers and refuses signs.
+/// The entries as quoted decimal. The program rounds bare numbers and refuses signs, and one from
+/// circom 2.1.0 or older reads hexadecimal as 0.
 fn to_json(entries: &[Entry]) -> Zeroizing<Vec<u8>> {
-    let most = |entry: &Entry| 6 * entry.name.len() + 8 + 70 * entry.values.0.len();
+    let most =
+        |entry: &Entry| 6 * entry.name.len() + 8 + (wide::MOST_DIGITS + 3) * entry.values.0.len();
     let mut json = Zeroizing::new(Vec::with_capacity(2 + entries.iter().map(most).sum::<usize>()));
     json.push(b'{');
     for entry in entries {
         let _ = write!(json, "{}:[", serde_json::Value::from(entry.name.as_str()));
-        for [a, b, c, d] in &entry.values.0 {
-            let _ = write!(json, "\"0x{d:016x}{c:016x}{b:016x}{a:016x}\",");
+        for value in &entry.values.0 {
+            let _ = write!(json, "\"{}\",", wide::Decimal(value));
         }
         json.pop();
         json.extend(b"],");
