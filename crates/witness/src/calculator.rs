@@ -1,7 +1,6 @@
 //! A loaded circuit, which turns inputs into witnesses on the fastest tier that takes them.
 
 use std::fmt;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use snarkjet_algebra::CurveId;
@@ -11,15 +10,14 @@ use snarkjet_formats::{InputFile, Kind, Prime};
 use crate::cancellation::Cancellation;
 use crate::error::{Fault, Result};
 #[cfg(not(target_family = "wasm"))]
-use crate::history::{History, Record};
+use crate::history::History;
 use crate::input::{Input, Symbols};
+use crate::lazy_tape::LazyTape;
 use crate::limits::{Budget, Limits};
-use crate::native::{self, Program, Tape};
+use crate::native::{self, Program};
 use crate::notice::{self, Notice, Reporter};
 use crate::plain::{self, Engine, Module};
-
-/// Tracing takes about as long as this many runs of the interpreter, so it waits for as many.
-const RUNS_BEFORE_TRACING: usize = 2;
+use crate::pool;
 
 /// A smaller circuit is interpreted in about the time that it takes to start a process.
 #[cfg(not(target_family = "wasm"))]
@@ -44,10 +42,7 @@ pub struct Calculator {
     engine: Arc<dyn Engine>,
     compiled: OnceLock<std::result::Result<Box<dyn Module>, String>>,
     program: Option<Program>,
-    tape: OnceLock<Option<Tape>>,
-    runs: AtomicUsize,
-    #[cfg(not(target_family = "wasm"))]
-    history: Option<History>,
+    tape: LazyTape,
 }
 
 impl Calculator {
@@ -63,10 +58,7 @@ impl Calculator {
             limits: Limits::default(),
             engine,
             compiled: OnceLock::new(),
-            tape: OnceLock::new(),
-            runs: AtomicUsize::new(0),
-            #[cfg(not(target_family = "wasm"))]
-            history: None,
+            tape: LazyTape::new(),
         };
         if calculator.program.is_none() {
             calculator.module().map_err(|cause| calculator.wasm.malformed(cause))?;
@@ -98,15 +90,8 @@ impl Calculator {
         if let Some(program) = &self.program
             && program.signal_count() >= LEAST_CACHED_SIGNALS
         {
-            let history = History::of(self.wasm.bytes(), cache);
-            match history.read(program) {
-                Record::Loads(loads) => {
-                    self.runs = loads.min(RUNS_BEFORE_TRACING).into();
-                    history.write(&Record::Loads(loads.saturating_add(1)));
-                }
-                Record::Traced(tape) => self.tape = tape.into(),
-            }
-            self.history = Some(history);
+            pool::ensure();
+            self.tape = LazyTape::resume(History::of(self.wasm.bytes(), cache), program);
         }
         self
     }
@@ -120,24 +105,9 @@ impl Calculator {
         let budget = Budget::start(self.limits, cancellation);
         let program = self.program.as_ref().filter(|program| budget.grants(program.memory_bytes));
         let Some(program) = program else { return Tier::Plain };
-        if self.tape.get().is_none() {
-            // No lock is held meanwhile: the pool may run another witness on this very thread.
-            let tape =
-                native::trace(program, &budget).map(|trace| Tape::compile(&trace, &program.field));
-            if tape.is_err() && budget.is_cancelled() {
-                self.runs.store(0, Ordering::Relaxed);
-                return Tier::Interpreted;
-            }
-            // What a limit cut short may succeed in another process.
-            #[cfg(not(target_family = "wasm"))]
-            if let Some(history) = &self.history
-                && (tape.is_ok() || budget.check().is_ok())
-            {
-                history.write(&Record::Traced(tape.as_ref().ok()));
-            }
-            self.tape.get_or_init(|| tape.ok());
-        }
-        if matches!(self.tape.get(), Some(Some(_))) { Tier::Traced } else { Tier::Interpreted }
+        pool::ensure();
+        self.tape.make(program, &budget);
+        if self.tape.get().is_some() { Tier::Traced } else { Tier::Interpreted }
     }
 
     /// The witness for the JSON in `input`. Notices come as they arise, on this thread.
@@ -152,7 +122,7 @@ impl Calculator {
         cancellation: &Cancellation,
         notify: &mut dyn FnMut(Notice),
     ) -> Result<Wtns> {
-        if self.runs.fetch_add(1, Ordering::Relaxed) == RUNS_BEFORE_TRACING {
+        if self.tape.count_run() {
             self.trace(cancellation);
         }
         let (witness, tier) = self.run(Tier::Traced, input, cancellation, notify)?;
@@ -177,6 +147,7 @@ impl Calculator {
         cancellation: &Cancellation,
         notify: &mut dyn FnMut(Notice),
     ) -> Result<(Wtns, Tier)> {
+        pool::ensure();
         notice::reporting(&self.wasm, input, &self.symbols, notify, |input, reporter| {
             if cancellation.is_cancelled() {
                 return Err(Fault::Cancelled);
@@ -207,7 +178,7 @@ impl Calculator {
         }
         let warn = &mut |warning| reporter.report(warning);
         let entries = input.entries(program.field.prime(), &mut &*program, warn)?;
-        let tape = self.tape.get().and_then(Option::as_ref).filter(|_| fastest == Tier::Traced);
+        let tape = self.tape.get().filter(|_| fastest == Tier::Traced);
         for tape in tape.map(Some).into_iter().chain([None]) {
             let print = &mut |line| reporter.report(Notice::Log(line));
             let (wires, tier) = match tape {
@@ -225,6 +196,7 @@ impl Calculator {
     }
 
     fn module(&self) -> std::result::Result<&dyn Module, String> {
+        pool::ensure();
         let compiled = self.compiled.get_or_init(|| self.engine.compile(self.wasm.bytes()));
         compiled.as_deref().map_err(String::clone)
     }

@@ -1,17 +1,22 @@
-//! What the cache remembers of a circuit between processes: how often it has run, then its tape.
+//! What the cache remembers of a circuit between processes: when to trace it, then its tape.
 //!
 //! A tape is traced with the inputs unknown, so nothing here comes from an input.
 
+use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize};
 use snarkjet_storage::{Cache, CacheKey};
 
-use crate::native::{Program, Tape};
+use crate::headroom::Headroom;
+use crate::native::{Declined, Program, Tape};
+
+/// How many times its stored size a tape may take in memory.
+const EXPANSION: usize = 4;
 
 /// A circuit's entry. `T` is a tape, or a reference to one.
 #[derive(Serialize, Deserialize)]
 pub enum Record<T> {
-    /// It has been loaded this often, and not yet traced.
-    Loads(usize),
+    /// So many more loads pass before it is traced.
+    Wait(usize),
     /// Its tape, unless it cannot be traced.
     Traced(Option<T>),
 }
@@ -31,18 +36,55 @@ impl History {
         Self { cache, key: history_key(wasm) }
     }
 
-    /// An entry that is missing, damaged or from another build counts as no loads.
-    pub fn read(&self, program: &Program) -> Record<Tape> {
-        match self.cache.get(&self.key).and_then(|stored| postcard::from_bytes(&stored).ok()) {
-            Some(Record::Traced(Some(tape))) if !Tape::fits(&tape, program) => Record::Loads(0),
-            record => record.unwrap_or(Record::Loads(0)),
+    /// The entry, unless it is missing, damaged or from another build. Declines if the system lacks
+    /// the memory to load and run its tape.
+    pub fn read(
+        &self,
+        program: &Program,
+        headroom: &Headroom,
+    ) -> Result<Option<Record<Tape>>, Declined> {
+        let Some(stored) = self.cache.get(&self.key) else { return Ok(None) };
+        if stored.len() > size_of::<Record<()>>() {
+            headroom.claim(stored.len().saturating_mul(EXPANSION))?;
         }
+        let record = postcard::from_bytes::<Record<Tape>>(&stored).ok();
+        if let Some(Record::Traced(Some(tape))) = &record {
+            if !tape.fits(program) {
+                return Ok(None);
+            }
+            headroom.claim(tape.bytes_per_run())?;
+        }
+        Ok(record)
     }
 
     pub fn write(&self, record: &Record<&Tape>) {
-        let stored = postcard::to_allocvec(record).map_err(std::io::Error::other);
+        let stored = postcard::serialize_with_flavor(record, FallibleVec(Vec::new()));
+        let stored = stored.map_err(std::io::Error::other);
         if let Err(error) = stored.and_then(|stored| self.cache.put(&self.key, &stored)) {
             tracing::debug!("the circuit's tape was not cached: {error}");
         }
+    }
+}
+
+/// An output for postcard that fails, rather than aborts, when it cannot grow.
+struct FallibleVec(Vec<u8>);
+
+impl Flavor for FallibleVec {
+    type Output = Vec<u8>;
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        self.0.try_reserve(bytes.len()).map_err(|_| postcard::Error::SerializeBufferFull)?;
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    fn finalize(self) -> postcard::Result<Vec<u8>> {
+        Ok(self.0)
     }
 }

@@ -7,14 +7,17 @@ mod cancellation;
 mod error;
 #[cfg(not(target_family = "wasm"))]
 mod executable;
+mod headroom;
 #[cfg(not(target_family = "wasm"))]
 mod history;
 mod input;
+mod lazy_tape;
 mod limits;
 mod log;
 mod native;
 mod notice;
 pub mod plain;
+mod pool;
 mod secret;
 #[cfg(not(target_family = "wasm"))]
 mod watch;

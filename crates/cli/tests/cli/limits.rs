@@ -11,15 +11,20 @@ use snarkjet_testkit::{Circom, Folder, Run};
 use crate::executable::add_program;
 use crate::support::{BINARY, Snarkjet, good_run};
 
-/// Checks for this refusal within 1 GiB of writable memory and 5 s of processor time.
+/// Runs with so much writable memory, 5 s of processor time, and the folder's own cache.
 ///
 /// A limit on the address space would also count what wasmtime only reserves.
+fn capped(folder: &Folder, mebibytes: usize, arguments: &str) -> Run {
+    let script = format!(r#"ulimit -d {} && ulimit -t 5 && exec "$0" "$@""#, mebibytes << 10);
+    let mut shell = folder.command("sh", "-c");
+    shell.arg(script).arg(BINARY).args(arguments.split(' ')).env("RAYON_NUM_THREADS", "2");
+    Run::of(shell.env("SNARKJET_CACHE", folder.path("cache")))
+}
+
+/// Checks for this refusal within 1 GiB.
 #[track_caller]
 fn refuses_cheaply(folder: &Folder, arguments: &str, cause: &str) {
-    let mut shell = folder.command("sh", "-c");
-    shell.arg(r#"ulimit -d 1048576 && ulimit -t 5 && exec "$0" "$@""#).arg(BINARY);
-    shell.args(arguments.split(' ')).env("RAYON_NUM_THREADS", "2");
-    Run::of(shell.env("SNARKJET_CACHE", folder.path("cache"))).exits(1).says(&["error: ", cause]);
+    capped(folder, 1024, arguments).exits(1).says(&["error: ", cause]);
 }
 
 /// Writes `name` again as `edited`, with `word` at `offset` from the start of a section.
@@ -158,4 +163,30 @@ fn a_loop_that_logs_is_heard_at_once_and_its_time_can_be_shortened() {
         child.kill().unwrap();
         child.wait().unwrap();
     }
+}
+
+#[test]
+fn a_trace_that_does_not_fit_the_memory_is_left_for_a_run_that_has_more() {
+    // Few signals, and two million operations.
+    let source = "pragma circom 2.2.0; template T() {
+        signal input x; signal s[40000]; s[0] <== x;
+        for (var i = 1; i < 40000; i++) { s[i] <-- (s[i - 1] ** 65535 + i) ** 8191; }
+    } component main = T();";
+    let folder = Folder::new();
+    folder.add(Circom::LATEST.compile("t", source, "--wasm --O0"));
+    folder.write("input.json", r#"{"x": 3}"#);
+    folder.snarkjet("wtns calculate t.wasm input.json expected.wtns").succeeds();
+    let is_traced = |mebibytes| {
+        let run = capped(&folder, mebibytes, "wtns calculate t.wasm --verbose").succeeds();
+        assert_eq!(folder.read("witness.wtns"), folder.read("expected.wtns"));
+        run.stderr.contains("the tier Traced")
+    };
+    // The third run gives up before tracing, while tracing, and while compiling the trace.
+    for mebibytes in [24, 100, 200] {
+        let _ = std::fs::remove_dir_all(folder.path("cache"));
+        assert!((0..4).all(|_| !is_traced(mebibytes)), "{mebibytes}");
+    }
+    assert!((0..10).any(|_| is_traced(2048)));
+    assert!(!is_traced(24), "nor is a cached tape loaded without room");
+    assert!(is_traced(2048));
 }

@@ -9,3 +9,4 @@ mod indices;
 mod limits;
 mod random;
 mod support;
+mod threads;

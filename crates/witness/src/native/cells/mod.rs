@@ -51,6 +51,8 @@ pub struct Cells {
     first_constant: usize,
     first_stack_cell: usize,
     most_cells_used: usize,
+    /// Whether the system has refused memory.
+    was_refused: bool,
 }
 
 impl Cells {
@@ -93,6 +95,7 @@ impl Cells {
             first_constant: gap.end,
             first_stack_cell,
             most_cells_used: 0,
+            was_refused: false,
         };
         cells.set_pages((program.memory_bytes / PAGE_BYTES) as u32);
         cells.allocate(cells.limit)?;
@@ -106,8 +109,8 @@ impl Cells {
     /// Moves the cells to arrays of this length, and wipes the old ones.
     fn allocate(&mut self, capacity: usize) -> Result<(), Declined> {
         let mut tags = Vec::new();
-        tags.try_reserve_exact(capacity).map_err(|_| Declined)?;
-        let mut wide = bytemuck::try_zeroed_vec(capacity).map_err(|()| Declined)?;
+        tags.try_reserve_exact(capacity).map_err(|_| self.refuse())?;
+        let mut wide = bytemuck::try_zeroed_vec(capacity).map_err(|()| self.refuse())?;
         tags.extend(&self.tags);
         for (cell, _) in tags.iter().enumerate().filter(|(_, tag)| **tag == WIDE) {
             wide[cell] = self.wide[cell];
@@ -115,6 +118,16 @@ impl Cells {
         self.wipe();
         (self.tags, self.wide) = (tags, wide);
         Ok(())
+    }
+
+    fn refuse(&mut self) -> Declined {
+        self.was_refused = true;
+        Declined
+    }
+
+    /// Whether an access was declined because the system lacked the memory.
+    pub fn was_refused(&self) -> bool {
+        self.was_refused
     }
 
     /// The size of the module's memory.
@@ -185,6 +198,11 @@ impl Cells {
         self.journal.len()
     }
 
+    /// How many writes the open journals hold.
+    pub fn journal_len(&self) -> usize {
+        self.journal.len()
+    }
+
     /// The writes since the innermost journal was opened at `mark`.
     pub fn close_journal(&mut self, mark: usize) -> Journal {
         self.open_journals -= 1;
@@ -246,6 +264,7 @@ impl Cells {
             if self.journal.len() == LONGEST_JOURNAL {
                 return Err(Declined);
             }
+            self.journal.try_reserve(1).map_err(|_| self.refuse())?;
             self.journal.push((cell, self.get(cell)));
         }
         Ok(())

@@ -76,8 +76,10 @@ pub struct RegisterFile {
 }
 
 impl RegisterFile {
-    pub fn new() -> Self {
-        Self { small: bytemuck::zeroed_box(), wide: bytemuck::zeroed_box() }
+    /// Declines if the system lacks the memory.
+    pub fn new() -> Result<Self, Declined> {
+        let banks = bytemuck::try_zeroed_box().ok().zip(bytemuck::try_zeroed_box().ok());
+        banks.map(|(small, wide)| Self { small, wide }).ok_or(Declined)
     }
 }
 

@@ -27,7 +27,7 @@ use super::program::Program;
 use crate::input::Entry;
 use crate::limits::Budget;
 use crate::secret::{Secret, wipe};
-use crate::wide::{self, Wide};
+use crate::wide::Wide;
 use crate::wires::Wires;
 
 /// A level with fewer operations than this is not worth another thread.
@@ -128,7 +128,7 @@ impl Tape {
         print: &mut dyn FnMut(String),
         budget: &Budget,
     ) -> Result<Wires, Declined> {
-        let (small, wide) = self.spare_arrays.take().unwrap_or_else(|| self.new_arrays());
+        let (small, wide) = self.spare_arrays.take().map_or_else(|| self.new_arrays(), Ok)?;
         let (mut small, mut wide) = (Secret(small), Secret(wide));
         small.0[..self.first_small.len()].copy_from_slice(&self.first_small);
         wide.0[..self.first_wide.len()].copy_from_slice(&self.first_wide);
@@ -159,11 +159,22 @@ impl Tape {
         Ok(wires)
     }
 
-    fn new_arrays(&self) -> (Vec<i64>, Vec<Wide>) {
+    /// The memory that a run takes: the shared arrays, and the wires.
+    pub fn bytes_per_run(&self) -> usize {
+        let (small, wide) = self.array_lens();
+        small * size_of::<i64>() + (wide + self.wires.len()) * size_of::<Wide>()
+    }
+
+    fn array_lens(&self) -> (usize, usize) {
         let counts = self.levels.iter().flatten().map(Task::export_counts);
         let first = (self.first_small.len(), self.first_wide.len());
-        let (small, wide) = counts.fold(first, |sum, count| (sum.0 + count.0, sum.1 + count.1));
-        (vec![0; small], vec![wide::ZERO; wide])
+        counts.fold(first, |sum, count| (sum.0 + count.0, sum.1 + count.1))
+    }
+
+    fn new_arrays(&self) -> Result<(Vec<i64>, Vec<Wide>), Declined> {
+        let (small, wide) = self.array_lens();
+        let arrays = bytemuck::try_zeroed_vec(small).ok().zip(bytemuck::try_zeroed_vec(wide).ok());
+        arrays.ok_or(Declined)
     }
 
     fn run_levels(
@@ -190,12 +201,9 @@ impl Tape {
                 (small_len, wide_len) = (small_len + small_count, wide_len + wide_count);
             }
             let run = |(task, exports): (&Task, Exports<'_>)| match task {
-                Task::Block(block) => {
-                    let new = || Ok(RegisterFile::new());
-                    self.spare_registers.lend(new, |registers| {
-                        block.run(&program.field, registers, shared, exports)
-                    })
-                }
+                Task::Block(block) => self.spare_registers.lend(RegisterFile::new, |registers| {
+                    block.run(&program.field, registers, shared, exports)
+                }),
                 Task::Call(call) => {
                     let new = || Caller::new(program, self.largest_result, budget);
                     callers.lend(new, |caller| caller.run(call, shared, exports.wide))
@@ -222,8 +230,11 @@ impl Tape {
             let item = item.try_map(|slot| Some(shared.value(field, slot))).ok_or(Declined)?;
             lines.extend(item.write(program, &mut log)?);
         }
-        let wires = self.wires.par_iter().with_min_len(WIRES_PER_JOB);
-        Ok((Secret(wires.map(|&slot| shared.element(field, slot)).collect()), lines))
+        let mut wires = Wires::default();
+        wires.0.try_reserve_exact(self.wires.len()).map_err(|_| Declined)?;
+        let slots = self.wires.par_iter().with_min_len(WIRES_PER_JOB);
+        slots.map(|&slot| shared.element(field, slot)).collect_into_vec(&mut wires.0);
+        Ok((wires, lines))
     }
 }
 

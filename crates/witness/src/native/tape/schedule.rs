@@ -4,26 +4,36 @@ use rayon::prelude::*;
 
 use super::lower::lower;
 use super::{CallTask, Pool, Slot, Tape, Task};
+use crate::headroom::Headroom;
+use crate::native::Declined;
 use crate::native::arithmetic::Field;
 use crate::native::cells::Value;
 use crate::native::machine::Logged;
-use crate::native::trace::{Id, Node, Trace};
+use crate::native::trace::{Call, Id, Node, Trace};
 
 /// A node takes at most 7 registers of a kind, and a block has 2^16.
 const LONGEST_BLOCK: usize = 1 << 13;
 const SHORTEST_CUT: usize = 1 << 10;
 
+/// Bounds on what scheduling takes for each node of the trace, for each constant or input, and for
+/// each node of a task while it is lowered. They allow for arrays that have doubled.
+const BYTES_PER_NODE: usize = 24;
+const BYTES_PER_GIVEN: usize = 80;
+const BYTES_PER_LOWERED_NODE: usize = 256;
+
 /// The task of a node that needs none: a constant or an input.
 const GIVEN: u32 = u32::MAX;
 
 impl Tape {
-    pub fn compile(trace: &Trace, field: &Field) -> Self {
+    /// Declines only if the system lacks the memory.
+    pub fn compile(trace: &Trace, field: &Field, headroom: &Headroom) -> Result<Self, Declined> {
+        headroom.claim(trace.graph.nodes.len().saturating_mul(BYTES_PER_NODE))?;
         let is_live = liveness(trace);
         let is_given = |id: &Id| {
             matches!(trace.graph.nodes[*id as usize], Node::Small | Node::Wide(_) | Node::Input(_))
         };
         let live = (0..is_live.len() as Id).filter(|&id| is_live[id as usize]);
-        let (given, computed): (Vec<Id>, Vec<Id>) = live.partition(is_given);
+        let (mut given, computed): (Vec<Id>, Vec<Id>) = live.partition(is_given);
         let tasks = cut(trace, &computed);
         let (levels, is_shared) = dependencies(trace, &tasks);
 
@@ -44,7 +54,9 @@ impl Tape {
             spare_registers: Pool::default(),
         };
         let mut slots = vec![None; is_live.len()];
-        for id in given.into_iter().filter(|&id| is_shared[id as usize]) {
+        given.retain(|&id| is_shared[id as usize]);
+        headroom.claim(given.len().saturating_mul(BYTES_PER_GIVEN))?;
+        for id in given {
             slots[id as usize] = Some(tape.give(trace, id));
         }
         let mut lens = [tape.first_wide.len(), tape.first_small.len()];
@@ -56,18 +68,26 @@ impl Tape {
         }
 
         let slot = |id: Id| slots[id as usize].expect("what another task uses is shared");
-        let compile = |nodes: &&[Id]| match trace.graph.nodes[nodes[0] as usize] {
-            Node::Call(call) => Task::Call(call_task(trace, call, &nodes[1..], slot)),
-            _ => Task::Block(lower(&trace.graph, field, nodes, &slots)),
+        let compile = |nodes: &&[Id]| {
+            headroom.claim(nodes.len() * BYTES_PER_LOWERED_NODE)?;
+            Ok(match trace.graph.nodes[nodes[0] as usize] {
+                Node::Call(call) => {
+                    let call = &trace.calls[call as usize];
+                    headroom.claim(size_of_val(&*call.arguments))?;
+                    Task::Call(call_task(trace, call, &nodes[1..], slot))
+                }
+                _ => Task::Block(lower(&trace.graph, field, nodes, &slots)),
+            })
         };
-        tape.levels =
-            levels.par_iter().map(|level| level.par_iter().map(compile).collect()).collect();
+        let levels = levels.par_iter().map(|level| level.par_iter().map(compile).collect());
+        tape.levels = levels.collect::<Result<_, Declined>>()?;
+        headroom.claim(size_of_val(&*trace.wires) + 2 * size_of_val(&*trace.log))?;
         tape.wires = trace.wires.iter().copied().map(slot).collect();
         let log = trace.log.iter();
         tape.log = log
             .filter_map(|&(bit, item)| Some((slot(bit), item.try_map(|id| Some(slot(id)))?)))
             .collect();
-        tape
+        Ok(tape)
     }
 
     /// Puts a constant or an input at the start of a shared array.
@@ -89,8 +109,7 @@ impl Tape {
     }
 }
 
-fn call_task(trace: &Trace, call: u32, results: &[Id], slot: impl Fn(Id) -> Slot) -> CallTask {
-    let call = &trace.calls[call as usize];
+fn call_task(trace: &Trace, call: &Call, results: &[Id], slot: impl Fn(Id) -> Slot) -> CallTask {
     let element = |&id: &Id| match trace.graph.nodes[id as usize] {
         Node::Result { element, .. } => element,
         _ => unreachable!("a call's task holds only its results"),

@@ -8,6 +8,9 @@ use crate::native::cells::Value;
 use crate::native::code::{Branch, Instruction, Registers};
 use crate::native::machine::{Frame, Stop};
 
+/// What a write takes in the copy of an arm's journal, and in its half-full B-tree.
+const BYTES_PER_WRITE: usize = 3 * size_of::<(usize, Value)>();
+
 /// What one way of a branch leaves behind.
 struct Arm {
     cells: BTreeMap<usize, Value>,
@@ -58,6 +61,7 @@ pub fn follow(
             [if_true, if_false].map(|arm| graph.id(*arm.cells.get(&cell).unwrap_or(&before)));
         let chosen = a.zip(b).map(|(a, b)| graph.select(condition, a, b));
         machine.cells.set(cell, chosen.map_or(Value::Unset, |id| graph.value(id)));
+        machine.mode.check_size()?;
     }
     // The registers that the two ways set differently are scratch, which circom sets before use.
     frame.registers = if_true.registers;
@@ -95,6 +99,7 @@ fn run_arm(
 
     machine.mode.open_arms -= 1;
     (machine.mode.condition, machine.words.stack_top) = (outer_condition, stack_top);
+    machine.mode.headroom.claim((machine.cells.journal_len() - mark) * BYTES_PER_WRITE)?;
     let journal = machine.cells.close_journal(mark);
     let mut cells = BTreeMap::new();
     for (cell, before) in journal.into_iter().rev().filter(|(cell, _)| *cell < top) {

@@ -1,5 +1,7 @@
 //! The operations of a trace, simplified as they are added.
 
+use std::collections::TryReserveError;
+
 use rustc_hash::FxHashMap;
 
 use super::range::Range;
@@ -70,6 +72,15 @@ impl Graph {
         };
         assert_eq!([0, 1, -1].map(|small| graph.small(small)), [ZERO, ONE, MINUS_ONE]);
         graph
+    }
+
+    /// Makes room for `count` more nodes of any kind.
+    pub fn try_reserve(&mut self, count: usize) -> Result<(), TryReserveError> {
+        self.nodes.try_reserve(count)?;
+        self.ranges.try_reserve(count)?;
+        self.wide_constants.try_reserve(count)?;
+        self.small_ids.try_reserve(count)?;
+        self.wide_ids.try_reserve(count)
     }
 
     pub fn push(&mut self, node: Node, range: Range) -> Id {

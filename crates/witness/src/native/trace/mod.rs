@@ -8,6 +8,8 @@ mod branch;
 mod graph;
 mod range;
 
+use std::collections::TryReserveError;
+
 pub use graph::{Graph, Id, Node};
 pub use range::Range;
 use rustc_hash::FxHashSet;
@@ -20,11 +22,15 @@ use super::code::{Branch, ELEMENT_BYTES};
 use super::machine::{Frame, Logged, Machine, Mode, Stop};
 use super::program::{Callee, Program};
 use super::words::{STACK_TOP, Words};
+use crate::headroom::Headroom;
 use crate::limits::Budget;
 
 /// What a node takes while a trace is made.
 const NODE_BYTES: u64 = 32;
 const MOST_NODES: usize = if usize::BITS < 64 { 1 << 24 } else { 1 << 27 };
+/// A trace's arrays are reserved for this many nodes at a time, and for the few that one step adds.
+const NODES_PER_RESERVATION: usize = 1 << 15;
+const MOST_NODES_PER_STEP: usize = 1 << 8;
 
 /// What a circuit does.
 pub struct Trace {
@@ -36,6 +42,16 @@ pub struct Trace {
     pub log: Vec<(Id, Logged<Id>)>,
     /// Where components start and end: the next node, and the depth of nesting outside.
     pub boundaries: Vec<(Id, u32)>,
+}
+
+impl Trace {
+    fn try_reserve(&mut self, nodes: usize) -> Result<(), TryReserveError> {
+        self.graph.try_reserve(nodes)?;
+        self.guards.try_reserve(nodes)?;
+        self.calls.try_reserve(nodes)?;
+        self.log.try_reserve(nodes)?;
+        self.boundaries.try_reserve(nodes)
+    }
 }
 
 /// A function that is left to the interpreter.
@@ -59,17 +75,19 @@ pub struct CallSite {
 }
 
 /// Traces a circuit, unless a template's own loop or index depends on an input.
-pub fn trace(program: &Program, budget: &Budget) -> Result<Trace, Declined> {
-    let mut graph = Graph::new();
-    let mut cells = Cells::for_run(program, true)?;
-    for signal in program.all_input_signals().ok_or(Declined)? {
-        cells.set(signal, Value::Unknown(graph.push(Node::Input(signal as u32), Range::ANY)));
-    }
+///
+/// If it declines for lack of memory instead, `headroom` says so.
+pub fn trace(program: &Program, budget: &Budget, headroom: &Headroom) -> Result<Trace, Declined> {
+    let cells = Cells::for_run(program, true).map_err(|_| headroom.refuse())?;
+    let words = Words::for_run(program).map_err(|_| headroom.refuse())?;
+    headroom.probe(0)?;
     let (wires, guards, calls, log, boundaries) = Default::default();
     let tracer = Tracer {
         field: &program.field,
         budget,
-        trace: Trace { graph, wires, guards, calls, log, boundaries },
+        headroom,
+        reserved: NODES_PER_RESERVATION,
+        trace: Trace { graph: Graph::new(), wires, guards, calls, log, boundaries },
         condition: graph::ONE,
         open_arms: 0,
         component_depth: 0,
@@ -78,23 +96,43 @@ pub fn trace(program: &Program, budget: &Budget) -> Result<Trace, Declined> {
         arguments_kept: 0,
         untraceable: FxHashSet::default(),
     };
-    let mut machine = Machine::new(program, cells, Words::for_run(program)?, tracer, budget);
-    machine.run_circuit()?;
+    let mut machine = Machine::new(program, cells, words, tracer, budget);
+    let outcome = record(&mut machine);
+    // A function that met a refusal has become a call, which a better run would not need.
+    if machine.cells.was_refused() || headroom.was_refused() {
+        return Err(headroom.refuse());
+    }
     budget.check().map_err(|_| Declined)?;
+    outcome.map(|()| machine.mode.trace)
+}
 
-    let mut trace = machine.mode.trace;
-    let wires = program.wire_signals().iter().map(|signal| {
+fn record(machine: &mut Tracing<'_, '_>) -> Result<(), Declined> {
+    let program = machine.program;
+    for signal in program.all_input_signals().ok_or(Declined)? {
+        let input = machine.mode.trace.graph.push(Node::Input(signal as u32), Range::ANY);
+        machine.cells.set(signal, Value::Unknown(input));
+        machine.mode.check_size()?;
+    }
+    machine.run_circuit()?;
+
+    let (tracer, signals) = (&mut machine.mode, program.wire_signals());
+    tracer.trace.wires.try_reserve_exact(signals.len()).map_err(|_| tracer.headroom.refuse())?;
+    for signal in signals {
         let signal =
             Some(u32::from_le_bytes(*signal) as usize).filter(|&s| s < program.signal_count());
-        trace.graph.id(machine.cells.get(signal?))
-    });
-    trace.wires = wires.collect::<Option<_>>().ok_or(Declined)?;
-    Ok(trace)
+        let wire = tracer.trace.graph.id(machine.cells.get(signal.ok_or(Declined)?));
+        tracer.trace.wires.push(wire.ok_or(Declined)?);
+        tracer.check_size()?;
+    }
+    Ok(())
 }
 
 struct Tracer<'a> {
     field: &'a Field,
     budget: &'a Budget,
+    headroom: &'a Headroom,
+    /// The trace's size at which its arrays are next reserved.
+    reserved: usize,
     trace: Trace,
     /// The bit that says whether the code being traced is reached.
     condition: Id,
@@ -119,11 +157,20 @@ impl Tracer<'_> {
         }
     }
 
-    fn check_size(&self) -> Result<(), Stop> {
+    /// Follows each step that adds to the trace, and makes room for the next.
+    fn check_size(&mut self) -> Result<(), Stop> {
         // An argument takes a quarter of what a node does.
         let nodes = self.trace.graph.nodes.len() + self.trace.log.len() + self.arguments_kept / 4;
-        let fits = nodes <= MOST_NODES && self.budget.grants(nodes as u64 * NODE_BYTES);
-        if fits { Ok(()) } else { Err(Stop::Declined) }
+        if nodes > MOST_NODES || !self.budget.grants(nodes as u64 * NODE_BYTES) {
+            return Err(Stop::Declined);
+        }
+        if nodes >= self.reserved {
+            let reserved = self.trace.try_reserve(NODES_PER_RESERVATION + MOST_NODES_PER_STEP);
+            reserved.map_err(|_| self.headroom.refuse())?;
+            self.headroom.probe(0)?;
+            self.reserved = nodes + NODES_PER_RESERVATION;
+        }
+        Ok(())
     }
 
     fn mark_boundary(&mut self) {
@@ -147,7 +194,9 @@ impl Mode for Tracer<'_> {
             self.guard(b.ok_or(Declined)?);
         }
         let graph = &mut self.trace.graph;
-        let (Some(a), Some(b)) = (graph.id(a), b) else { return Ok(Value::Unset) };
+        let (Some(a), Some(b)) = (graph.id(a), b) else {
+            return self.check_size().map(|()| Value::Unset);
+        };
         let result = graph.apply(operator, a, b);
         let value = graph.value(result);
         self.check_size().map(|()| value)
@@ -225,6 +274,7 @@ fn call_function(
     let (frame, pages) = (machine.words.stack_top, machine.cells.pages());
     let cells = machine.cells.stack_cell(frame)?..machine.cells.end();
     machine.fuel.burn_for_cells(cells.len())?;
+    machine.mode.headroom.claim(cells.len() * size_of::<(Value, Option<Id>)>())?;
     let arguments: Vec<Value> = cells.map(|cell| machine.cells.get(cell)).collect();
     let depends_on_inputs = arguments.iter().any(|value| matches!(value, Value::Unknown(_)));
     if !(depends_on_inputs && machine.mode.untraceable.contains(&function)) {
@@ -241,18 +291,23 @@ fn call_function(
         machine.words.stack_top = frame;
     }
 
-    let Tracer { trace, condition, calls_seen, arguments_kept, .. } = &mut machine.mode;
-    *calls_seen += 1;
-    *arguments_kept += arguments.len();
-    let arguments = arguments.into_iter().map(|value| trace.graph.id(value)).collect();
-    let call = trace.graph.push(Node::Call(trace.calls.len() as u32), Range::ANY);
+    let tracer = &mut machine.mode;
+    tracer.calls_seen += 1;
+    tracer.arguments_kept += arguments.len();
+    let mut ids = Vec::with_capacity(arguments.len());
+    for argument in arguments {
+        ids.push(tracer.trace.graph.id(argument));
+        tracer.check_size()?;
+    }
+    let call = tracer.trace.graph.push(Node::Call(tracer.trace.calls.len() as u32), Range::ANY);
     let site = CallSite { function, pages, frame, result, result_len };
-    trace.calls.push(Call { site, condition: *condition, arguments });
+    tracer.trace.calls.push(Call { site, condition: tracer.condition, arguments: ids });
     for element in 0..result_len {
+        tracer.check_size()?;
         let address = element.checked_mul(ELEMENT_BYTES).and_then(|at| at.checked_add(result));
         let cell = machine.cells.writable(address.ok_or(Declined)?)?;
-        let id = trace.graph.push(Node::Result { call: [call], element }, Range::ANY);
+        let id = tracer.trace.graph.push(Node::Result { call: [call], element }, Range::ANY);
         machine.cells.set(cell, Value::Unknown(id));
     }
-    machine.mode.check_size().map(|()| 0)
+    tracer.check_size().map(|()| 0)
 }
