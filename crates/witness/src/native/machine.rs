@@ -7,6 +7,7 @@ use super::arithmetic::Operator;
 use super::cells::{Cells, Value};
 use super::code::{Branch, Code, Instruction, Place, Registers};
 use super::fuel::Fuel;
+use super::overlap;
 use super::program::Program;
 use super::words::Words;
 use crate::limits::Budget;
@@ -294,12 +295,10 @@ impl<'a, M: Mode> Machine<'a, M> {
     /// Applies an operator, and gives the result's cell.
     #[inline(always)]
     fn operate(&mut self, operator: Operator, [to, a, b]: [u32; 3]) -> Result<usize, Stop> {
-        let (a, b) = (self.cells.readable(a)?, self.cells.readable(b)?);
+        let (a, mut b) = (self.cells.readable(a)?, self.cells.readable(b)?);
         let to = self.cells.writable(to)?;
-        // The library gives values of its own for a power whose base is its exponent, and for a
-        // result that overwrites an operand, which takes an index out of bounds.
         if to == a || to == b || (a == b && operator == Operator::Pow) {
-            return Err(Stop::Declined);
+            b = overlap::second_operand(&self.cells, operator, [to, a, b])?;
         }
         if let (Some(a), Some(b)) = (self.cells.small(a), self.cells.small(b))
             && let Some(result) = operator.on_small(a, b)

@@ -12,6 +12,7 @@ mod fuel;
 mod interpret;
 mod library;
 mod machine;
+mod overlap;
 mod program;
 mod sections;
 mod tape;

@@ -93,6 +93,7 @@ impl Host {
             4 => "Assert Failed.",
             5 => "Not enough memory.",
             6 => "Input signal array access exceeds the size.",
+            7 => "Out of bounds array access.",
             _ => "Unknown error.",
         };
         format!("{text} {}", self.trace).trim_end().to_owned()

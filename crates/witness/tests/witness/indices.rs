@@ -95,7 +95,7 @@ fn the_memory_ends_where_the_modules_does_even_after_it_has_grown() {
         ("var t[2] = [5, x[1]]; var d = deep(x[1]); y <-- t[x[0]] * 0 + d;", Tier::Interpreted),
         ("var t[2] = [5, x[1]]; var d = deep(x[1]); y <-- put(t, x[0]) + d;", Tier::Traced),
         (
-            "var d = 0; if (x[1] == 9) { d = deep(9); } y <-- put([5, 6], x[0] + 2000) + d;",
+            "var d = 0; if (x[1] == 9) { d = deep(x[1]); } y <-- put([5, 6], x[0] + 2000) + d;",
             Tier::Traced,
         ),
     ] {

@@ -1,6 +1,7 @@
 //! The fast tiers against the plain module, on circuits that real compilers make.
 
 mod benchmarks;
+mod bounds_checks;
 mod cancellation;
 mod cases;
 mod circomlib;

@@ -7,7 +7,7 @@ use snarkjet_witness::Tier;
 
 use crate::support::{Subject, Values, text};
 
-const BINARY: [&str; 20] = [
+pub const BINARY: [&str; 20] = [
     "+", "-", "*", "/", "\\", "%", "**", "<<", ">>", "&", "|", "^", "<", "<=", ">", ">=", "==",
     "!=", "&&", "||",
 ];
