@@ -8,6 +8,7 @@ use snarkjet_formats::wtns::Wtns;
 use snarkjet_formats::{InputFile, Kind, Prime};
 
 use crate::cancellation::Cancellation;
+use crate::circom1;
 use crate::error::{Fault, Result};
 #[cfg(not(target_family = "wasm"))]
 use crate::history::History;
@@ -61,6 +62,9 @@ impl Calculator {
             tape: LazyTape::new(),
         };
         if calculator.program.is_none() {
+            if circom1::made(calculator.wasm.bytes()) {
+                return Err(calculator.wasm.malformed(circom1::REFUSAL).into());
+            }
             calculator.module().map_err(|cause| calculator.wasm.malformed(cause))?;
         }
         Ok(calculator)

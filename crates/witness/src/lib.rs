@@ -4,6 +4,7 @@
 
 mod calculator;
 mod cancellation;
+mod circom1;
 mod error;
 #[cfg(not(target_family = "wasm"))]
 mod executable;

@@ -186,6 +186,23 @@ fn wrong_and_damaged_files_are_named() {
 }
 
 #[test]
+fn a_module_from_circom_1_is_refused_with_what_to_do() {
+    // As circom 0.5 does, it imports its memory and exports these functions.
+    let sections: [(u8, &[u8]); 5] = [
+        (1, b"\x01\x60\0\0"),
+        (2, b"\x01\x03env\x06memory\x02\0\x01"),
+        (3, b"\x01\0"),
+        (7, b"\x03\x04init\0\0\x08getNVars\0\0\x11getSignalOffset32\0\0"),
+        (10, b"\x01\x02\0\x0b"),
+    ];
+    let sections = sections.map(|(id, content)| [&[id, content.len() as u8], content].concat());
+    let (folder, command) = case("invoice");
+    folder.write("invoice.wasm", [b"\0asm\x01\0\0\0", &sections.concat()[..]].concat());
+    let phrases = ["invoice.wasm: it is from circom 1", "snarkjs wtns calculate", "circom 2"];
+    folder.refuses(&command, &phrases);
+}
+
+#[test]
 fn other_primes_old_compilers_and_their_logs_match_snarkjs() {
     let source = |log: &str| {
         format!(
