@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -38,6 +39,7 @@ using Clock = std::chrono::steady_clock;
 struct Kernel {
     emulator::Entry entry;
     unsigned shared_limit;
+    bool is_transform;
 };
 
 struct Module {
@@ -47,6 +49,7 @@ struct Module {
 
 std::recursive_mutex turn;
 std::map<void*, size_t> allocations;
+std::set<void*> pinned;
 size_t allocated;
 void* last_stream;
 
@@ -80,6 +83,18 @@ void expose(void* result) {
     if (within-- == allocations.begin()) return;
     if (result < static_cast<char*>(within->first) + within->second && strikes("flip"))
         *static_cast<char*>(result) ^= 2;
+}
+
+// With SNARKJET_EMULATOR_FAULT=stuck, every kernel gets a bit wrong: in its pinned output if it has
+// one, and else, if it is a transform, in its data.
+void miscompute(const Kernel& kernel, const unsigned char* parameters, size_t size) {
+    static const char* const fault = std::getenv("SNARKJET_EMULATOR_FAULT");
+    if (!fault || std::strcmp(fault, "stuck") != 0) return;
+    for (size_t at = 0; at + sizeof(char*) <= size; at += sizeof(char*)) {
+        char* address;
+        std::memcpy(&address, parameters + at, sizeof address);
+        if (pinned.count(address) || (at == 0 && kernel.is_transform)) *address ^= 2;
+    }
 }
 
 // An allocation ends at a page that faults, which catches a kernel that runs past it.
@@ -166,9 +181,17 @@ Status cuMemFree_v2(char* address) {
 }
 
 Status cuMemHostAlloc(void** address, size_t size, unsigned) {
-    return cuMemAlloc_v2(address, size);
+    const std::lock_guard lock(turn);
+    const auto status = cuMemAlloc_v2(address, size);
+    if (!status) pinned.insert(*address);
+    return status;
 }
-Status cuMemFreeHost(char* address) { return cuMemFree_v2(address); }
+
+Status cuMemFreeHost(char* address) {
+    const std::lock_guard lock(turn);
+    pinned.erase(address);
+    return cuMemFree_v2(address);
+}
 
 Status cuMemsetD8Async(void* at, unsigned char value, size_t size, void*) {
     if (const auto status = health()) return status;
@@ -176,18 +199,18 @@ Status cuMemsetD8Async(void* at, unsigned char value, size_t size, void*) {
     return SUCCESS;
 }
 
-Status cuMemcpyAsync(void* to, const void* from, size_t size, void*) {
+Status cuMemcpyDtoDAsync_v2(void* to, const void* from, size_t size, void*) {
     if (const auto status = health()) return status;
     std::memcpy(to, from, size);
     return SUCCESS;
 }
 
 Status cuMemcpyHtoDAsync_v2(void* to, const void* from, size_t size, void* stream) {
-    return cuMemcpyAsync(to, from, size, stream);
+    return cuMemcpyDtoDAsync_v2(to, from, size, stream);
 }
 
 Status cuMemcpyDtoHAsync_v2(void* to, const void* from, size_t size, void* stream) {
-    return cuMemcpyAsync(to, from, size, stream);
+    return cuMemcpyDtoDAsync_v2(to, from, size, stream);
 }
 
 Status cuStreamCreateWithPriority(void** stream, unsigned, int) { return give(stream, &turn); }
@@ -228,7 +251,8 @@ Status cuModuleGetFunction(Kernel** kernel, Module* module, const char* name) {
     const std::lock_guard lock(turn);
     void* entry = dlsym(module->library, (std::string("enter_") + name).c_str());
     if (!entry) return NOT_FOUND;
-    const Kernel found = {reinterpret_cast<emulator::Entry>(entry), DEFAULT_SHARED};
+    const Kernel found = {reinterpret_cast<emulator::Entry>(entry), DEFAULT_SHARED,
+                          std::strstr(name, "pass") != nullptr};
     return give(kernel, &module->kernels.try_emplace(name, found).first->second);
 }
 
@@ -264,6 +288,7 @@ Status cuLaunchKernel(Kernel* kernel, unsigned x, unsigned y, unsigned z, unsign
     }
     // Most kernels write to their first parameter.
     if (fits && size >= sizeof(void*)) expose(*static_cast<void**>(extra[1]));
+    if (fits) miscompute(*kernel, parameters, size);
     cuMemFree_v2(reinterpret_cast<char*>(dynamic_shared));
     return fits ? SUCCESS : INVALID_VALUE;
 }

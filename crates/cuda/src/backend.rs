@@ -64,8 +64,9 @@ impl Cuda {
     ) -> Result<T> {
         std::thread::scope(|scope| {
             for source in sources {
-                // A module that fails to load fails again, and says why, where it is needed.
-                scope.spawn(|| self.module(source).is_ok());
+                // A module that is not loaded here is loaded, or says why not, where it is needed.
+                let load = || self.module(source).is_ok();
+                let _ = std::thread::Builder::new().spawn_scoped(scope, load);
             }
             work()
         })

@@ -1,17 +1,15 @@
-//! Memory on the device, and host memory that the device can reach.
-
-use std::ffi::c_void;
+//! Memory on the device.
 
 use cudarc::driver::sys;
 use snarkjet_device::Result;
 use snarkjet_layout::Packed;
 
-use super::{Gpu, Handle};
+use super::Gpu;
 
-/// A place in the device's address space, as a kernel takes it.
+/// A place that the device may write to, as a kernel takes it. Rust holds no reference to it.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Address(pub u64);
+pub struct Address(pub(super) u64);
 
 // SAFETY: it is a `u64`.
 unsafe impl Packed for Address {}
@@ -19,6 +17,20 @@ unsafe impl Packed for Address {}
 impl Address {
     /// A kernel's `nullptr`.
     pub const NULL: Self = Self(0);
+
+    /// A caller's device pointer.
+    ///
+    /// # Safety
+    ///
+    /// It does not point to host memory that is borrowed while the device works on it.
+    pub unsafe fn from_raw(pointer: u64) -> Self {
+        Self(pointer)
+    }
+
+    /// The device pointer.
+    pub fn to_raw(self) -> u64 {
+        self.0
+    }
 
     /// The address `bytes` further on.
     pub fn offset(self, bytes: usize) -> Self {
@@ -58,51 +70,5 @@ impl Drop for Buffer {
     fn drop(&mut self) {
         // SAFETY: we own the allocation.
         self.gpu.release(|| unsafe { sys::cuMemFree_v2(self.address.0) });
-    }
-}
-
-/// Page-locked host memory, which copies at the bus's speed and which kernels can address.
-///
-/// Work that was given its [`address`](Self::address) must finish before its bytes are borrowed.
-pub struct Pinned {
-    gpu: Gpu,
-    host: Handle<c_void>,
-    size: usize,
-}
-
-impl Pinned {
-    /// Allocates `size` zero bytes.
-    pub fn new(gpu: &Gpu, size: usize) -> Result<Self> {
-        let doing = format!("pinning {} MiB of host memory", size.div_ceil(1 << 20));
-        // SAFETY: the driver writes one pointer.
-        let host =
-            gpu.create(&doing, |host| unsafe { sys::cuMemHostAlloc(host, size.max(1), 0) })?;
-        // SAFETY: the allocation has `size` bytes, and nothing else refers to it yet.
-        unsafe { host.0.cast::<u8>().write_bytes(0, size) };
-        Ok(Self { gpu: gpu.clone(), host, size })
-    }
-
-    /// Where the device finds it: every supported card shares the host's address space.
-    pub fn address(&self) -> Address {
-        Address(self.host.0 as u64)
-    }
-
-    /// The bytes.
-    pub fn bytes(&self) -> &[u8] {
-        // SAFETY: we own `size` initialised bytes.
-        unsafe { std::slice::from_raw_parts(self.host.0.cast(), self.size) }
-    }
-
-    /// The bytes, to be written.
-    pub fn bytes_mut(&mut self) -> &mut [u8] {
-        // SAFETY: as in `bytes`, and `self` is borrowed uniquely.
-        unsafe { std::slice::from_raw_parts_mut(self.host.0.cast(), self.size) }
-    }
-}
-
-impl Drop for Pinned {
-    fn drop(&mut self) {
-        // SAFETY: we own the allocation, and the driver first waits for work that uses it.
-        self.gpu.release(|| unsafe { sys::cuMemFreeHost(self.host.0) });
     }
 }

@@ -1,12 +1,13 @@
 //! The CUDA driver, loaded at run time, behind owned handles.
 //!
-//! Device addresses are plain numbers here: a wrong one faults the device, and cannot reach the
-//! host's memory other than through a [`Pinned`] buffer.
+//! An [`Address`] comes from a [`Buffer`] or a [`Mailbox`], so what the device writes is never
+//! memory that Rust has borrowed. One that strays beyond its allocation faults the device.
 #![allow(unsafe_code)]
 
 mod gpu;
 mod kernel;
 mod memory;
+mod pinned;
 mod stream;
 
 use cudarc::driver::DriverError;
@@ -15,7 +16,8 @@ use snarkjet_device::{DeviceError, Result};
 
 pub use gpu::{Architecture, Card, Gpu};
 pub use kernel::{Argument, Grid, Kernel, Module};
-pub use memory::{Address, Buffer, Pinned};
+pub use memory::{Address, Buffer};
+pub use pinned::{Mailbox, Pinned, PinnedSource};
 pub use stream::{Event, Priority, Stream};
 
 /// Turns the driver's status into an error that says what we were `doing`.

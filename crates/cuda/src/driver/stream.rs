@@ -1,12 +1,13 @@
 //! Queues of work, and the events that order and time them.
 
 use std::ffi::c_void;
+use std::ops::Range;
 use std::time::Duration;
 
 use cudarc::driver::sys::{self, CUevent_flags, CUstream_flags};
 use snarkjet_device::Result;
 
-use super::{Address, Gpu, Handle};
+use super::{Address, Gpu, Handle, PinnedSource};
 
 /// How many steps ahead of ordinary work a stream's blocks are scheduled. Cards clamp it to 5 or so.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,11 +52,24 @@ impl Stream {
         })
     }
 
-    /// Enqueues a copy between device or pinned memory.
+    /// Enqueues a copy within the device's memory.
     pub fn copy(&self, to: Address, from: Address, size: usize) -> Result<()> {
         // SAFETY: it touches device addresses alone.
         self.transfer("copying memory", size, || unsafe {
-            sys::cuMemcpyAsync(to.0, from.0, size, self.raw())
+            sys::cuMemcpyDtoDAsync_v2(to.0, from.0, size, self.raw())
+        })
+    }
+
+    /// Enqueues a copy of the bytes of `from` at `range`, as they are when its turn comes.
+    ///
+    /// # Panics
+    ///
+    /// If `range` is not within `from`.
+    pub fn copy_pinned(&self, to: Address, from: &PinnedSource, range: Range<usize>) -> Result<()> {
+        let start = from.start_of(&range);
+        // SAFETY: the bytes are only read. They are alive now, and freeing them waits for the copy.
+        self.transfer("uploading", range.len(), || unsafe {
+            sys::cuMemcpyHtoDAsync_v2(to.0, start.cast(), range.len(), self.raw())
         })
     }
 
@@ -68,7 +82,8 @@ impl Stream {
         self.synchronize()
     }
 
-    /// Fills `bytes` from the device after the work so far, and waits. Slow above a megabyte.
+    /// Fills `bytes` from the device after the work so far, and waits. Slow above a megabyte,
+    /// unless they are pinned.
     pub fn read(&self, bytes: &mut [u8], from: Address) -> Result<()> {
         // SAFETY: the slice is borrowed until the stream is done with it.
         self.transfer("downloading", bytes.len(), || unsafe {

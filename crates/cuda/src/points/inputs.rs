@@ -1,16 +1,16 @@
 //! Inputs in pinned memory, which go to the card with no copy on the host.
 
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex};
 
 use snarkjet_device::{Result, lock};
 use snarkjet_layout::{view, view_mut};
 
-use crate::driver::{Address, Gpu, Pinned};
+use crate::driver::{Gpu, Pinned, PinnedSource};
 
-/// Where the inputs that are alive lie.
+/// The inputs that are alive.
 #[derive(Clone, Default)]
-pub(super) struct PinnedInputs(Arc<Mutex<Vec<Range<u64>>>>);
+pub(super) struct PinnedInputs(Arc<Mutex<Vec<PinnedSource>>>);
 
 pub(super) struct PinnedInput {
     memory: Pinned,
@@ -20,19 +20,14 @@ pub(super) struct PinnedInput {
 impl PinnedInputs {
     pub(super) fn allocate(&self, gpu: &Gpu, scalars: usize) -> Result<PinnedInput> {
         let memory = Pinned::new(gpu, scalars * size_of::<[u64; 4]>())?;
-        lock(&self.0).push(extent(memory.bytes()));
+        lock(&self.0).push(memory.source());
         Ok(PinnedInput { memory, all: self.clone() })
     }
 
-    /// Where the card finds `bytes`, if they are one of these.
-    pub(super) fn address_of(&self, bytes: &[u8]) -> Option<Address> {
-        lock(&self.0).contains(&extent(bytes)).then_some(Address(extent(bytes).start))
+    /// What the card can copy `bytes` from, if they are one of these.
+    pub(super) fn source_of(&self, bytes: &[u8]) -> Option<PinnedSource> {
+        lock(&self.0).iter().find(|source| source.is(bytes)).cloned()
     }
-}
-
-fn extent(bytes: &[u8]) -> Range<u64> {
-    let Range { start, end } = bytes.as_ptr_range();
-    start as u64..end as u64
 }
 
 impl Deref for PinnedInput {
@@ -51,6 +46,6 @@ impl DerefMut for PinnedInput {
 
 impl Drop for PinnedInput {
     fn drop(&mut self) {
-        lock(&self.all.0).retain(|other| *other != extent(self.memory.bytes()));
+        lock(&self.all.0).retain(|other| !other.is(self.memory.bytes()));
     }
 }

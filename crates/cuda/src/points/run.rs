@@ -3,12 +3,13 @@
 use snarkjet_device::points::{Run, Source, Stage};
 use snarkjet_device::{Pending, Result};
 use snarkjet_layout::{PackedScalar, as_bytes};
+use zeroize::Zeroizing;
 
 use super::arena::Arena;
 use super::msm::Table;
 use super::program::{Bases, Loaded, LoadedSum};
 use super::timeline::{Marks, Timeline};
-use crate::driver::{Buffer, Event, Gpu, Pinned, Priority, Stream};
+use crate::driver::{Buffer, Event, Gpu, Mailbox, Priority, Stream};
 
 /// Work that others wait for, and that leaves the multipliers mostly idle, goes first.
 const URGENT: Priority = Priority(5);
@@ -37,7 +38,7 @@ struct Lane {
     /// Passes when the arrays of the even, or the odd, batches may be written again.
     consumed: [Event; 2],
     done: Event,
-    partial_sums: Pinned,
+    partial_sums: Mailbox,
 }
 
 impl Workspace {
@@ -54,7 +55,7 @@ impl Workspace {
                 sorted: Event::new(gpu)?,
                 consumed: [Event::new(gpu)?, Event::new(gpu)?],
                 done: Event::new(gpu)?,
-                partial_sums: Pinned::new(
+                partial_sums: Mailbox::new(
                     gpu,
                     shape.windows.partial_sums() * shape.bucket_bytes(),
                 )?,
@@ -80,7 +81,7 @@ impl Workspace {
         let mut finished = Ok(());
         for lane in &mut self.lanes {
             finished = finished.and(lane.done.synchronize());
-            lane.partial_sums.bytes_mut().fill(0);
+            lane.partial_sums.clear();
         }
         finished.and(self.front.zero(self.arena.address(), self.arena.size()))
     }
@@ -116,7 +117,7 @@ impl Run for Running<'_> {
             let lane = &self.workspace.as_ref().expect("the run is alive").lanes[index];
             let shape = &self.program.sums[index].msm.shape;
             lane.done.synchronize()?;
-            shape.windows.total(shape.group, lane.partial_sums.bytes())
+            shape.windows.total(shape.group, &Zeroizing::new(lane.partial_sums.to_vec()))
         })
     }
 
@@ -160,10 +161,10 @@ impl<'a> Enqueuer<'a> {
         let mut arrived = |bytes| this.advance(bytes / size_of::<PackedScalar>());
         if input.is_empty() {
             arrived(0)?;
-        } else if let Some(from) = program.pinned_inputs.address_of(bytes) {
+        } else if let Some(from) = program.pinned_inputs.source_of(bytes) {
             for start in (0..bytes.len()).step_by(PINNED_PIECE) {
                 let size = PINNED_PIECE.min(bytes.len() - start);
-                workspace.front.copy(to.offset(start), from.offset(start), size)?;
+                workspace.front.copy_pinned(to.offset(start), &from, start..start + size)?;
                 arrived(start + size)?;
             }
         } else {

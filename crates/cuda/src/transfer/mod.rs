@@ -92,9 +92,9 @@ impl Channel<'_> {
         let helped = self.helped;
         bytes.chunks(SLOT).zip((0..).step_by(SLOT)).try_for_each(|(bytes, before)| {
             let Slot { memory, idle, .. } = self.next_slot(bytes.len())?;
-            let (to, from) = (to.offset(before), memory.address());
+            let (to, from) = (to.offset(before), memory.source());
             let outcome = copy_and_ship(memory.bytes_mut(), bytes, helped, &mut |start, end| {
-                stream.copy(to.offset(start), from.offset(start), end - start)?;
+                stream.copy_pinned(to.offset(start), &from, start..end)?;
                 if end == bytes.len() {
                     stream.record(idle)?;
                 }
@@ -109,8 +109,7 @@ impl Channel<'_> {
         let helped = self.helped;
         bytes.chunks_mut(SLOT).enumerate().try_for_each(|(index, bytes)| {
             let slot = self.next_slot(bytes.len())?;
-            stream.copy(slot.memory.address(), from.offset(index * SLOT), bytes.len())?;
-            stream.synchronize()?;
+            stream.read(&mut slot.memory.bytes_mut()[..bytes.len()], from.offset(index * SLOT))?;
             copy_and_ship(bytes, &slot.memory.bytes()[..bytes.len()], helped, &mut |_, _| Ok(()))
         })?;
         stream.synchronize()

@@ -6,14 +6,14 @@ use snarkjet_cuda::ntt::{CudaVectors, Extension, Tables};
 use snarkjet_device::conformance::{self, Effort, Seeded};
 use snarkjet_device::vectors::{Coset, Direction, HostVectors, Mode, Order, Reference, Transform};
 
-use crate::emulated::{on_emulator, on_emulator_with_shared};
+use crate::emulated::{on_emulator, on_emulator_with};
 
 fn stream(cuda: &Cuda) -> Stream {
     Stream::new(cuda.gpu(), Priority::default()).unwrap()
 }
 
 fn conforms(shared_kibibytes: u32, wanted: impl Fn(&str) -> bool) {
-    on_emulator_with_shared(shared_kibibytes, |cuda| {
+    on_emulator_with(("SNARKJET_EMULATOR_SHARED_KIB", &shared_kibibytes.to_string()), |cuda| {
         let device = CudaVectors::new(cuda, stream(cuda));
         let checks = conformance::vectors(&device, Effort::Quick);
         conformance::assert_all(checks.into_iter().filter(|check| wanted(check.name())));

@@ -38,7 +38,8 @@ impl<T: Element> Plan<T> {
     /// The memory is valid on this plan's card for reading and writing `len` elements, and stays so
     /// until the device has finished all work on the buffer.
     pub unsafe fn adopt(&self, pointer: *mut T, len: usize) -> Result<Buffer<T>> {
-        self.adopt_for(self.card()?, pointer, len)
+        // SAFETY: the caller's promise.
+        unsafe { self.adopt_for(self.card()?, pointer, len) }
     }
 
     /// As [`adopt`](Self::adopt), but work on the buffer goes to the caller's `stream`, and not to
@@ -57,7 +58,8 @@ impl<T: Element> Plan<T> {
         let cuda = self.card()?.cuda();
         // SAFETY: the caller promises what `borrowed` needs.
         let stream = unsafe { Stream::borrowed(cuda.gpu(), stream) };
-        self.adopt_for(&CudaVectors::new(cuda, stream), pointer, len)
+        // SAFETY: the caller's promise.
+        unsafe { self.adopt_for(&CudaVectors::new(cuda, stream), pointer, len) }
     }
 
     fn card(&self) -> Result<&CudaVectors> {
@@ -67,7 +69,15 @@ impl<T: Element> Plan<T> {
         }
     }
 
-    fn adopt_for(&self, card: &CudaVectors, pointer: *mut T, len: usize) -> Result<Buffer<T>> {
+    /// # Safety
+    ///
+    /// The memory is as [`adopt`](Self::adopt) needs it.
+    unsafe fn adopt_for(
+        &self,
+        card: &CudaVectors,
+        pointer: *mut T,
+        len: usize,
+    ) -> Result<Buffer<T>> {
         let alignment = size_of::<T>().min(16);
         if pointer.is_null() || !pointer.addr().is_multiple_of(alignment) {
             return Err(refusal(format!(
@@ -77,7 +87,9 @@ impl<T: Element> Plan<T> {
         self.check_len(len)?;
         let bytes = len.checked_mul(size_of::<T>());
         let bytes = bytes.ok_or_else(|| refusal(format!("no memory holds {len} elements")))?;
-        Ok(self.wrap(card.adopt(Address(pointer.expose_provenance() as u64), bytes)))
+        // SAFETY: the caller has lent the memory to the device.
+        let address = unsafe { Address::from_raw(pointer.expose_provenance() as u64) };
+        Ok(self.wrap(card.adopt(address, bytes)))
     }
 }
 
@@ -85,7 +97,9 @@ impl<T: Element> Buffer<T> {
     /// Where the elements are, for the caller's own kernels, if the device is a CUDA card.
     pub fn device_pointer(&mut self) -> Option<*mut T> {
         (self.0.device.backend() == Backend::Cuda).then(|| {
-            std::ptr::with_exposed_provenance_mut(CudaVectors::address(&*self.0.memory).0 as usize)
+            std::ptr::with_exposed_provenance_mut(
+                CudaVectors::address(&*self.0.memory).to_raw() as usize
+            )
         })
     }
 }
