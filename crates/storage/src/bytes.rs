@@ -10,6 +10,14 @@ pub(crate) trait Source: Send + Sync {
 
     /// Gives the memory of `range` back, if it can be read again later.
     fn release(&self, _range: Range<usize>) {}
+
+    fn is_mapped(&self) -> bool {
+        false
+    }
+
+    fn has_changed(&self) -> bool {
+        false
+    }
 }
 
 struct Owned<T>(T);
@@ -55,6 +63,17 @@ impl Bytes {
     pub fn pieces(&self) -> impl Iterator<Item = Self> {
         const PIECE: usize = 16 << 20;
         (0..self.len()).step_by(PIECE).map(|start| self.slice(start..self.len().min(start + PIECE)))
+    }
+
+    /// Whether these bytes are read from their file as they are needed.
+    pub fn is_mapped(&self) -> bool {
+        self.source.is_mapped()
+    }
+
+    /// Whether their file has been cut or written over since it was mapped, so that what was read
+    /// from it cannot be trusted.
+    pub fn has_changed(&self) -> bool {
+        self.source.has_changed()
     }
 
     /// Hints that these bytes will not be read soon, so a mapping can stop holding them in memory.

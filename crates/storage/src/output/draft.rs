@@ -24,11 +24,11 @@ impl Draft {
         Self { file, name, unsynced: 0, syncing: None }
     }
 
-    /// A draft that can be renamed to `target`, with the permissions that `target` should have.
-    pub(super) fn replacing(target: &Path) -> io::Result<Self> {
+    /// A draft that can be renamed to `target`, with its permissions, or `mode` if it is new.
+    pub(super) fn replacing(target: &Path, mode: u32) -> io::Result<Self> {
         let existing = fs::metadata(target).ok();
         // Whoever opened it before it got a private file's permissions could go on reading.
-        let draft = Self::beside(target, if existing.is_some() { 0o600 } else { 0o666 })?;
+        let draft = Self::beside(target, if existing.is_some() { 0o600 } else { mode })?;
         if let Some(existing) = existing {
             // Some file systems have no permissions to set.
             let _ = draft.file.set_permissions(existing.permissions());

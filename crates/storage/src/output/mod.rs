@@ -33,10 +33,19 @@ impl Output {
     /// A symbolic link is followed, and a file that is replaced keeps its permissions. A device, a
     /// pipe or `/dev/stdout` receives the whole content on publishing.
     pub fn create(path: &Path) -> io::Result<Self> {
+        Self::with_mode(path, 0o666)
+    }
+
+    /// The same for secrets: a new file is for its owner alone.
+    pub fn create_private(path: &Path) -> io::Result<Self> {
+        Self::with_mode(path, 0o600)
+    }
+
+    fn with_mode(path: &Path, mode: u32) -> io::Result<Self> {
         let start = || {
             let mut destination = Destination::of(path)?;
             let draft = match &destination {
-                Destination::Replace(target) => match Draft::replacing(target) {
+                Destination::Replace(target) => match Draft::replacing(target, mode) {
                     // A writable file in a folder that is not.
                     Err(error) if is_forbidden(&error) && target.exists() => {
                         destination = Destination::Overwrite(target.clone());
@@ -82,7 +91,8 @@ impl Output {
     /// The bytes outlive this output.
     pub fn read_back(&mut self) -> io::Result<Bytes> {
         self.rewind()?;
-        let bytes = Bytes::of_file(self.draft.file()).map_err(|error| named(&self.path, error))?;
+        let bytes =
+            Bytes::of_file(self.draft.file(), None).map_err(|error| named(&self.path, error))?;
         self.seek(SeekFrom::End(0))?;
         Ok(bytes)
     }
