@@ -1,6 +1,6 @@
 //! Running jobs side by side, so that the host's work overlaps a device's.
 
-use std::thread::{self, ScopedJoinHandle};
+use snarkjet_device::threads;
 
 use crate::Result;
 
@@ -9,11 +9,8 @@ pub(crate) fn both<A, B: Send>(
     main: impl FnOnce() -> Result<A>,
     aside: impl FnOnce() -> Result<B> + Send,
 ) -> Result<(A, B)> {
-    thread::scope(|scope| {
-        let thread = scope.spawn(aside);
-        let (result, other) = (main(), join(thread));
-        Ok((result?, other?))
-    })
+    let (result, other) = threads::both(main, aside);
+    Ok((result?, other?))
 }
 
 /// Runs `work` on each of `items`, with a thread for each. The results keep their order.
@@ -21,12 +18,5 @@ pub(crate) fn each<I: Sync, T: Send>(
     items: &[I],
     work: impl Fn(&I) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    thread::scope(|scope| {
-        let threads = Vec::from_iter(items.iter().map(|item| scope.spawn(|| work(item))));
-        threads.into_iter().map(join).collect()
-    })
-}
-
-fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    threads::each(items, work).into_iter().collect()
 }

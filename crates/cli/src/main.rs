@@ -70,8 +70,10 @@ fn run(args: &Args) -> Outcome {
     }
     args.warnings().iter().for_each(output::warn);
     if let Some(threads) = args.threads(&options::THREADS)? {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global();
+        pool.map_err(|why| Failure::error(format!("cannot start {threads} threads: {why}")))?;
     }
-    let command = || (args.command().run)(args);
+    snarkjet_device::threads::start_pool()?;
+    let command = || files::guarding(|| (args.command().run)(args));
     if args.flag(&options::JSON) { json::printing_only_facts(command) } else { command() }
 }

@@ -24,3 +24,5 @@ pub const STAGE_TIMINGS: Opt = Opt::flag("stage-timings", "Print each stage's ti
 pub const WITNESS_TIME: Opt =
     Opt::value("witness-time", "SECONDS", "The longest that the witness may take (default: 600)");
 pub const JSON: Opt = Opt::flag("json", "Print the result as one JSON object");
+pub const ALLOW_FORGEABLE_KEY: Opt =
+    Opt::flag("allow-forgeable-key", "Accept a key for which proofs can be forged");

@@ -1,4 +1,6 @@
 //! snarkjs's grammar: options anywhere and with any number of dashes, command words in any case.
+//!
+//! No argument-parsing crate reads that grammar, hence this parser.
 
 use std::ffi::{OsStr, OsString};
 
@@ -7,6 +9,22 @@ use crate::command::{Command, Opt, Takes};
 use crate::commands::LACKING;
 use crate::failure::Failure;
 use crate::{help, options};
+
+/// Scripts pass these to any command, as snarkjs ignores them there.
+const SNARKJS_OPTIONS: &[Opt] = &[
+    Opt::attached("entropy", "TEXT", "").short("e"),
+    Opt::attached("name", "TEXT", "").short("n"),
+    Opt::attached("protocol", "NAME", ""),
+    Opt::bare("nocheck", ""),
+    Opt::bare("nopoints", ""),
+    Opt::bare("get", "").short("g"),
+    Opt::bare("set", "").short("s"),
+    Opt::bare("trigger", "").short("t"),
+];
+
+/// Those of our own that no result depends on, so that a command without them can ignore them too.
+const HARMLESS_OPTIONS: &[Opt] =
+    &[options::BACKEND, options::DEVICE, options::FALLBACK, options::ALLOW_FORGEABLE_KEY];
 
 /// What a command line asks for.
 #[derive(Debug)]
@@ -85,11 +103,12 @@ impl Line {
             };
             let is_named = |option: &&Opt| option.is_named(&name);
             let is_own = own.clone().any(|option| is_named(&option));
-            let mut known = own.clone().chain(commands.iter().flat_map(|other| other.options));
+            let others = commands.iter().flat_map(|other| other.options);
+            let mut known = own.clone().chain(SNARKJS_OPTIONS).chain(others);
             let Some(option) = known.find(is_named) else {
-                let follower = words.peek().filter(|next| attached.is_none() && is_bare(next));
                 let nearest = help::nearest(&name, own.clone().map(|option| option.name));
-                line.unknown_option(&name, nearest, follower.copied());
+                let advice = nearest.map(|name| format!(" Did you mean --{name}?"));
+                line.errors.push(format!("unknown option --{name}.{}", advice.unwrap_or_default()));
                 continue;
             };
             let value = match (option.takes, attached) {
@@ -100,6 +119,12 @@ impl Line {
                 }
                 (_, None) => Some("true".into()),
             };
+            // With no command yet, any command's option may be in its place.
+            let is_ignorable =
+                SNARKJS_OPTIONS.contains(option) || HARMLESS_OPTIONS.contains(option);
+            if command.is_some() && !is_own && !is_ignorable {
+                line.errors.push(format!("--{} is not an option of this command.", option.name));
+            }
             line.known_option(option, is_own, name, value.unwrap_or_default());
         }
         while line.bare.last().is_some_and(|word| word.is_empty()) {
@@ -121,17 +146,6 @@ impl Line {
             _ if *option == options::HELP => self.wants_help = true,
             _ if is_own => self.options.push((name, value)),
             _ => self.warnings.push(format!("--{} has no effect on this command", option.name)),
-        }
-    }
-
-    /// The word after a mistyped option may be its value, and must not pass for a file.
-    fn unknown_option(&mut self, name: &str, nearest: Option<&str>, follower: Option<&OsString>) {
-        let advice = nearest.map(|name| format!(" Did you mean --{name}?")).unwrap_or_default();
-        match follower {
-            Some(_) => self.errors.push(format!(
-                "unknown option --{name}, and the word after it may be its value or a file.{advice}"
-            )),
-            None => self.warnings.push(format!("ignoring the unknown option --{name}.{advice}")),
         }
     }
 
@@ -190,7 +204,7 @@ impl Line {
 }
 
 fn is_bare(word: &OsStr) -> bool {
-    !word.as_encoded_bytes().starts_with(b"-")
+    word == "-" || !word.as_encoded_bytes().starts_with(b"-")
 }
 
 /// In any case, so that `False` is refused as a value and not taken for a file.

@@ -18,7 +18,8 @@ pub fn watch() -> io::Result<()> {
             snarkjet_storage::wind_down(|| drop(emulate_default_handler(signal)));
         }
     };
-    thread::Builder::new().spawn(wait).map(drop)
+    let started = thread::Builder::new().spawn(wait);
+    started.map(drop).map_err(|why| io::Error::other(format!("cannot start a thread: {why}")))
 }
 
 /// As `nohup` and a shell's background jobs arrange.

@@ -24,6 +24,11 @@ pub enum DeviceError {
 }
 
 impl DeviceError {
+    /// The fault of a `device` that fails a known-answer check.
+    pub fn wrong_answer(device: &dyn std::fmt::Display) -> Self {
+        Self::Fault(format!("{device} gives a wrong answer to a known problem"))
+    }
+
     /// The refusal of a key that takes `least` bytes however it is laid out.
     pub fn over_budget(least: u64, budget: u64) -> Self {
         let (least, budget) = (least.div_ceil(1 << 20), budget >> 20);

@@ -13,6 +13,7 @@ pub mod points;
 pub mod random;
 #[cfg(feature = "curves")]
 pub mod secret;
+pub mod threads;
 pub mod vectors;
 
 use std::pin::Pin;

@@ -37,37 +37,8 @@ pub struct Container {
 impl Container {
     /// Finds the sections of a `kind` of file.
     pub fn parse(file: InputFile, kind: Kind) -> Result<Self> {
-        let bytes: &[u8] = file.bytes();
-        if !bytes.starts_with(kind.magic()) {
-            return Err(file.wrong_kind(kind));
-        }
-        let within = |section, start: usize, len: u64| {
-            let (needed, actual) = (len.saturating_add(start as u64), bytes.len() as u64);
-            if needed > actual {
-                let problem = Problem::Truncated { needed, actual };
-                return Err(FormatError { section, ..file.error(problem) });
-            }
-            Ok(&bytes[start..needed as usize])
-        };
-
-        let header = within(None, 0, HEADER_BYTES as u64)?;
-        let (version, count) = (u32_at(header, 4), u32_at(header, 8));
-        let newest = if matches!(kind, Kind::Wtns | Kind::Zkey) { 2 } else { 1 };
-        if version > newest {
-            let cause = format!("version {version} is not supported; the newest is {newest}");
-            return Err(file.error(Problem::Unsupported(cause)));
-        }
-
-        let mut extents = Vec::new();
-        let mut offset = HEADER_BYTES;
-        for _ in 0..count {
-            let header = within(None, offset, HEADER_BYTES as u64)?;
-            let (id, start) = (u32_at(header, 0), offset + HEADER_BYTES);
-            let len = within(Some(id), start, u64_at(header, 4))?.len();
-            extents.push(Extent { id, start, len });
-            offset = start + len;
-        }
-        Ok(Self { file, version, extents })
+        let extents = extents(&file, kind)?.collect::<Result<_>>()?;
+        Ok(Self { version: u32_at(file.bytes(), 4), file, extents })
     }
 
     /// The whole file.
@@ -127,6 +98,42 @@ impl Container {
     pub fn malformed(&self, id: u32, cause: impl fmt::Display) -> FormatError {
         FormatError { section: Some(id), ..self.file.malformed(cause) }
     }
+}
+
+/// The sections of a `kind` of file in turn. Nothing that follows an error has a meaning.
+pub(crate) fn extents(
+    file: &InputFile,
+    kind: Kind,
+) -> Result<impl Iterator<Item = Result<Extent>>> {
+    let bytes: &[u8] = file.bytes();
+    if !bytes.starts_with(kind.magic()) {
+        return Err(file.wrong_kind(kind));
+    }
+    let within = move |section, start: usize, len: u64| {
+        let (needed, actual) = (len.saturating_add(start as u64), bytes.len() as u64);
+        if needed > actual {
+            let problem = Problem::Truncated { needed, actual };
+            return Err(FormatError { section, ..file.error(problem) });
+        }
+        Ok(&bytes[start..needed as usize])
+    };
+
+    let header = within(None, 0, HEADER_BYTES as u64)?;
+    let (version, count) = (u32_at(header, 4), u32_at(header, 8));
+    let newest = if matches!(kind, Kind::Wtns | Kind::Zkey) { 2 } else { 1 };
+    if version > newest {
+        let cause = format!("version {version} is not supported; the newest is {newest}");
+        return Err(file.error(Problem::Unsupported(cause)));
+    }
+
+    let mut offset = HEADER_BYTES;
+    Ok((0..count).map(move |_| {
+        let header = within(None, offset, HEADER_BYTES as u64)?;
+        let (id, start) = (u32_at(header, 0), offset + HEADER_BYTES);
+        let len = within(Some(id), start, u64_at(header, 4))?.len();
+        offset = start + len;
+        Ok(Extent { id, start, len })
+    }))
 }
 
 /// Reads the fields of one section in turn.

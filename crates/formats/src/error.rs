@@ -40,6 +40,12 @@ pub enum Problem {
         /// The file's length.
         actual: u64,
     },
+    /// It was mapped, and is no longer what it was.
+    #[error(
+        "the file was truncated or written over while in use, or its disk failed; to replace a \
+         file that is in use, rename the new one into its place"
+    )]
+    Changed,
     /// It is sound, but of a version, curve or protocol that is not supported.
     #[error("{0}")]
     Unsupported(String),

@@ -1,6 +1,7 @@
 //! A file's bytes with its name, and telling one kind of file from another.
 
 use std::fmt;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use snarkjet_storage::Bytes;
@@ -40,6 +41,23 @@ impl InputFile {
     /// The content.
     pub fn bytes(&self) -> &Bytes {
         &self.bytes
+    }
+
+    /// Refuses a mapped file that has changed since it was opened.
+    pub fn check_unchanged(&self) -> crate::Result<()> {
+        if self.bytes.has_changed() { Err(self.error(Problem::Changed)) } else { Ok(()) }
+    }
+
+    /// The outcome of `read`, which reads this file, unless the file changed under it. That is then
+    /// the error, and also takes the place of a panic at values that no longer pass their check.
+    pub fn guarding<T, E: From<FormatError>>(
+        &self,
+        read: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.check_unchanged()?;
+        let outcome = panic::catch_unwind(AssertUnwindSafe(read));
+        self.check_unchanged()?;
+        outcome.unwrap_or_else(|panic| panic::resume_unwind(panic))
     }
 
     /// An error about this file as a whole.

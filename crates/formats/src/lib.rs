@@ -19,6 +19,7 @@ pub mod solidity;
 mod span;
 pub mod sym;
 mod text;
+mod weakness;
 pub mod wtns;
 pub mod zkey;
 
@@ -29,3 +30,4 @@ pub use prime::{Prime, curve_by_name, curve_name};
 pub use progress::Progress;
 pub use provenance::{Beacon, Digest, Provenance, hex};
 pub use span::Span;
+pub use weakness::{THROWAWAY_GAMMA, Weakness};

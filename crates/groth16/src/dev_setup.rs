@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use snarkjet_algebra::{Curve, Group, coset_shift, root_of_unity, with_curve};
 use snarkjet_device::points::Points;
 use snarkjet_device::random;
+use snarkjet_formats::THROWAWAY_GAMMA;
 use snarkjet_formats::r1cs::{Constraints, R1cs};
 use snarkjet_formats::zkey::{self, KeyPoints, Query, Shape};
 use snarkjet_layout::{Packed, PackedScalar};
@@ -58,13 +59,14 @@ async fn write_key<C: Curve>(
     out: &mut dyn Write,
 ) -> Result<(), Error> {
     let draw = random::secret::<C::Fr>;
-    let (tau, alpha, beta, gamma, delta) = (draw()?, draw()?, draw()?, draw()?, draw()?);
+    let (tau, alpha, beta, delta) = (draw()?, draw()?, draw()?, draw()?);
+    let gamma = C::Fr::from(THROWAWAY_GAMMA);
     let inverse = |value: C::Fr| Zeroizing::new(value.inverse().expect("it is not 0"));
 
     let rows = lagrange_basis::<C>(shape.log_domain, *tau, C::Fr::one());
     let [u, v, mut k] = wire_polynomials::<C>(constraints, shape, &rows);
     drop(rows);
-    let (over_gamma, over_delta) = (inverse(*gamma), inverse(*delta));
+    let (over_gamma, over_delta) = (inverse(gamma), inverse(*delta));
     k.par_iter_mut().enumerate().for_each(|(wire, k)| {
         let divisor = if wire <= shape.public_signals { *over_gamma } else { *over_delta };
         *k = (*beta * u[wire] + *alpha * v[wire] + *k) * divisor;
@@ -81,7 +83,7 @@ async fn write_key<C: Curve>(
         alpha_g1: generator_times(*alpha),
         beta_g1: generator_times(*beta),
         beta_g2: generator_times(*beta),
-        gamma_g2: generator_times(*gamma),
+        gamma_g2: generator_times(gamma),
         delta_g1: generator_times(*delta),
         delta_g2: generator_times(*delta),
     };

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use snarkjet_algebra::{Curve, coset_shift, root_of_unity};
 use snarkjet_device::points::{Plan, SparseMatrix, SumOf};
-use snarkjet_formats::FormatError;
 use snarkjet_formats::zkey::{COEFFICIENTS, Coefficient, Coefficients, Query, Zkey};
+use snarkjet_formats::{FormatError, Problem};
 
 /// Fewer coefficients than this are not worth another thread.
 const SMALLEST_PART: usize = 1 << 13;
@@ -69,7 +69,8 @@ fn matrices<C: Curve>(zkey: &Zkey) -> Result<[SparseMatrix; 2], FormatError> {
         let entries: Vec<_> = parts.iter().map(|part| part.iter().filter_map(place)).collect();
         SparseMatrix::from_parts::<C, _, _>(shape.domain(), shape.wires, &entries, |value| {
             Coefficient::decode::<C>(value).ok_or_else(|| damaged("a coefficient is out of range"))
-        })
+        })?
+        .ok_or_else(|| zkey.file().error(Problem::Changed))
     };
     let (a, b) = rayon::join(|| matrix(0), || matrix(1));
     parts.par_iter().for_each(Coefficients::release);

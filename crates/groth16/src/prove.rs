@@ -30,6 +30,9 @@ pub struct Prover<C: Curve> {
     verifier: Arc<Verifier<C>>,
 }
 
+/// A proof that has been verified, and the public signals that it was verified with.
+pub type Proved<C> = (Proof<C>, Vec<<C as Curve>::Fr>);
+
 /// A part of making a proof.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -73,7 +76,7 @@ impl<C: Curve> Prover<C> {
         &self,
         witness: &[PackedScalar],
         watch: &mut dyn Watch,
-    ) -> Result<Proof<C>, Error> {
+    ) -> Result<Proved<C>, Error> {
         let proof =
             self.prove_blinded(witness, [random::secret()?, random::secret()?], watch).await;
         wipe_stack();
@@ -89,13 +92,14 @@ impl<C: Curve> Prover<C> {
         witness: &[PackedScalar],
         [t, s]: [Secret<C::Fr>; 2],
         watch: &mut dyn Watch,
-    ) -> Result<Proof<C>, Error> {
+    ) -> Result<Proved<C>, Error> {
         let key = self.verifier.key();
-        let signals = witness[1..=key.public_signals()].iter();
-        let signals: Vec<C::Fr> = signals.map(|x| x.unpack().expect("it is below r")).collect();
+        // They are read once, since a mapped witness may change at any time.
+        let signals = witness[1..=key.public_signals()].iter().map(PackedScalar::unpack);
+        let signals: Vec<C::Fr> = signals.collect::<Option<_>>().ok_or(Error::SelfCheck)?;
 
         let (verifier, s_again) = (Arc::clone(&self.verifier), s.clone());
-        let signals_loop = Aside::start(move || verifier.signals_loop(&signals));
+        let signals_loop = Aside::start(move || (verifier.signals_loop(&signals), signals));
         let delta = key.delta_g2;
         let s_delta = Aside::start(move || Secret::new(times(delta, &*s_again)));
         let mut run = self.program.start(witness, watch.stages().is_some())?;
@@ -127,9 +131,9 @@ impl<C: Curve> Prover<C> {
             return Err(Error::BadSum);
         }
         let on_curves = a.is_on_curve() && b.is_on_curve() && c.is_on_curve();
-        let holds =
-            self.verifier.accepts(a_b_loop * signals_loop.finish() * self.verifier.c_loop(c));
+        let (signals_loop, signals) = signals_loop.finish();
+        let holds = self.verifier.accepts(a_b_loop * signals_loop * self.verifier.c_loop(c));
         watch.ended(Phase::SelfCheck);
-        if on_curves && holds { Ok(Proof { a, b, c }) } else { Err(Error::SelfCheck) }
+        if on_curves && holds { Ok((Proof { a, b, c }, signals)) } else { Err(Error::SelfCheck) }
     }
 }

@@ -7,9 +7,9 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
-use tokio::time::{Instant, timeout_at};
 
 use crate::lock;
+use crate::queue::Place;
 use crate::refusal::{Reason, Refusal};
 
 /// A body has this long to arrive, and a microsecond more for each byte that has.
@@ -36,18 +36,30 @@ impl Buffer {
         Ok(Self(bytes))
     }
 
-    /// Reads `body`, which is `what` and may have `limit` bytes.
-    pub async fn read(mut body: Body, what: &str, limit: usize) -> Result<Self, Refusal> {
+    /// Reads `body`, which is `what` and may have `limit` bytes, for as long as it keeps its `place`.
+    pub async fn read(
+        mut body: Body,
+        what: &str,
+        limit: usize,
+        place: &Place,
+    ) -> Result<Self, Refusal> {
         let too_large = || Reason::TooLarge.because(format!("{what} has at most {limit} bytes"));
         let size = body.size_hint().exact().map_or(Ok(limit), usize::try_from);
         let size = size.ok().filter(|&size| size <= limit).ok_or_else(too_large)?;
-        let (mut buffer, start) = (Self::with_capacity(size)?, Instant::now());
+        let mut buffer = Self::with_capacity(size)?;
         loop {
-            let deadline = start + GRACE + Duration::from_micros(buffer.0.len() as u64);
-            let frame =
-                timeout_at(deadline, poll_fn(|cx| Pin::new(&mut body).poll_frame(cx))).await;
-            let frame = frame.map_err(|_| Reason::TooSlow.because("the body came too slowly"))?;
-            let Some(frame) = frame else { return Ok(buffer) };
+            let next = poll_fn(|cx| Pin::new(&mut body).poll_frame(cx));
+            let frame = tokio::select! {
+                biased;
+                () = place.overdue(buffer.0.len(), GRACE) => {
+                    return Err(Reason::TooSlow.because("the body came too slowly"));
+                }
+                frame = next => frame,
+            };
+            let Some(frame) = frame else {
+                place.settle();
+                return Ok(buffer);
+            };
             let frame = frame.map_err(|_| Reason::BadRequest.because("the body is cut short"))?;
             let data = frame.data_ref().map_or(&[][..], |data| data);
             if data.len() > size - buffer.0.len() {

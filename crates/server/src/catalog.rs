@@ -5,7 +5,9 @@ use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::Arc;
 use std::{fs, io};
 
-use snarkjet::{Circuit, CircuitOptions, ProvingKey};
+use snarkjet::{Circuit, ProvingKey, VerifyingKey};
+
+use crate::Config;
 
 /// Far more than the headers of a wtns file take.
 const WTNS_HEADERS: usize = 1024;
@@ -20,7 +22,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    fn open(zkey: &Path, options: &CircuitOptions) -> io::Result<Self> {
+    fn open(zkey: &Path, config: &Config) -> io::Result<Self> {
         // The name goes into metrics as it is.
         let is_plain = |name: &&str| !name.contains(|c: char| c.is_control() || "\"\\".contains(c));
         let name = zkey.file_stem().and_then(|stem| stem.to_str()).filter(is_plain);
@@ -29,16 +31,29 @@ impl Entry {
             io::Error::other(format!("{}: {rule}", zkey.display()))
         })?;
         let key = ProvingKey::open(zkey).map_err(io::Error::other)?;
-        if let Some(weakness) = key.weakness() {
+        let beside = |ending| {
+            Some(zkey.with_extension(ending)).filter(|path| path.is_symlink() || path.exists())
+        };
+        if let Some(path) = beside("vkey.json") {
+            let checked =
+                VerifyingKey::open(path).and_then(|expected| key.check_against(&expected));
+            checked.map_err(io::Error::other)?;
+        }
+        if config.is_exposed() && !config.allow_forgeable_key {
+            key.verifying_key().refuse_if_forgeable().map_err(|error| {
+                io::Error::other(format!(
+                    "{error}. Such a key is served only on loopback, or with --allow-forgeable-key"
+                ))
+            })?;
+        }
+        if let Some(weakness) = key.verifying_key().take_warning() {
             tracing::warn!("{}: {weakness}", zkey.display());
         }
-        let wasm =
-            Some(zkey.with_extension("wasm")).filter(|wasm| wasm.is_symlink() || wasm.exists());
         let open = |wasm| {
-            let circuit = Circuit::open_with(wasm, options)?;
+            let circuit = Circuit::open_with(wasm, &config.witness)?;
             circuit.check_fit(&key).map(|()| circuit)
         };
-        let circuit = wasm.map(open).transpose();
+        let circuit = beside("wasm").map(open).transpose();
         let (circuit, key_bytes) = (circuit.map_err(io::Error::other)?, zkey.metadata()?.len());
         Ok(Self { name: name.into(), key, key_bytes, circuit })
     }
@@ -56,7 +71,8 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    pub fn read(given: &Path, options: &CircuitOptions) -> io::Result<Self> {
+    pub fn read(config: &Config) -> io::Result<Self> {
+        let given = &config.folder;
         let unreadable = |error: io::Error| {
             io::Error::other(format!("{}: cannot read the folder: {error}", given.display()))
         };
@@ -65,7 +81,7 @@ impl Catalog {
         for file in fs::read_dir(&folder).map_err(unreadable)? {
             let path = file.map_err(unreadable)?.path();
             if path.extension().is_some_and(|extension| extension == "zkey") {
-                let entry = Entry::open(&path, options)?;
+                let entry = Entry::open(&path, config)?;
                 entries.insert(Arc::clone(&entry.name), Arc::new(entry));
             }
         }

@@ -14,6 +14,8 @@ pub struct Config {
     pub listen: SocketAddr,
     /// The bearer token that every route but the health checks asks for.
     pub token: Option<String>,
+    /// Whether a key for which proofs can be forged is served beyond loopback.
+    pub allow_forgeable_key: bool,
     /// Whose devices to use.
     pub backend: Backend,
     /// One GPU to use, and not all.
@@ -32,4 +34,11 @@ pub struct Config {
     pub max_json: usize,
     /// The limits of each witness.
     pub witness: CircuitOptions,
+}
+
+impl Config {
+    /// Whether other machines may be able to reach the server.
+    pub fn is_exposed(&self) -> bool {
+        !self.listen.ip().to_canonical().is_loopback()
+    }
 }

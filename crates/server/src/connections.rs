@@ -2,10 +2,12 @@
 
 use std::io;
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
@@ -13,74 +15,88 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use zeroize::Zeroizing;
 
+use crate::queue::Queue;
+use crate::seats::{Seat, Seats};
+use crate::signals::StopSignals;
+
 /// How long a connection may go without a whole header. Load balancers give up after a minute.
 const IDLE: Duration = Duration::from_secs(75);
 /// How long the rest of a refused body is waited for: between two pieces, and in all.
 const LINGER: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(15)];
-
-/// The signals that ask a process to stop. They are caught from when this is made.
-pub struct StopSignals {
-    #[cfg(unix)]
-    signals: [tokio::signal::unix::Signal; 2],
-}
-
-#[cfg(unix)]
-impl StopSignals {
-    pub fn new() -> io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self { signals: [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?] })
-    }
-
-    async fn next(&mut self) {
-        let [terminate, interrupt] = &mut self.signals;
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    }
-}
-
-#[cfg(not(unix))]
-impl StopSignals {
-    pub fn new() -> io::Result<Self> {
-        Ok(Self {})
-    }
-
-    async fn next(&mut self) {
-        let _ = tokio::signal::ctrl_c().await;
-    }
-}
+/// How long a shutdown waits for a client: for its header, a body that lags, or to take its answer.
+const LAST_CALL: Duration = Duration::from_secs(3);
+/// How often that is looked at, and how long a failure to accept is given to pass.
+const PAUSE: Duration = Duration::from_millis(100);
 
 /// Serves until a signal, then waits for the requests that have begun or for a second signal.
-pub async fn serve(listener: TcpListener, router: Router, mut stop: StopSignals) -> io::Result<()> {
+pub async fn serve(
+    listener: TcpListener,
+    router: Router,
+    seats: Arc<Seats>,
+    queue: &Queue,
+    mut stop: StopSignals,
+) -> io::Result<()> {
     let draining = watch::Sender::new(());
     loop {
-        tokio::select! {
+        let (stream, seat) = tokio::select! {
             () = stop.next() => break,
-            accepted = listener.accept() => match accepted {
-                Ok((stream, _)) => drop(tokio::spawn(attend(stream, router.clone(), draining.subscribe()))),
-                // Most likely every file descriptor is in use.
-                Err(error) => {
-                    tracing::warn!("cannot accept a connection: {error}");
-                    sleep(Duration::from_millis(250)).await;
-                }
-            },
-        }
+            accepted = accept(&listener, &seats) => accepted,
+        };
+        let (router, draining) = (router.clone(), draining.subscribe());
+        tokio::spawn(async move {
+            tokio::select! {
+                biased;
+                () = attend(stream, router, &seat, draining) => {}
+                () = seat.lost() => {}
+            }
+        });
     }
     drop(listener);
     draining.send_replace(());
+    let hurry = async {
+        sleep(LAST_CALL).await;
+        while !draining.is_closed() {
+            queue.displace_lagging(LAST_CALL);
+            while seats.evict_idle_for(LAST_CALL) {}
+            sleep(PAUSE).await;
+        }
+    };
     tokio::select! {
         () = draining.closed() => Ok(()),
+        () = hurry => Ok(()),
         () = stop.next() => Err(io::Error::other("stopped by a second signal, with requests under way")),
     }
 }
 
-async fn attend(mut stream: TcpStream, router: Router, mut draining: watch::Receiver<()>) {
+async fn accept(listener: &TcpListener, seats: &Arc<Seats>) -> (TcpStream, Arc<Seat>) {
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => return (stream, Arc::new(seats.take().await)),
+            // Most likely every file descriptor is in use.
+            Err(_) if seats.evict_idle_for(Duration::ZERO) => sleep(Duration::from_millis(1)).await,
+            Err(error) => {
+                tracing::warn!("cannot accept a connection: {error}");
+                sleep(PAUSE).await;
+            }
+        }
+    }
+}
+
+async fn attend(
+    mut stream: TcpStream,
+    router: Router,
+    seat: &Arc<Seat>,
+    mut draining: watch::Receiver<()>,
+) {
     let _ = stream.set_nodelay(true);
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(IDLE);
     {
-        let service = TowerToHyperService::new(router);
+        let (routes, seat) = (TowerToHyperService::new(router), Arc::clone(seat));
+        let service = service_fn(move |request| {
+            let (busy, answer) = (seat.occupy(), routes.call(request));
+            async move { (answer.await, busy).0 }
+        });
         let mut connection = pin!(http.serve_connection(TokioIo::new(&mut stream), service));
         tokio::select! {
             // A request that has arrived by now is answered.

@@ -138,6 +138,8 @@ impl Device {
         match self.try_load(entry) {
             Ok(key) if self.shortfall(&key) == 0 || is_first => drop(self.keep(key)),
             Ok(_) => {}
+            // The other keys can be served all the same.
+            Err(error) if error.kind() == ErrorKind::Io => tracing::warn!("{error}"),
             Err(error) if error.kind() != ErrorKind::OutOfMemory => return Err(error),
             Err(error) if is_first => tracing::warn!("{} does not fit: {error}", entry.name),
             Err(_) => {}

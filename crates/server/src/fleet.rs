@@ -89,6 +89,7 @@ mod tests {
             folder: concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/invoice").into(),
             listen: ([127, 0, 0, 1], 0).into(),
             token: None,
+            allow_forgeable_key: false,
             backend: Backend::Cpu,
             device: None,
             cpu_devices: NonZeroUsize::new(2).unwrap(),
@@ -99,7 +100,7 @@ mod tests {
             max_json: 0,
             witness: CircuitOptions::new(),
         };
-        let catalog = Catalog::read(&config.folder, &config.witness).unwrap();
+        let catalog = Catalog::read(&config).unwrap();
         let entry = catalog.entries().next().unwrap();
         let fleet = Arc::new(Fleet::new(Device::all(&config, &Arc::new(Metrics::new())).unwrap()));
 

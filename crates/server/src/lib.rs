@@ -12,43 +12,72 @@ mod connections;
 mod device;
 mod fleet;
 mod metrics;
+mod queue;
 mod refusal;
 mod routes;
+mod seats;
 mod service;
+mod signals;
+mod turns;
 
-use std::io;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::num::NonZeroUsize;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Duration;
+use std::{io, thread};
 
 pub use config::Config;
+use seats::Seats;
 use service::Service;
 use tokio::net::TcpListener;
 
 /// Serves until SIGTERM or SIGINT, and then finishes the requests that have begun.
 ///
 /// `listening` is told the address as soon as it is bound. The keys are loaded after that.
-pub fn serve(config: Config, listening: impl FnOnce(SocketAddr)) -> io::Result<()> {
+pub fn serve(mut config: Config, listening: impl FnOnce(SocketAddr)) -> io::Result<()> {
+    let seats = Arc::new(Seats::new());
+    // Requests cannot be turned off their connections, so some must be left for health checks.
+    let most = NonZeroUsize::new(seats.count / 4 * 3).unwrap_or(NonZeroUsize::MIN);
+    if config.queue > most {
+        tracing::warn!("the queue has only {most} places, as `ulimit -n` allows no more");
+        config.queue = most;
+    }
     let (address, service) = (config.listen, Arc::new(Service::new(config)?));
-    let mut runtime = tokio::runtime::Builder::new_multi_thread();
-    let runtime = runtime.worker_threads(rayon::current_num_threads()).enable_all().build()?;
+    let runtime = start_runtime(rayon::current_num_threads())?;
     let outcome = runtime.block_on(async {
         let listener = TcpListener::bind(address).await.map_err(|error| {
             io::Error::new(error.kind(), format!("cannot listen on {address}: {error}"))
         })?;
-        let signals = connections::StopSignals::new()?;
+        let signals = signals::StopSignals::new()?;
         listening(listener.local_addr()?);
         let router = routes::router(Arc::clone(&service));
+        let queue = Arc::clone(&service.queue);
         let warming = tokio::task::spawn_blocking(move || service.warm_up());
         let warming = async { warming.await?.map_err(io::Error::other) };
         tokio::select! {
             Err(error) = warming => Err(error),
-            drained = connections::serve(listener, router, signals) => drained,
+            drained = connections::serve(listener, router, seats, &queue, signals) => drained,
         }
     });
     // What still runs has no client, but the driver should not be unloaded in the middle of it.
     runtime.shutdown_timeout(Duration::from_secs(5));
     outcome
+}
+
+/// tokio panics or hangs unless its workers and one thread for blocking can start, so that is tried
+/// first. The latter is then kept, and does the work of any later one that cannot start.
+fn start_runtime(workers: usize) -> io::Result<tokio::runtime::Runtime> {
+    let gate = RwLock::new(());
+    let trial = thread::scope(|scope| {
+        let closed = gate.write();
+        let start = |_| thread::Builder::new().spawn_scoped(scope, || drop(gate.read()));
+        let started = (0..=workers).map(start).collect::<io::Result<Vec<_>>>();
+        drop(closed);
+        started.map(|all| all.into_iter().for_each(|thread| drop(thread.join())))
+    });
+    trial.map_err(|why| io::Error::other(format!("cannot start the server's threads: {why}")))?;
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    runtime.worker_threads(workers).thread_keep_alive(Duration::MAX).enable_all().build()
 }
 
 /// Locks a mutex whose data stays valid even if a holder panicked.

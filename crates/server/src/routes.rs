@@ -17,7 +17,7 @@ use subtle::ConstantTimeEq;
 use crate::catalog::Entry;
 use crate::metrics;
 use crate::refusal::{Reason, Refusal, json_response};
-use crate::service::{Posted, Service};
+use crate::service::{Posted, Proved, Service};
 
 type Shared = State<Arc<Service>>;
 type Answer = Result<Response, Refusal>;
@@ -88,9 +88,15 @@ async fn vkey(Named(entry): Named) -> Response {
 
 async fn prove(service: Shared, Named(entry): Named, headers: HeaderMap, body: Body) -> Answer {
     let answer = async {
-        let (proof, signals) = service.prove(&entry, posted(&headers)?, body).await?;
-        let (proof, signals) = (proof.to_json(), signals.to_json());
-        Ok(format!(r#"{{"proof":{proof},"publicSignals":{signals}}}"#).replace([' ', '\n'], ""))
+        let Proved { proof, signals, warnings } =
+            service.prove(&entry, posted(&headers)?, body).await?;
+        let proof: Value = serde_json::from_str(&proof.to_json()).expect("a proof is JSON");
+        let mut answer = json!({"proof": proof, "publicSignals": signals.to_decimals()});
+        if !warnings.is_empty() {
+            answer["warnings"] =
+                warnings.iter().map(|it| service.catalog.without_folder(it)).collect();
+        }
+        Ok(answer.to_string())
     };
     conclude(&service, &entry, "prove", answer.await)
 }

@@ -1,15 +1,15 @@
 //! The way of a request from its body to its result.
 
-use std::collections::HashMap;
-use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
+use std::{io, thread};
 
 use axum::body::Body;
+use serde::Deserialize;
 use serde_json::value::RawValue;
-use snarkjet::{Input, Proof, PublicSignals, Rejection, Witness};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
+use snarkjet::{Cancellation, Input, Notice, Proof, PublicSignals, Rejection, Witness};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::Config;
 use crate::body::Buffer;
@@ -17,7 +17,9 @@ use crate::catalog::{Catalog, Entry};
 use crate::device::Device;
 use crate::fleet::Fleet;
 use crate::metrics::Metrics;
+use crate::queue::{Place, Queue};
 use crate::refusal::{Reason, Refusal};
+use crate::turns::{Turns, take_turn};
 
 /// What the body of a request for a proof holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,29 +28,65 @@ pub enum Posted {
     Wtns,
 }
 
+pub struct Proved {
+    pub proof: Proof,
+    pub signals: PublicSignals,
+    /// What was odd about the input.
+    pub warnings: Vec<String>,
+}
+
+/// The body of a request to verify.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Claim<'a> {
+    #[serde(borrow)]
+    proof: &'a RawValue,
+    #[serde(borrow)]
+    public_signals: &'a RawValue,
+}
+
+/// A witness on its way to a device.
+struct Ready {
+    witness: Witness,
+    warnings: Vec<String>,
+    /// The turn that it was calculated in.
+    turn: Option<OwnedSemaphorePermit>,
+}
+
+/// Cancels a witness when its request is dropped, as happens when the client leaves.
+#[derive(Default)]
+struct CancelOnDrop(Cancellation);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
 pub struct Service {
     pub config: Config,
     pub catalog: Catalog,
     pub fleet: Arc<Fleet>,
     pub metrics: Arc<Metrics>,
+    pub queue: Arc<Queue>,
     is_warm: AtomicBool,
-    places: Semaphore,
     /// Turns on the CPU. Slow witnesses do not hold up verifying.
-    calculating: Arc<Semaphore>,
+    calculating: Turns,
     verifying: Arc<Semaphore>,
 }
 
 impl Service {
     pub fn new(config: Config) -> io::Result<Self> {
-        let (metrics, threads) = (Arc::new(Metrics::new()), rayon::current_num_threads());
+        let (metrics, catalog) = (Arc::new(Metrics::new()), Catalog::read(&config)?);
+        let threads = rayon::current_num_threads();
         Ok(Self {
-            catalog: Catalog::read(&config.folder, &config.witness)?,
+            calculating: Turns::new(catalog.entries().map(|it| Arc::clone(&it.name)), threads),
+            verifying: Arc::new(Semaphore::new(threads)),
+            catalog,
             fleet: Arc::new(Fleet::new(Device::all(&config, &metrics)?)),
             metrics,
+            queue: Arc::new(Queue::new(config.queue.get())),
             is_warm: AtomicBool::new(false),
-            places: Semaphore::new(config.queue.get()),
-            calculating: Arc::new(Semaphore::new(threads)),
-            verifying: Arc::new(Semaphore::new(threads)),
             config,
         })
     }
@@ -56,13 +94,14 @@ impl Service {
     /// Traces the circuits while each device loads the keys that fit it.
     pub fn warm_up(&self) -> snarkjet::Result<()> {
         let entries = || self.catalog.entries();
-        std::thread::scope(|scope| {
-            let devices = self.fleet.devices.iter();
-            let loads = Vec::from_iter(
-                devices.map(|on| scope.spawn(move || entries().try_for_each(|it| on.preload(it)))),
-            );
+        let load = |on: &Device| entries().try_for_each(|entry| on.preload(entry));
+        thread::scope(|scope| {
+            let start = |on| (on, thread::Builder::new().spawn_scoped(scope, move || load(on)));
+            let loads = Vec::from_iter(self.fleet.devices.iter().map(start));
             entries().filter_map(|entry| entry.circuit.as_ref()).for_each(|it| it.prepare());
-            loads.into_iter().try_for_each(|load| load.join().expect("loading does not panic"))
+            loads.into_iter().try_for_each(|(on, thread)| {
+                thread.map_or_else(|_| load(on), |it| it.join().expect("loading does not panic"))
+            })
         })?;
         self.is_warm.store(true, Ordering::Relaxed);
         Ok(())
@@ -73,9 +112,8 @@ impl Service {
     }
 
     pub fn metrics_text(&self) -> String {
-        let capacity = self.config.queue.get();
-        self.metrics.queue_capacity.set(capacity as i64);
-        self.metrics.queued.set((capacity - self.places.available_permits()) as i64);
+        self.metrics.queue_capacity.set(self.queue.capacity as i64);
+        self.metrics.queued.set(self.queue.len() as i64);
         self.fleet.devices.iter().for_each(Device::report);
         self.metrics.to_text()
     }
@@ -85,25 +123,25 @@ impl Service {
         entry: &Arc<Entry>,
         posted: Posted,
         body: Body,
-    ) -> Result<(Proof, PublicSignals), Refusal> {
-        let _place = self.take_place()?;
-        let (witness, turn) = match posted {
-            Posted::Input => {
-                self.calculate(entry, body).await.map(|(it, turn)| (it, Some(turn)))?
-            }
+    ) -> Result<Proved, Refusal> {
+        let place = Arc::new(self.queue.enter(&entry.name).await?);
+        let Ready { witness, warnings, turn } = match posted {
+            Posted::Input => self.calculate(entry, body, &place).await?,
             Posted::Wtns => {
-                let wtns = Buffer::read(body, "a wtns for this key", entry.largest_wtns()).await?;
-                (off_thread(move || Ok(Witness::from_owner(wtns)?)).await?, None)
+                let limit = entry.largest_wtns();
+                let wtns = Buffer::read(body, "a wtns for this key", limit, &place).await?;
+                let witness = off_thread(&place, move || Ok(Witness::from_owner(wtns)?)).await?;
+                Ready { witness, warnings: Vec::new(), turn: None }
             }
         };
         // The turn is kept until now, so that witnesses do not pile up before a slower device.
         let (slot, entry) = (self.fleet.slot(entry).await?, Arc::clone(entry));
         drop(turn);
-        off_thread(move || {
-            let proof = slot.device().prove(&entry, &witness);
+        off_thread(&place, move || {
+            let proved = slot.device().prove(&entry, &witness);
             // The device need not wait while the witness is wiped.
             drop(slot);
-            proof
+            proved.map(|(proof, signals)| Proved { proof, signals, warnings })
         })
         .await
     }
@@ -113,62 +151,59 @@ impl Service {
         entry: &Entry,
         body: Body,
     ) -> Result<Result<(), Rejection>, Refusal> {
-        let _place = self.take_place()?;
-        let json = Buffer::read(body, "a JSON body", self.config.max_json).await?;
+        let place = Arc::new(self.queue.enter(&entry.name).await?);
+        let json = Buffer::read(body, "a JSON body", self.config.max_json, &place).await?;
         let (turn, key) = (take_turn(&self.verifying).await, entry.key.verifying_key().clone());
-        off_thread(move || {
+        off_thread(&place, move || {
             let _turn = turn;
-            let members: HashMap<String, &RawValue> =
-                serde_json::from_slice(json.as_ref()).unwrap_or_default();
-            let member = |name: &str| {
-                let shape = "the body must be a JSON object with `proof` and `publicSignals`";
-                members.get(name).map(|raw| raw.get()).ok_or(Reason::BadInput.because(shape))
-            };
-            let proof = Proof::from_bytes(member("proof")?)?;
-            Ok(key.verify(&PublicSignals::from_bytes(member("publicSignals")?)?, &proof))
+            let shape = "the body must be a JSON object with `proof` and `publicSignals`";
+            let claim = serde_json::from_slice(json.as_ref());
+            let Claim { proof, public_signals } =
+                claim.map_err(|_| Reason::BadInput.because(shape))?;
+            Ok(key.verify_json(public_signals.get().as_bytes(), proof.get().as_bytes())?)
         })
         .await
     }
 
-    /// The witness for the input in `body`, and the turn on the CPU that it was calculated in.
+    /// The witness for the input in `body`.
     async fn calculate(
         &self,
         entry: &Entry,
         body: Body,
-    ) -> Result<(Witness, OwnedSemaphorePermit), Refusal> {
+        place: &Arc<Place>,
+    ) -> Result<Ready, Refusal> {
         let circuit = entry.circuit.clone().ok_or_else(|| {
             let advice = "post a wtns as application/octet-stream";
             Reason::WrongMediaType.because(format!("there is no {}.wasm; {advice}", entry.name))
         })?;
-        let json = Buffer::read(body, "a JSON body", self.config.max_json).await?;
+        let json = Buffer::read(body, "a JSON body", self.config.max_json, place).await?;
         let label = [("circuit", entry.name.to_string())];
         let seconds = self.metrics.witness_seconds.get_or_create(&label).clone();
-        let turn = take_turn(&self.calculating).await;
-        off_thread(move || {
-            let start = Instant::now();
-            // Warnings quote the input's names, and a circuit's log may show its values.
-            let witness = circuit.witness_with(&Input::from_json(json.as_ref()), drop)?;
+        let turn = self.calculating.take(&entry.name).await;
+        let client = CancelOnDrop::default();
+        let cancellation = client.0.clone();
+        off_thread(place, move || {
+            let (start, input) = (Instant::now(), Input::from_json(json.as_ref()));
+            let mut warnings = Vec::new();
+            // A circuit's log may show its values, and warnings are for the client alone.
+            let witness = circuit.witness_cancellable(&input, &cancellation, |notice| {
+                if let Notice::Warning(text) = notice {
+                    warnings.push(text);
+                }
+            })?;
             seconds.observe(start.elapsed().as_secs_f64());
-            Ok((witness, turn))
+            Ok(Ready { witness, warnings, turn: Some(turn) })
         })
         .await
     }
-
-    fn take_place(&self) -> Result<SemaphorePermit<'_>, Refusal> {
-        self.places.try_acquire().map_err(|_| {
-            Reason::QueueFull.because(format!("{} requests are under way", self.config.queue))
-        })
-    }
 }
 
-async fn take_turn(turns: &Arc<Semaphore>) -> OwnedSemaphorePermit {
-    Arc::clone(turns).acquire_owned().await.expect("it stays open")
-}
-
-/// Runs `work` where it may block. It runs to its end, even if its client leaves.
+/// Runs `work` where it may block. It keeps its `place` until it ends, even if its client leaves.
 async fn off_thread<T: Send + 'static>(
+    place: &Arc<Place>,
     work: impl FnOnce() -> Result<T, Refusal> + Send + 'static,
 ) -> Result<T, Refusal> {
-    let done = tokio::task::spawn_blocking(work).await;
+    let place = Arc::clone(place);
+    let done = tokio::task::spawn_blocking(move || (work(), place).0).await;
     done.unwrap_or_else(|_| Err(Reason::Internal.because("the server has a bug; see its log")))
 }

@@ -18,7 +18,7 @@ pub struct Error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The operating system refused: a file cannot be read or written, say.
+    /// A file cannot be read or written, or changed while in use, or a thread cannot start.
     Io,
     /// A file is cut short, damaged, or of another kind or version.
     Format,
@@ -35,6 +35,8 @@ pub enum ErrorKind {
     /// The proof did not verify and was withheld: the witness is wrong, the key is stale or
     /// damaged, or the hardware is faulty.
     SelfCheck,
+    /// Proofs can be forged for the key, so it must not reach production.
+    Forgeable,
     /// The backend that was asked for is not installed.
     Unavailable,
     /// The work does not fit the device's memory.
@@ -86,7 +88,8 @@ impl From<DeviceError> for Error {
 #[doc(hidden)]
 impl From<snarkjet_formats::FormatError> for Error {
     fn from(error: snarkjet_formats::FormatError) -> Self {
-        let unreadable = matches!(error.problem, snarkjet_formats::Problem::Unreadable(_));
+        use snarkjet_formats::Problem;
+        let unreadable = matches!(error.problem, Problem::Unreadable(_) | Problem::Changed);
         Self::new(if unreadable { ErrorKind::Io } else { ErrorKind::Format }, error)
     }
 }

@@ -2,16 +2,17 @@
 
 use std::io::Write;
 
-use ark_ff::One;
+use ark_ff::{One, Zero};
 use snarkjet_algebra::{Curve, CurveId, Group, with_curve};
 use snarkjet_formats::bellman::{self, ARRAYS, Parameters};
 use snarkjet_formats::encoding::Encoding::Uncompressed;
 use snarkjet_formats::zkey::{self, KeyPoints, Query, Zkey};
-use snarkjet_formats::{InputFile, Provenance, Span};
+use snarkjet_formats::{G2Affine, InputFile, Provenance, Span};
 use snarkjet_storage::Output;
 
-use super::audit::Quotient;
+use super::audit::{Quotient, combinations, is_divided};
 use super::contribute::{Hashes, Step};
+use super::verify::check_contributions;
 use crate::engine::just_written;
 use crate::error::{refuse, require};
 use crate::streaming::copy;
@@ -101,7 +102,7 @@ fn contribute_on<C: Curve>(
 
 /// Writes `key` with the contributions that `file` adds to it, each called `name`.
 ///
-/// The new points are validated. Their equations are left to `zkey verify`.
+/// It checks all that `file` changes, so the result verifies if `key` does.
 pub fn import_bellman(
     engine: &Engine<'_>,
     key: &Zkey,
@@ -146,21 +147,25 @@ fn import_on<C: Curve>(
         ..record.clone()
     };
     transcript.contributions.extend(all[known..].iter().map(named));
+    let (before, KeyPoints { delta_g1, delta_g2, .. }) = (key.key_points()?, parameters.points);
+    require!(
+        parameters.points == KeyPoints { delta_g1, delta_g2, ..before },
+        "{new} changes alpha, beta or gamma of {old}, which no contribution does"
+    );
+    check_contributions(engine, new, &transcript, known, &parameters.points)?;
 
     let (powers, l) = (
         decode(engine, file, &parameters, Query::H)?,
         decode(engine, file, &parameters, Query::L)?,
     );
     let (quotient, one, group) = (Quotient::<C>::new(shape.log_domain), C::Fr::one(), C::G1::ID);
-    engine.begin("Shifting H", [&powers, &l]);
-    engine.stream(&l, |_, part| engine.validate(part))?;
+    check_division::<C>(engine, key, new, [&powers, &l], [before.delta_g2, delta_g2])?;
+    engine.begin("Shifting H", [&powers]);
     let shifted = engine.spool("scratch", group, |out| {
         engine.scale::<C::G1>(&powers, &(one / quotient.scale), &(one / quotient.shift), out)
     })?;
 
-    let KeyPoints { delta_g1, delta_g2, .. } = parameters.points;
-    let mut container =
-        KeyPoints::<C> { delta_g1, delta_g2, ..key.key_points()? }.begin_file(&shape, out)?;
+    let mut container = parameters.points.begin_file(&shape, out)?;
     for id in [Query::Ic as u32, zkey::COEFFICIENTS] {
         container.copy(id, &key.container().section(id)?)?;
     }
@@ -186,6 +191,37 @@ fn import_on<C: Curve>(
     }
     container.section(zkey::CONTRIBUTIONS, &transcript.section())?;
     Ok(container.finish().map(drop)?)
+}
+
+/// Validates the `powers` and `l` of the file called `new`, and checks that they are those of `key`
+/// divided by what its delta was multiplied by.
+fn check_division<C: Curve>(
+    engine: &Engine<'_>,
+    key: &Zkey,
+    new: &str,
+    [powers, l]: [&Span; 2],
+    deltas: [G2Affine<C>; 2],
+) -> Result<()> {
+    let (old, old_l, old_h) = (key.file().name(), key.span(Query::L), key.span(Query::H));
+    // Both sums are infinity if there is no private wire, or if tau is 1.
+    let holds = |sums: [_; 2]| sums.iter().all(Zero::is_zero) || is_divided::<C>(sums, deltas);
+    engine.begin("Checking the points", [&old_l, &old_l, l, &old_h, powers]);
+    engine.stream(&old_l, |_, part| engine.validate(part))?;
+    require!(
+        holds(combinations::<C>(engine, &[old_l], std::slice::from_ref(l))?),
+        "{new}: its L points do not follow from those of {old} and its delta"
+    );
+    let z = weights::fresh()?;
+    let sums = [
+        Quotient::<C>::new(key.shape().log_domain).sum_of_powers(engine, &old_h, z)?,
+        engine.weighted_sum::<C::G1>(
+            powers,
+            Points::Unchecked,
+            &weights::powers(C::Fr::one(), z),
+        )?,
+    ];
+    require!(holds(sums), "{new}: its H points do not follow from those of {old} and its delta");
+    Ok(())
 }
 
 /// The packed form of H or L.

@@ -16,7 +16,7 @@ use crate::transform::Fold;
 use crate::{Engine, Result};
 
 /// From this size of domain, snarkjs hashes one more point than it counts.
-const LOG_DOMAIN_WITH_EXTRA_POINT: u32 = 15;
+pub(super) const LOG_DOMAIN_WITH_EXTRA_POINT: u32 = 15;
 
 /// The hash of a key with these `single` points, `ic`, and as its `rest` L, A, B in G1 and B in G2.
 pub(super) fn circuit_hash<C: Curve>(

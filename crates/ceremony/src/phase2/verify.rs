@@ -1,15 +1,16 @@
 //! Verifying a key against its circuit, or against the circuit's first key.
 
-use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
+use ark_ec::short_weierstrass::SWCurveConfig;
 use ark_ff::{One, Zero};
 use snarkjet_algebra::{Curve, with_curve};
 use snarkjet_formats::ptau::{Ptau, Series};
 use snarkjet_formats::r1cs::R1cs;
 use snarkjet_formats::zkey::{KeyPoints, Query, Shape, Transcript, Zkey};
-use snarkjet_formats::{Digest, InputFile, Provenance};
+use snarkjet_formats::{Digest, InputFile, Provenance, Weakness};
 use snarkjet_storage::{Bytes, Output};
 
 use super::audit::{Quotient, combinations, is_divided};
+use super::circuit_hash::LOG_DOMAIN_WITH_EXTRA_POINT;
 use super::contribute::{contribution_hash, history};
 use super::setup::{refuse_unsuited, setup};
 use crate::contributor::of_recorded_beacon;
@@ -25,6 +26,8 @@ pub struct Verified {
     pub circuit_hash: Digest,
     /// Each contribution's name, beacon and hash, oldest first.
     pub contributions: Vec<(Provenance, Digest)>,
+    /// Why proofs can be forged for it all the same.
+    pub weakness: Option<Weakness>,
 }
 
 /// Checks that `key` comes from `circuit` and `ptau`. It does not verify `ptau`.
@@ -50,10 +53,7 @@ pub fn verify(engine: &Engine<'_>, first: &Zkey, ptau: &Ptau, key: &Zkey) -> Res
 
 fn check_shape(origin: &str, expected: Shape, key: &Zkey) -> Result<()> {
     let name = key.file().name();
-    require!(
-        !key.is_throwaway(),
-        "{name} is a throwaway key from `groth16 dev-setup`, with no ceremony behind it"
-    );
+    require!(!key.is_throwaway(), "{name} comes from no ptau: {}", Weakness::Throwaway);
     let describe = |shape: Shape| {
         let Shape { curve, wires, public_signals, log_domain } = shape;
         format!("{wires} wires, {public_signals} public signals and 2^{log_domain} rows on {curve}")
@@ -91,17 +91,19 @@ fn verify_on<C: Curve>(
             "{name} is damaged or for another circuit: its section {id} differs from that of {origin}"
         );
     }
+    let hint = match key.shape().log_domain {
+        LOG_DOMAIN_WITH_EXTRA_POINT.. => {
+            "; from 2^15 rows on, the hash depends on the size of the ptau, so give the one that \
+             the key was set up with"
+        }
+        _ => "",
+    };
     require!(
         transcript.circuit_hash == first.transcript::<C>()?.circuit_hash,
-        "{name} has another circuit hash than {origin}; from 2^15 rows on, the hash depends on the \
-         size of the ptau, so give the one that the key was set up with"
+        "{name} has another circuit hash than {origin}{hint}"
     );
 
-    let delta_g1 = check_contributions(engine, name, &transcript)?;
-    require!(
-        points.delta_g1 == delta_g1 && same_ratio::<C>([g1, delta_g1], [g2, points.delta_g2]),
-        "{name}: its delta is not that of its last contribution"
-    );
+    check_contributions(engine, name, &transcript, 0, &points)?;
 
     let (first_l, l, h) = (first.span(Query::L), key.span(Query::L), key.span(Query::H));
     let (domain, powers) = (h.count(), ptau.powers(Series::TauG1)?);
@@ -127,17 +129,25 @@ fn verify_on<C: Curve>(
     let each = transcript.contributions.iter();
     let contributions =
         each.map(|record| (record.provenance.clone(), contribution_hash(record))).collect();
-    Ok(Verified { circuit_hash: transcript.circuit_hash, contributions })
+    let weakness = match ptau.has_secret_contribution()? {
+        true => key.verification_key::<C>()?.weakness(),
+        false => Some(Weakness::PublicPowersOfTau),
+    };
+    Ok(Verified { circuit_hash: transcript.circuit_hash, contributions, weakness })
 }
 
-/// Follows delta from the generator through every record.
-fn check_contributions<C: Curve>(
+/// Follows delta through the records after the first `trusted`, to that of `points`.
+pub(super) fn check_contributions<C: Curve>(
     engine: &Engine<'_>,
     file: &str,
     transcript: &Transcript<C>,
-) -> Result<Affine<C::G1>> {
-    let (mut delta, mut earlier) = (C::G1::GENERATOR, history(transcript, 0));
-    for (index, record) in transcript.contributions.iter().enumerate() {
+    trusted: usize,
+    points: &KeyPoints<C>,
+) -> Result<()> {
+    let (g1, g2) = (C::G1::GENERATOR, C::G2::GENERATOR);
+    let mut delta = transcript.contributions[..trusted].last().map_or(g1, |last| last.delta_g1);
+    let mut earlier = history(transcript, trusted);
+    for (index, record) in transcript.contributions.iter().enumerate().skip(trusted) {
         let (name, key) = (format!("{file}, contribution #{}", index + 1), &record.key);
         require!(
             knowledge::binding(key, &earlier) == record.transcript_hash,
@@ -163,7 +173,11 @@ fn check_contributions<C: Curve>(
         delta = record.delta_g1;
         earlier.update(&record.public_part());
     }
-    Ok(delta)
+    require!(
+        points.delta_g1 == delta && same_ratio::<C>([g1, delta], [g2, points.delta_g2]),
+        "{file}: its delta is not that of its last contribution"
+    );
+    Ok(())
 }
 
 fn same_bytes(one: &Bytes, other: &Bytes) -> bool {

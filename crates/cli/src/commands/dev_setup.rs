@@ -6,9 +6,9 @@ use pollster::block_on;
 use snarkjet::Weakness;
 use snarkjet_cpu::Cpu;
 use snarkjet_device::points::Points;
+use snarkjet_formats::Progress;
 use snarkjet_formats::r1cs::R1cs;
 use snarkjet_formats::zkey::{Query, Shape};
-use snarkjet_formats::{InputFile, Progress};
 use snarkjet_groth16::{DevSetup, Error};
 
 use crate::args::Args;
@@ -32,12 +32,12 @@ pub const DEV_SETUP: Command = Command {
 const SECONDS_PER_WIRE: f64 = 25e-6;
 
 fn run(args: &Args) -> Outcome {
-    let circuit = R1cs::parse(InputFile::open(args.path(0))?)?;
+    let circuit = R1cs::parse(files::open(args.path(0))?)?;
     let start = || {
         let [zkey] = files::outputs([args.path(1)], &[args.path(0)])?;
         Ok(zkey)
     };
-    write_key(args, &circuit, true, start)?.publish()?;
+    files::publish([write_key(args, &circuit, true, start)?])?;
     output::weakness(args.path(1), Some(Weakness::Throwaway));
     Ok(())
 }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use snarkjet::{
     Backend, Input, Proof, Prover, ProverOptions, ProvingKey, PublicSignals, VerifyingKey, Witness,
 };
+use snarkjet_device::threads;
 use snarkjet_storage::Output;
 
 use super::witness;
@@ -16,8 +17,7 @@ use crate::command::{Command, Group, Opt};
 use crate::failure::{Failure, Outcome};
 use crate::{files, hardware, options, output};
 
-const VKEY: Opt =
-    Opt::value("vkey", "FILE", "Check the proof against this key, not the zkey's own");
+const VKEY: Opt = Opt::value("vkey", "FILE", "Refuse the zkey unless this is its verification key");
 
 /// The last is only for `fullprove`.
 const OPTIONS: &[Opt] = &[
@@ -73,16 +73,15 @@ fn fullprove(args: &Args) -> Outcome {
     let job = Job::new(args, 2)?;
     let (input, circuit) = (Input::open(args.path(0))?, witness::open_circuit(args, 1)?);
     let outputs = job.outputs(3)?;
-    let (prover, witness) = std::thread::scope(|scope| {
-        let loading = scope.spawn(|| job.load());
+    let calculate = || {
         let (witness, calculating) = timed(move || witness::calculate(&circuit, &input));
         // Said at once, since a GPU's first kernels may take a while yet.
         let witness = witness.map_err(output::error).map_err(|()| Failure::Rejected)?;
         job.report("calculating the witness", calculating);
-        let prover = loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        Ok::<_, Failure>((prover, witness))
-    })?;
-    job.finish(prover, &witness, outputs)
+        Ok::<_, Failure>(witness)
+    };
+    let (witness, prover) = threads::both(calculate, || job.load());
+    job.finish(prover, &witness?, outputs)
 }
 
 /// One proof with one key.
@@ -101,7 +100,6 @@ impl<'a> Job<'a> {
         if let Some(path) = args.file(&VKEY) {
             options = options.verifying_key(VerifyingKey::open(path)?);
         }
-        output::weakness(args.path(key_index), key.weakness());
         Ok(Self { args, key, options, compact: false })
     }
 

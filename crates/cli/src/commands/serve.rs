@@ -42,6 +42,7 @@ pub const SERVE: Command = Command {
         LISTEN,
         TOKEN_FILE,
         NO_AUTH,
+        options::ALLOW_FORGEABLE_KEY,
         QUEUE,
         MAX_JSON,
         WITNESS_TIME,
@@ -58,18 +59,12 @@ pub const SERVE: Command = Command {
 
 fn run(args: &Args) -> Outcome {
     let listen = args.value(&LISTEN)?.unwrap_or(SocketAddr::from(([127, 0, 0, 1], 8080)));
-    let token = token(args)?;
-    if !(listen.ip().to_canonical().is_loopback() || token.is_some() || args.flag(&NO_AUTH)) {
-        return Err(Failure::usage(format!(
-            "{listen} is not loopback: give a token with --token-file or SNARKJET_TOKEN, or go \
-             without one with --no-auth"
-        )));
-    }
     let size = |option| Ok::<_, Failure>(args.value::<Size>(option)?.map(|size| size.0));
     let config = Config {
         folder: args.path(0).into(),
         listen,
-        token,
+        token: token(args)?,
+        allow_forgeable_key: args.flag(&options::ALLOW_FORGEABLE_KEY),
         backend: args.value(&options::BACKEND)?.unwrap_or_default(),
         device: args.value(&options::DEVICE)?,
         cpu_devices: args.threads(&CPU_DEVICES)?.unwrap_or(NonZeroUsize::MIN),
@@ -80,6 +75,12 @@ fn run(args: &Args) -> Outcome {
         max_json: size(&MAX_JSON)?.unwrap_or(8 << 20).min(u32::MAX.into()) as usize,
         witness: witness_limits(args)?,
     };
+    if config.is_exposed() && config.token.is_none() && !args.flag(&NO_AUTH) {
+        return Err(Failure::usage(format!(
+            "{listen} is not loopback: give a token with --token-file or SNARKJET_TOKEN, or go \
+             without one with --no-auth"
+        )));
+    }
     Ok(snarkjet_server::serve(config, |at| output::line(format_args!("listening on http://{at}")))?)
 }
 

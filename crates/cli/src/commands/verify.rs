@@ -32,7 +32,6 @@ pub const EXPORT_KEY: Command = Command {
 fn verify(args: &Args) -> Outcome {
     let key = VerifyingKey::open(args.path(0))?;
     let (public, proof) = (PublicSignals::open(args.path(1))?, Proof::open(args.path(2))?);
-    output::weakness(args.path(0), key.weakness());
     let Err(rejection) = key.verify(&public, &proof) else {
         output::info("OK!");
         json::report(json::valid());
@@ -52,7 +51,6 @@ fn export_key(args: &Args) -> Outcome {
     output::info("EXPORT VERIFICATION KEY STARTED");
     let key = ProvingKey::open(args.path(0))?;
     output::info("> Detected protocol: groth16");
-    output::weakness(args.path(0), key.weakness());
     let [mut json] = files::outputs([args.path(1)], &[args.path(0)])?;
     json.write_all(key.verifying_key().to_json().as_bytes())?;
     json.publish()?;

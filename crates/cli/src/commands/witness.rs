@@ -5,7 +5,6 @@ use std::io::Read;
 use std::time::Duration;
 
 use snarkjet::{Circuit, CircuitOptions, Input, Notice, Witness};
-use snarkjet_formats::InputFile;
 use snarkjet_formats::sym::Sym;
 use snarkjet_witness::{Calculator, Executable, Limits, Tier, plain};
 
@@ -45,11 +44,11 @@ fn debug(args: &Args) -> Outcome {
     let mut limits = Limits::default();
     limits.time = time_limit(args)?.unwrap_or(limits.time);
     let sym = args.given(3).map_or_else(|| args.path(0).with_extension("sym"), Into::into);
-    let symbols = InputFile::open(&sym)?;
+    let symbols = files::open(&sym)?;
     Sym::parse(&symbols)?;
-    let calculator = Calculator::new(InputFile::open(args.path(0))?, plain::default_engine())?;
-    let input = InputFile::open(args.path(1))?;
-    let [mut wtns] = files::outputs([args.path(2)], &[args.path(0), args.path(1), &sym])?;
+    let calculator = Calculator::new(files::open(args.path(0))?, plain::default_engine())?;
+    let input = files::open(args.path(1))?;
+    let mut wtns = files::private_output(args.path(2), &[args.path(0), args.path(1), &sym])?;
     let calculator = calculator.with_symbols(&symbols).with_limits(limits);
     let (witness, _) =
         calculator.calculate_up_to(Tier::Plain, &input, &mut |notice| match notice {
@@ -57,14 +56,14 @@ fn debug(args: &Args) -> Outcome {
             snarkjet_witness::Notice::Warning(text) => output::warn(text),
         })?;
     witness.write(&mut wtns)?;
-    Ok(wtns.publish()?)
+    files::publish([wtns])
 }
 
 fn run(args: &Args) -> Outcome {
     let (circuit, input) = (open_circuit(args, 0)?, Input::open(args.path(1))?);
-    let [mut wtns] = files::outputs([args.path(2)], &[args.path(0), args.path(1)])?;
+    let mut wtns = files::private_output(args.path(2), &[args.path(0), args.path(1)])?;
     calculate(&circuit, &input)?.write_to(&mut wtns)?;
-    Ok(wtns.publish()?)
+    files::publish([wtns])
 }
 
 /// Whether positional `index` names a program. One that poses as a module is not taken for one.

@@ -51,11 +51,32 @@ fn a_mistyped_option_never_turns_an_input_into_an_output() {
     let before = folder.snapshot();
     folder.snarkjet("groth16 prove invoice.zkey invoice.wtns --vkye invoice.vk.json").exits(99);
     assert_eq!(folder.snapshot(), before);
-    let command = "-protocol=groth16 zksnark PROOF invoice.zkey invoice.wtns --fast";
-    folder
-        .snarkjet(command)
-        .succeeds()
-        .says(&["unknown option --protocol", "unknown option --fast"]);
+}
+
+#[test]
+fn an_unknown_option_is_a_usage_error_but_snarkjss_own_are_accepted_anywhere() {
+    let folder = good_run();
+    for (command, advice) in [
+        ("groth16 prove invoice.zkey invoice.wtns --vkye=other.json", "Did you mean --vkey?"),
+        (
+            "groth16 prove invoice.zkey invoice.wtns --constant-wrok",
+            "Did you mean --constant-work?",
+        ),
+        ("serve absent --tokenfile=t", "Did you mean --token-file?"),
+        ("groth16 verify --vkey=invoice.vk.json", "--vkey is not an option of this command"),
+    ] {
+        folder.snarkjet(command).exits(99).says(&[advice]);
+    }
+    let theirs = "-protocol=groth16 -e=a --name=b -nocheck -nopoints -g -s -t";
+    folder.snarkjet(&format!("{theirs} zksnark PROOF invoice.zkey invoice.wtns")).succeeds();
+}
+
+#[test]
+fn a_thread_that_cannot_start_is_an_error() {
+    let folder = good_run();
+    let mut prove = folder.snarkjet_command("groth16 prove invoice.zkey invoice.wtns");
+    let run = Run::of(prove.env("RUST_MIN_STACK", (1u64 << 60).to_string()));
+    run.exits(1).says(&["error: cannot start"]);
 }
 
 #[test]

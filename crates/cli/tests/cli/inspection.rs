@@ -50,6 +50,32 @@ fn custom_templates_are_exported_and_refused_by_setup() {
 }
 
 #[test]
+fn a_witness_with_custom_gates_is_never_called_correct() {
+    let folder = Folder::new();
+    folder.add(Circom::case("custom_square", "bn128"));
+    folder.write("input.json", r#"{"a": 3}"#);
+    folder.snarkjet("wtns calculate custom_square.wasm").succeeds();
+    let mut witness = folder.read("witness.wtns");
+    witness[76..].chunks_mut(32).filter(|value| value[0] == 9).for_each(|value| value[0] = 10);
+    folder.write("witness.wtns", witness);
+    let run =
+        folder.refuses("wtns check custom_square.r1cs", &["custom gates", "cannot be checked"]);
+    assert_eq!(run.stdout, "");
+}
+
+#[test]
+fn a_key_with_no_private_wire_is_exported_as_by_snarkjs() {
+    let folder = good_run();
+    let source = repository("tests/cases/circuits/one_bit.circom");
+    folder.add(Circom::LATEST.compile_file(&source, "--r1cs --O2"));
+    folder.snarkjet("groth16 setup one_bit.r1cs pot.ptau k.zkey").succeeds();
+    folder.snarkjet("zkey export json k.zkey ours.json").succeeds();
+    folder.snarkjs("zkey export json k.zkey theirs.json").succeeds();
+    assert_eq!(folder.json("ours.json")["C"], json!([]));
+    assert_eq!(folder.text("ours.json"), folder.text("theirs.json"));
+}
+
+#[test]
 fn witnesses_and_sections_are_shown_as_by_snarkjs() {
     let folder = good_run();
     folder.snarkjs("wtns export json invoice.wtns theirs.json").succeeds();

@@ -1,9 +1,12 @@
 //! The binary, run as a user would, beside snarkjs 0.7.6.
 
 mod ceremony;
+#[cfg(unix)]
+mod changing;
 mod completions;
 mod executable;
 mod faults;
+mod forgeable;
 mod frame;
 mod gpu;
 mod inputs;

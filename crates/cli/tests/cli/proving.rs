@@ -157,19 +157,6 @@ fn case_28_an_output_that_cannot_be_written() {
 }
 
 #[test]
-fn case_39_a_key_without_a_contribution_works_with_a_warning() {
-    let folder = good_run();
-    for command in [
-        "zkey export verificationkey invoice_0.zkey verification_key.json",
-        "groth16 fullprove invoice.json invoice.wasm invoice_0.zkey",
-        "groth16 prove invoice_0.zkey invoice.wtns",
-        "groth16 verify",
-    ] {
-        folder.snarkjet(command).succeeds().says(&["warning: ", "anyone can forge proofs"]);
-    }
-}
-
-#[test]
 fn a_proof_is_checked_against_the_key_that_vkey_names() {
     let folder = good_run();
     let prove = |key: &str| format!("groth16 prove invoice.zkey invoice.wtns --vkey {key}");

@@ -24,7 +24,9 @@ const REPORTS: &[&str] = &[
     "selftest --quick --only lengths --backend cpu",
     "wtns check invoice.r1cs wrong.wtns",
     "zkey verify init invoice_0.zkey pot.ptau beacon.zkey",
+    "zkey verify init invoice_0.zkey pot.ptau invoice_0.zkey",
     "zkey verify r1cs invoice.r1cs pot.ptau beacon.zkey",
+    "zkey verify r1cs invoice.r1cs pot.ptau invoice_0.zkey",
 ];
 
 /// Adds the path and the type of each field of `value`.

@@ -113,3 +113,15 @@ fn files_in_the_wrong_order_are_named() {
     folder.refuses("verify invoice.vk.json proof.json public.json", &["proof.json"]);
     folder.refuses("verify invoice.zkey", &["invoice.zkey: not JSON: it is a zkey file"]);
 }
+
+#[test]
+fn websnarks_verification_key_is_read_as_bn254() {
+    let folder = good_run();
+    let as_websnarks = |key: &mut Value| {
+        let members = key.as_object_mut().unwrap();
+        let alpha = members.remove("vk_alpha_1").unwrap();
+        members.remove("curve");
+        members.extend([("vk_alfa_1".into(), alpha), ("protocol".into(), "groth".into())]);
+    };
+    edited(&folder, "invoice.vk.json", as_websnarks, || _ = folder.snarkjet(VERIFY).succeeds());
+}

@@ -246,12 +246,7 @@ fn many_runs<C: Curve>(mut case: Case) -> Verdict {
     drop(program.start(&expected[0].input, false)?);
     expected[1].compare(program, true)?;
     expected[2].compare_in_place(program)?;
-    std::thread::scope(|scope| {
-        let runs = expected.each_ref().map(|each| scope.spawn(|| each.compare(program, false)));
-        runs.into_iter().try_for_each(|run| {
-            run.join().unwrap_or_else(|_| Err(Mismatch::new("a concurrent run panicked")))
-        })
-    })
+    crate::threads::each(&expected, |each| each.compare(program, false)).into_iter().collect()
 }
 
 /// The first budget is ample. A smaller one may be refused, but never exceeded.

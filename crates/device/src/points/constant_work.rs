@@ -246,7 +246,7 @@ fn mask_matrix<C: Curve>(input_len: usize, masks: usize, rows: usize) -> SparseM
     let parts: Vec<_> = (0..rows).step_by(GRAIN).map(part).collect();
     let decode = |sign: i8| Ok::<_, Infallible>(factor * C::Fr::from(sign));
     let Ok(matrix) = SparseMatrix::from_parts::<C, _, _>(rows, input_len + masks, &parts, decode);
-    matrix
+    matrix.expect("the entries are in range")
 }
 
 /// `a - b` modulo `r`, with no branch: one would be easier to predict where `a` is small.

@@ -45,6 +45,16 @@ impl SparseMatrix {
         entries: impl Iterator<Item = (u32, u32, K)>,
         decode: impl FnMut(K) -> Result<C::Fr, E>,
     ) -> Result<Self, E> {
+        let matrix = Self::from_unsorted::<C, K, E>(rows, columns, entries, decode)?;
+        Ok(matrix.expect("the entries are in range"))
+    }
+
+    fn from_unsorted<C: Curve, K: Key, E>(
+        rows: usize,
+        columns: usize,
+        entries: impl Iterator<Item = (u32, u32, K)>,
+        decode: impl FnMut(K) -> Result<C::Fr, E>,
+    ) -> Result<Option<Self>, E> {
         let mut entries: Vec<_> = entries.collect();
         entries.par_sort_by_key(|&(row, ..)| row);
         let part_len = entries.len().div_ceil(rayon::current_num_threads()).max(1 << 12);
@@ -56,19 +66,20 @@ impl SparseMatrix {
     /// As [`from_entries`](Self::from_entries), for the entries of `parts` one after another.
     ///
     /// If their rows never fall, as in any key that snarkjs made, each part is read by its own
-    /// thread and nothing is copied but the result.
+    /// thread and nothing is copied but the result. That reads them twice, so it gives `None` if
+    /// they change meanwhile, as a mapped file may, or are out of range.
     pub fn from_parts<C: Curve, K: Key, E>(
         rows: usize,
         columns: usize,
         parts: &[impl Iterator<Item = (u32, u32, K)> + Clone + Send + Sync],
         decode: impl FnMut(K) -> Result<C::Fr, E>,
-    ) -> Result<Self, E> {
+    ) -> Result<Option<Self>, E> {
         let surveys: Vec<_> = parts.par_iter().cloned().map(Survey::of).collect();
         let bounds = surveys.iter().filter_map(|survey| survey.first_and_last_row).flatten();
         if bounds.is_sorted() && surveys.iter().all(|survey| survey.sorted) {
             Self::from_sorted::<C, K, E, _>(rows, columns, parts, &surveys, decode)
         } else {
-            Self::from_entries::<C, K, E>(rows, columns, parts.iter().cloned().flatten(), decode)
+            Self::from_unsorted::<C, K, E>(rows, columns, parts.iter().cloned().flatten(), decode)
         }
     }
 
@@ -78,7 +89,7 @@ impl SparseMatrix {
         parts: &[I],
         surveys: &[Survey<K>],
         mut decode: impl FnMut(K) -> Result<C::Fr, E>,
-    ) -> Result<Self, E> {
+    ) -> Result<Option<Self>, E> {
         let one = C::Fr::one();
         let mut dictionary = vec![PackedFr::<C>::pack(&one), PackedFr::<C>::pack(&-one)];
         let mut positions = FxHashMap::default();
@@ -102,7 +113,9 @@ impl SparseMatrix {
         for (part, survey) in parts.iter().zip(surveys) {
             let end_row =
                 survey.first_and_last_row.map_or(first_row, |[_, last]| last as usize + 1);
-            assert!(end_row <= rows);
+            if end_row > rows {
+                return Ok(None);
+            }
             let starts = starts_left.split_off_mut(..end_row - first_row).expect("rows remain");
             let terms = terms_left.split_off_mut(..survey.entries).expect("terms remain");
             shares.push((part, first_row, starts, first_term, terms));
@@ -110,18 +123,22 @@ impl SparseMatrix {
         }
         starts_left.fill(u32::try_from(first_term).expect("fewer than 2^32 entries"));
 
-        shares.into_par_iter().for_each(|(part, first_row, starts, first_term, terms)| {
-            let mut started = 0;
-            for (index, (row, column, key)) in part.clone().enumerate() {
-                assert!((column as usize) < columns);
+        let filled = shares.into_par_iter().try_for_each(|share| {
+            let (part, first_row, starts, first_term, terms) = share;
+            let (mut started, mut written) = (0, 0);
+            for (row, column, key) in part.clone() {
                 while first_row + started <= row as usize {
-                    starts[started] = (first_term + index) as u32;
+                    *starts.get_mut(started)? = (first_term + written) as u32;
                     started += 1;
                 }
-                terms[index] = [column, positions[&key]];
+                let column = Some(column).filter(|&column| (column as usize) < columns)?;
+                *terms.get_mut(written)? = [column, *positions.get(&key)?];
+                written += 1;
             }
+            ((started, written) == (starts.len(), terms.len())).then_some(())
         });
-        Ok(Self { columns, row_starts, terms, dictionary: as_bytes(&dictionary).to_vec() })
+        let dictionary = as_bytes(&dictionary).to_vec();
+        Ok(filled.map(|()| Self { columns, row_starts, terms, dictionary }))
     }
 
     /// How many rows there are.
@@ -199,6 +216,22 @@ mod tests {
     use crate::conformance::Seeded;
 
     #[test]
+    fn entries_that_change_between_the_two_readings_give_no_matrix() {
+        for later in [None, Some((0, 0, 1)), Some((3, 0, 1)), Some((1, 9, 1)), Some((1, 0, 0))] {
+            let readings = std::sync::atomic::AtomicUsize::new(0);
+            let read = |()| match readings.fetch_add(1, std::sync::atomic::Ordering::Relaxed) {
+                0 => Some((1, 0, 1)),
+                _ => later,
+            };
+            let parts = [std::iter::once(()).filter_map(read)];
+            let decode = |key: i32| Ok::<_, Infallible>(key.into());
+            assert!(
+                SparseMatrix::from_parts::<Bn254, _, _>(4, 5, &parts, decode).unwrap().is_none()
+            );
+        }
+    }
+
+    #[test]
     fn every_split_and_order_of_entries_gives_their_rows() {
         let mut random = Seeded::new("matrix");
         for trial in 0..200 {
@@ -212,7 +245,8 @@ mod tests {
             let chunks = entries.chunks(1 + random.below(6)).flat_map(|part| [part, &[]]);
             let parts: Vec<_> = chunks.map(|part| part.iter().copied()).collect();
             let decode = |key: i32| Ok::<_, Infallible>(key.into());
-            let Ok(matrix) = SparseMatrix::from_parts::<Bn254, _, _>(rows, 5, &parts, decode);
+            let matrix = SparseMatrix::from_parts::<Bn254, _, _>(rows, 5, &parts, decode);
+            let matrix = matrix.unwrap().unwrap();
 
             let dictionary: Vec<PackedFr<Bn254>> = read_all(matrix.dictionary()).collect();
             assert_eq!(matrix.rows(), rows);

@@ -3,6 +3,7 @@
 mod batches;
 mod constant_work;
 mod generator;
+mod known_answer;
 mod matrix;
 mod plan;
 mod quotient;
@@ -21,6 +22,7 @@ use zeroize::Zeroizing;
 pub use batches::Batch;
 pub use constant_work::ConstantWork;
 pub use generator::byte_multiples;
+pub use known_answer::sums_correctly;
 pub use matrix::{SparseMatrix, Term};
 pub use plan::{Bases, Pair, Plan, Scalars, Source, Step, Sum, SumOf, Vector};
 pub use quotient::ProductRule;

@@ -4,6 +4,7 @@
 //! lengths and values; a backend may panic on a wrong length, or on another backend's buffer.
 
 mod host;
+mod known_answer;
 mod passes;
 mod reference;
 mod transform;
@@ -12,6 +13,7 @@ use std::any::Any;
 use std::sync::OnceLock;
 
 pub use host::{HostKernels, HostVectors};
+pub use known_answer::transforms_correctly;
 pub use passes::{Pass, Tiling};
 pub use reference::{Reference, evaluate};
 pub use transform::{

@@ -122,7 +122,8 @@ fn zkey_members<C: Curve>(
         ("A", 0, Query::A),
         ("B1", 0, Query::B1),
         ("B2", 0, Query::B2),
-        ("C", shape.public_signals + 1, Query::L),
+        // snarkjs's array is sparse, so it has no nulls unless a point follows them.
+        ("C", if key.points(Query::L).is_empty() { 0 } else { shape.public_signals + 1 }, Query::L),
         ("hExps", 0, Query::H),
     ];
     begin_points(progress, &queries.map(|(.., query)| key.span(query)));

@@ -11,12 +11,16 @@ use super::point::element;
 use super::reader::{Node, Object, read};
 use super::{Point, Writer};
 use crate::{
-    FormatError, G1Affine, G2Affine, InputFile, Problem, Result, curve_by_name, curve_name,
+    FormatError, G1Affine, G2Affine, InputFile, Problem, Result, THROWAWAY_GAMMA, Weakness,
+    curve_by_name, curve_name,
 };
 
 const PROOF: &str = "a proof";
 const PUBLIC_SIGNALS: &str = "a list of public signals";
 const KEY: &str = "a verification key";
+
+/// Our own member of a verification key, for a weakness that its points do not show.
+const FORGEABLE: &str = "forgeable";
 
 /// A proof as its file has it. Only a key says on which curve its points must be.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,6 +75,15 @@ impl PublicSignals {
         })
     }
 
+    /// How many signals a public.json has, at the cost of reading past them.
+    pub fn count(file: &InputFile) -> Result<usize> {
+        read(file, |root| match root.len() {
+            Some(count) => Ok(count),
+            None if root.is_null() => Ok(0),
+            None => Err(mistaken(file, &root, PUBLIC_SIGNALS)),
+        })
+    }
+
     /// The signals as scalars, or the position of the first that is not below r.
     pub fn resolve<C: Curve>(&self) -> std::result::Result<Vec<C::Fr>, usize> {
         let scalar = |(index, value)| element(std::slice::from_ref(value)).ok_or(index);
@@ -96,12 +109,18 @@ pub struct VerificationKey<C: Curve> {
     pub delta_g2: G2Affine<C>,
     /// One base for wire 0 and for each public signal.
     pub ic: Vec<G1Affine<C>>,
+    /// What the key's history says against it.
+    pub recorded_weakness: Option<Weakness>,
 }
 
-/// The curve that a verification key's file names.
+/// The curve that a verification key's file names. websnark's names none, and is on BN254.
 pub fn verification_key_curve(file: &InputFile) -> Result<CurveId> {
     read(file, |root| {
-        let name = object_of_kind(file, &root, KEY)?.require("curve")?.string()?;
+        let members = object_of_kind(file, &root, KEY)?;
+        if is_websnarks(&members) && members.get("curve").is_none() {
+            return Ok(CurveId::Bn254);
+        }
+        let name = members.require("curve")?.string()?;
         curve_by_name(&name).ok_or_else(|| {
             let cause = format!("the curve {name:?} is neither bn128 nor bls12381");
             file.error(Problem::Unsupported(cause))
@@ -131,12 +150,17 @@ impl<C: Curve> VerificationKey<C> {
             {
                 return Err(declared.error(format!("disagrees with IC, which serves {signals}")));
             }
+            let alpha = members.get("vk_alfa_1").map_or("vk_alpha_1", |_| "vk_alfa_1");
+            let weakness = |node: Node<'_>| {
+                Weakness::named(&node.string()?).ok_or_else(|| node.error("is of an unknown kind"))
+            };
             Ok(Self {
-                alpha_g1: finite(&members, "vk_alpha_1")?,
+                alpha_g1: finite(&members, alpha)?,
                 beta_g2: finite(&members, "vk_beta_2")?,
                 gamma_g2: finite(&members, "vk_gamma_2")?,
                 delta_g2: finite(&members, "vk_delta_2")?,
                 ic,
+                recorded_weakness: members.get(FORGEABLE).map(weakness).transpose()?,
             })
         })
     }
@@ -146,12 +170,24 @@ impl<C: Curve> VerificationKey<C> {
         self.ic.len() - 1
     }
 
-    /// Whether gamma equals delta, as before any contribution: anyone can then forge proofs.
-    pub fn is_forgeable(&self) -> bool {
-        self.gamma_g2 == self.delta_g2 || self.gamma_g2 == -self.delta_g2
+    /// Why proofs can be forged for this key, if its points or its history show that.
+    pub fn weakness(&self) -> Option<Weakness> {
+        self.visible_weakness().or(self.recorded_weakness)
     }
 
-    /// snarkjs's verification_key.json.
+    fn visible_weakness(&self) -> Option<Weakness> {
+        // Points that share their x are equal or opposite, and a forger can use either.
+        let (g1, g2) = (G1Affine::<C>::generator(), G2Affine::<C>::generator());
+        if self.alpha_g1.x == g1.x || self.beta_g2.x == g2.x {
+            Some(Weakness::PublicPowersOfTau)
+        } else if self.gamma_g2.x == self.delta_g2.x || self.delta_g2.x == g2.x {
+            Some(Weakness::NoContribution)
+        } else {
+            (g2.mul_bigint([THROWAWAY_GAMMA]) == self.gamma_g2).then_some(Weakness::Throwaway)
+        }
+    }
+
+    /// snarkjs's verification_key.json, with one more member for a weakness that would be lost.
     pub fn to_json(&self) -> String {
         let alpha_beta = C::Engine::pairing(self.alpha_g1, self.beta_g2).0;
         let alpha_beta: Vec<BigUint> =
@@ -168,7 +204,9 @@ impl<C: Curve> VerificationKey<C> {
                 json.key("vk_alphabeta_12")?.array(alpha_beta.chunks(6), |json, fq6| {
                     json.array(fq6.chunks(2), |json, fq2| json.array(fq2, Writer::quoted))
                 })?;
-                json.key("IC")?.array(&self.ic, |json, point| Point::of(point).write(json))
+                json.key("IC")?.array(&self.ic, |json, point| Point::of(point).write(json))?;
+                let hidden = self.recorded_weakness.filter(|_| self.visible_weakness().is_none());
+                hidden.map_or(Ok(()), |weakness| json.key(FORGEABLE)?.quoted(weakness.name()))
             })
         })
     }
@@ -181,12 +219,17 @@ fn object_of_kind<'a>(file: &InputFile, root: &Node<'a>, expected: &str) -> Resu
         return Ok(members);
     }
     match members.get("protocol").and_then(|protocol| protocol.string().ok()) {
-        Some(protocol) if protocol != "groth16" => {
+        Some(protocol) if protocol != "groth16" && !is_websnarks(&members) => {
             let cause = format!("its protocol is {protocol:?}, and only groth16 is supported");
             Err(file.error(Problem::Unsupported(cause)))
         }
         _ => Err(mistaken(file, root, expected)),
     }
+}
+
+/// websnark and the first snarkjs called the protocol `groth`.
+fn is_websnarks(members: &Object<'_>) -> bool {
+    members.get("protocol").is_some_and(|name| name.string().is_ok_and(|name| name == "groth"))
 }
 
 fn kind_of(root: &Node<'_>) -> Option<&'static str> {

@@ -65,6 +65,11 @@ impl<'a> Node<'a> {
         self.text.starts_with('[')
     }
 
+    /// How many elements it has, if it is an array.
+    pub(super) fn len(&self) -> Option<usize> {
+        self.is_array().then(|| elements(self.text).count())
+    }
+
     pub(super) fn array(&self) -> Result<impl Iterator<Item = Self>> {
         if !self.is_array() {
             return Err(self.error("is not an array"));

@@ -4,13 +4,13 @@ mod contribution;
 
 use std::io::{self, Write};
 
-use snarkjet_algebra::{Curve, CurveId, GroupId};
+use snarkjet_algebra::{Curve, CurveId, GroupId, with_curve};
 
 pub use contribution::{
     Accumulated, Contribution, HASH_STATE_BYTES, Knowledge, PublicKey, public_key_bytes,
 };
 
-use crate::container::{Container, ContainerWriter};
+use crate::container::{Container, ContainerWriter, extents};
 use crate::encoding::Encoding;
 use crate::{InputFile, Kind, Prime, Problem, Result, Span};
 
@@ -131,6 +131,12 @@ pub struct Ptau {
 impl Ptau {
     /// Reads the header.
     pub fn parse(file: InputFile) -> Result<Self> {
+        if is_half_prepared(&file) {
+            return Err(file.malformed(
+                "`powersoftau prepare phase2` did not finish writing it; run that again on the \
+                 unprepared file",
+            ));
+        }
         let container = Container::parse(file, Kind::Ptau)?;
         let mut fields = container.cursor(HEADER)?;
         let header =
@@ -218,6 +224,19 @@ impl Ptau {
         Ok(self.container.cursor(CONTRIBUTIONS)?.u32()? > 0)
     }
 
+    /// Whether any record is not a beacon, so that the powers may be secret.
+    pub fn has_secret_contribution(&self) -> Result<bool> {
+        with_curve!(self.header.curve, C => {
+            let mut cursor = self.container.cursor(CONTRIBUTIONS)?;
+            for _ in 0..cursor.u32()? {
+                if Contribution::<C>::read(&mut cursor)?.provenance.beacon.is_none() {
+                    return Ok(true);
+                }
+            }
+        });
+        Ok(false)
+    }
+
     /// The records, oldest first. Their points are checked, and their equations are not.
     pub fn contributions<C: Curve>(&self) -> Result<Vec<Contribution<C>>> {
         let mut cursor = self.container.cursor(CONTRIBUTIONS)?;
@@ -229,4 +248,12 @@ impl Ptau {
     fn unsupported(&self, cause: &str) -> crate::FormatError {
         self.container.file().error(Problem::Unsupported(cause.to_owned()))
     }
+}
+
+/// snarkjs fills in a section's length when the section is whole, so one that it was stopped in has 0.
+fn is_half_prepared(file: &InputFile) -> bool {
+    let is_lagrange = |id| Series::PREPARED.iter().any(|series| series.lagrange_section() == id);
+    extents(file, Kind::Ptau).is_ok_and(|all| {
+        all.map_while(Result::ok).any(|extent| is_lagrange(extent.id) && extent.len == 0)
+    })
 }

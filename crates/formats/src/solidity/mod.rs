@@ -60,23 +60,102 @@ fn words<G: Group>(point: &Affine<G>) -> Vec<String> {
     padded.chunks(WORD).map(|word| format!("0x{}", hex(word))).collect()
 }
 
-/// The contract `Groth16Verifier` for `key`, with a `warning` of one line in its heading.
-pub fn contract<C: Curve>(key: &VerificationKey<C>, warning: Option<&str>) -> String {
-    let Precompiles { add, multiply, pairing, g1_bytes: g1, g1_type, g2_type, order } =
-        Precompiles::of(C::ID);
+/// Where the contract of a forgeable key can be deployed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Chains {
+    /// 31337 and 1337, which Hardhat, Anvil and Ganache use.
+    Development,
+    /// Anywhere.
+    All,
+}
+
+/// The most bytes of code that Ethereum deploys (EIP-170).
+pub const LARGEST_CONTRACT: usize = 24_576;
+
+/// About how many bytes of code solc's optimiser makes of the contract for `key`.
+pub fn contract_size<C: Curve>(key: &VerificationKey<C>) -> usize {
+    const BESIDE_THE_POINTS: usize = 900;
+    // Alpha and three points of G2 come with those of IC.
+    BESIDE_THE_POINTS + (key.ic.len() + 7) * Precompiles::of(C::ID).g1_bytes
+}
+
+/// The contract `Groth16Verifier` for `key`. If that is forgeable, it deploys only on `chains`.
+pub fn contract<C: Curve>(key: &VerificationKey<C>, chains: Chains) -> String {
+    let precompiles = Precompiles::of(C::ID);
+    let (signals, weakness) = (key.public_signals(), key.weakness());
+    let constructor = weakness.filter(|_| chains == Chains::Development).map(|weakness| {
+        let lines = [
+            "constructor() {",
+            "    require(",
+            "        block.chainid == 31337 || block.chainid == 1337,",
+            &format!("        \"Groth16Verifier deploys only on development chains: {weakness}\""),
+            "    );",
+            "}",
+        ];
+        format!("\n{}\n", indented(1, &lines))
+    });
+    // Solidity has no array of length 0, so a key without signals takes an empty dynamic one.
+    let (length, prelude) = match signals {
+        0 => (String::new(), vec!["if (_pubSignals.length != 0) return false;".to_owned()]),
+        _ => (signals.to_string(), signal_bases(key)),
+    };
+    let fields = [
+        ("@CURVE@", C::ID.to_string()),
+        ("@WARNING@", weakness.map(|text| format!("\n// WARNING: {text}")).unwrap_or_default()),
+        ("@R@", C::ID.scalar_field().modulus().to_string()),
+        ("@CONSTRUCTOR@", constructor.unwrap_or_default()),
+        ("@ORDER@", precompiles.order.to_owned()),
+        ("@G1@", precompiles.g1_type.to_owned()),
+        ("@G2@", precompiles.g2_type.to_owned()),
+        ("@SIGNALS@", length),
+        ("@PRELUDE@", indented(2, &prelude)),
+        ("@PAIRING@", precompiles.pairing.to_string()),
+        ("@INPUT_BYTES@", (12 * precompiles.g1_bytes).to_string()),
+        ("@BODY@", indented(3, &pairing_input(key, &precompiles))),
+    ];
+    fields.iter().fold(TEMPLATE.to_owned(), |text, (field, value)| text.replace(field, value))
+}
+
+/// Declares `bases` as one literal, which takes less code than any instructions that store it.
+fn signal_bases<C: Curve>(key: &VerificationKey<C>) -> Vec<String> {
+    let line = |base| format!("    hex\"{}\"", words(base).concat().replace("0x", ""));
+    let mut lines = vec!["// IC[1], IC[2] and so on".to_owned(), "bytes memory bases =".to_owned()];
+    lines.extend(key.ic[1..].iter().map(line));
+    lines.last_mut().expect("there are lines").push(';');
+    lines
+}
+
+/// The assembly that lays out the four pairs at `p`.
+fn pairing_input<C: Curve>(key: &VerificationKey<C>, precompiles: &Precompiles) -> Vec<String> {
+    let Precompiles { add, multiply, g1_bytes: g1, .. } = *precompiles;
     let store = |offset: usize, words: Vec<String>| -> Vec<String> {
         let each = (offset..).step_by(WORD).zip(words);
         each.map(|(offset, word)| format!("mstore(add(p, {offset}), {word})")).collect()
     };
+    // Each term of X is computed right behind X, where gamma goes afterwards.
     let (x, term, scalar) = (3 * g1, 4 * g1, 5 * g1);
 
     let mut body = vec!["// X = IC[0] + the sum of signal[i] * IC[i + 1]".to_owned()];
     body.extend(store(x, words(&key.ic[0])));
-    for (index, base) in key.ic[1..].iter().enumerate() {
-        body.push(String::new());
-        body.extend(store(term, words(base)));
-        let signal = format!("calldataload(add(_pubSignals, {}))", index * WORD);
-        body.push(format!("valid := and(valid, accumulate(p, {signal}))"));
+    if let signals @ 1.. = key.public_signals() {
+        body.push(format!("for {{ let i := 0 }} lt(i, {signals}) {{ i := add(i, 1) }} {{"));
+        body.push(format!("    let base := add(bases, mul(i, {g1}))"));
+        body.extend((0..g1).step_by(WORD).map(|offset| {
+            format!("    mstore(add(p, {}), mload(add(base, {})))", term + offset, WORD + offset)
+        }));
+        let call = |precompile: u8, at: usize, len: usize| {
+            let call =
+                format!("staticcall(gas(), {precompile}, add(p, {at}), {len}, add(p, {at}), {g1})");
+            format!("    valid := and(valid, {call})")
+        };
+        body.extend([
+            format!("    let signal := calldataload(add(_pubSignals, mul(i, {WORD})))"),
+            format!("    mstore(add(p, {scalar}), signal)"),
+            "    valid := and(valid, lt(signal, R))".to_owned(),
+            call(multiply, term, g1 + WORD),
+            call(add, x, 2 * g1),
+            "}".to_owned(),
+        ]);
     }
     body.extend([String::new(), "// A, B and C".to_owned()]);
     for (offset, name, len) in [(0, "_pA", g1), (g1, "_pB", 2 * g1), (6 * g1, "_pC", g1)] {
@@ -92,47 +171,12 @@ pub fn contract<C: Curve>(key: &VerificationKey<C>, warning: Option<&str>) -> St
         body.push(format!("// {name}"));
         body.extend(store(position * g1, words));
     }
-    let signals = key.public_signals();
-    if signals > 0 {
-        let accumulate = [
-            "// Adds signal times the point that follows X to X.".to_owned(),
-            "function accumulate(at, signal) -> ok {".to_owned(),
-            format!("    mstore(add(at, {scalar}), signal)"),
-            format!(
-                "    ok := staticcall(gas(), {multiply}, add(at, {term}), {}, add(at, {term}), {g1})",
-                g1 + WORD
-            ),
-            format!(
-                "    ok := and(ok, staticcall(gas(), {add}, add(at, {x}), {}, add(at, {x}), {g1}))",
-                2 * g1
-            ),
-            "    ok := and(ok, lt(signal, R))".to_owned(),
-            "}".to_owned(),
-            String::new(),
-        ];
-        body.splice(0..0, accumulate);
-    }
-    let indent = |line: &String| format!("{}\n", format!("            {line}").trim_end());
+    body
+}
 
-    // Solidity has no array of length 0, so a key without signals takes an empty dynamic one.
-    let (length, no_signals) = match signals {
-        0 => (String::new(), "\n        if (_pubSignals.length != 0) return false;"),
-        _ => (signals.to_string(), ""),
-    };
-    let fields = [
-        ("@CURVE@", C::ID.to_string()),
-        ("@WARNING@", warning.map(|text| format!("\n// WARNING: {text}")).unwrap_or_default()),
-        ("@R@", C::ID.scalar_field().modulus().to_string()),
-        ("@ORDER@", order.to_owned()),
-        ("@G1@", g1_type.to_owned()),
-        ("@G2@", g2_type.to_owned()),
-        ("@SIGNALS@", length),
-        ("@NO_SIGNALS@", no_signals.to_owned()),
-        ("@PAIRING@", pairing.to_string()),
-        ("@INPUT_BYTES@", (12 * g1).to_string()),
-        ("@BODY@", body.iter().map(indent).collect()),
-    ];
-    fields.iter().fold(TEMPLATE.to_owned(), |text, (field, value)| text.replace(field, value))
+fn indented(levels: usize, lines: &[impl AsRef<str>]) -> String {
+    let line = |line: &str| ("    ".repeat(levels) + line).trim_end().to_owned();
+    Vec::from_iter(lines.iter().map(|it| line(it.as_ref()))).join("\n")
 }
 
 /// Why a proof has no calldata.

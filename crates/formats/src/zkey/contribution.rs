@@ -1,6 +1,6 @@
 //! The records of phase 2.
 
-use snarkjet_algebra::Curve;
+use snarkjet_algebra::{Curve, CurveId, GroupId};
 
 use crate::container::Cursor;
 use crate::encoding::uncompressed;
@@ -72,4 +72,18 @@ impl<C: Curve> Transcript<C> {
         }
         bytes
     }
+}
+
+/// Whether a history has records, and all are beacons. It reads past their points.
+pub(super) fn has_only_beacons(mut cursor: Cursor<'_>, curve: CurveId) -> Result<bool> {
+    let (g1, g2) = (GroupId::G1(curve).point_bytes(), GroupId::G2(curve).point_bytes());
+    cursor.take(size_of::<Digest>())?;
+    let records = cursor.u32()?;
+    for _ in 0..records {
+        cursor.take(3 * g1 + g2 + size_of::<Digest>())?;
+        if Provenance::read(&mut cursor)?.beacon.is_none() {
+            return Ok(false);
+        }
+    }
+    Ok(records > 0)
 }

@@ -14,7 +14,7 @@ pub use header::{KeyPoints, Shape};
 
 use crate::container::Container;
 use crate::json::VerificationKey;
-use crate::{InputFile, Kind, Problem, Result, Span};
+use crate::{InputFile, Kind, Problem, Result, Span, Weakness};
 
 /// The section that names the proof system.
 pub const PROTOCOL: u32 = 1;
@@ -158,7 +158,18 @@ impl Zkey {
             gamma_g2,
             delta_g2,
             ic: ic.collect::<Result<_>>()?,
+            recorded_weakness: self.recorded_weakness(),
         })
+    }
+
+    /// A damaged history shows nothing: proving needs none, and `zkey verify` refuses it.
+    fn recorded_weakness(&self) -> Option<Weakness> {
+        if self.is_throwaway() {
+            return Some(Weakness::Throwaway);
+        }
+        let history = self.container.cursor(CONTRIBUTIONS).ok()?;
+        let only_beacons = contribution::has_only_beacons(history, self.shape.curve).ok()?;
+        only_beacons.then_some(Weakness::OnlyBeacons)
     }
 
     /// Whether `dev-setup` made this key.

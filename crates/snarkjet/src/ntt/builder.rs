@@ -134,8 +134,9 @@ impl<T: Element> Builder<T> {
         Self { device: device.clone(), ..self }
     }
 
-    /// Checks the choices, and loads the device's kernels.
+    /// Checks the choices, and loads the device's kernels. A GPU must then solve a known problem.
     pub fn build(self) -> Result<Plan<T>> {
+        snarkjet_device::threads::start_pool()?;
         let count = self.primes.len();
         if !(1..=MOST_PRIMES).contains(&count) {
             return Err(refusal(format!("a plan has 1 to {MOST_PRIMES} primes, not {count}")));

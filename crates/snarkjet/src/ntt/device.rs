@@ -10,7 +10,8 @@ use snarkjet_cuda::{
     driver::{Priority, Stream},
     ntt::CudaVectors,
 };
-use snarkjet_device::vectors::Vectors;
+use snarkjet_device::DeviceError;
+use snarkjet_device::vectors::{Transform, Vectors, transforms_correctly};
 
 use crate::{Backend, Result};
 
@@ -84,6 +85,16 @@ impl Device {
             Kind::Cuda(card) => card,
             #[cfg(all(feature = "webgpu", not(target_family = "wasm")))]
             Kind::WebGpu(gpu) => gpu,
+        }
+    }
+
+    /// Has a GPU solve a known problem that is like `transform`. Nothing checks its later results.
+    pub(super) fn check(&self, transform: &Transform) -> Result<()> {
+        let cpu = Self::cpu();
+        let check = transforms_correctly(self.vectors(), cpu.vectors(), transform);
+        match self.backend() == Backend::Cpu || pollster::block_on(check)? {
+            true => Ok(()),
+            false => Err(DeviceError::wrong_answer(self).into()),
         }
     }
 

@@ -31,6 +31,7 @@ pub struct Plan<T> {
 
 impl<T: Element> Plan<T> {
     pub(super) fn new(choices: Builder<T>, transform: Transform) -> Result<Self> {
+        choices.device.check(&transform)?;
         Ok(Self {
             prepared: choices.device.vectors().prepare(&transform)?,
             transform,

@@ -1,6 +1,9 @@
 //! Choosing and opening a device.
 
+use std::sync::Arc;
+
 use snarkjet_device::points::{ConstantWork, LoadOptions, Points};
+use snarkjet_device::threads;
 
 use crate::{Backend, Error, ErrorKind, ProverOptions, Result};
 
@@ -16,7 +19,7 @@ const SCALARS_PER_CORE_IN_ADAPTER_PROOF: usize = 4 << 10;
 pub(super) const NO_WEBGPU: &str = "snarkjet was built without its feature `webgpu`";
 
 pub(super) struct Device {
-    pub(super) points: Box<dyn Points>,
+    pub(super) points: Arc<dyn Points>,
     pub(super) backend: Backend,
     pub(super) name: String,
 }
@@ -46,7 +49,7 @@ impl Device {
             _ => true,
         };
 
-        let (gpu, description) = during(|| Self::gpu(options, per_core), &describe);
+        let (description, gpu) = threads::both(&describe, || Self::gpu(options, per_core));
         let description = description?;
         let (failure, description) = match gpu {
             Ok(gpu) => match load(description, gpu, &limits) {
@@ -67,13 +70,13 @@ impl Device {
     }
 
     fn with_constant_work(self) -> Self {
-        Self { points: Box::new(ConstantWork(self.points)), ..self }
+        Self { points: Arc::new(ConstantWork(self.points)), ..self }
     }
 
     fn cpu() -> Result<Self> {
         let cpu = snarkjet_cpu::Cpu::new(None)?;
         let name = format!("CPU, {} threads, {}", cpu.threads(), cpu.instructions());
-        Ok(Self { points: Box::new(cpu), backend: Backend::Cpu, name })
+        Ok(Self { points: Arc::new(cpu), backend: Backend::Cpu, name })
     }
 
     /// The GPU of the named backend. `Auto` tries CUDA, and then WebGPU if the job repays it.
@@ -103,7 +106,7 @@ impl Device {
     fn cuda(ordinal: usize) -> Result<Self> {
         let cuda = snarkjet_cuda::Cuda::open(ordinal)?;
         let name = cuda.gpu().card().name.clone();
-        Ok(Self { points: Box::new(cuda), backend: Backend::Cuda, name })
+        Ok(Self { points: Arc::new(cuda), backend: Backend::Cuda, name })
     }
 
     #[cfg(target_family = "wasm")]
@@ -122,23 +125,11 @@ impl Device {
             None => pollster::block_on(options.backend.adapter(options.device, options.portable))?,
         };
         let (backend, name) = (Backend::of_adapter(&gpu), gpu.adapter().to_string());
-        Ok(Self { points: Box::new(gpu), backend, name })
+        Ok(Self { points: Arc::new(gpu), backend, name })
     }
 
     #[cfg(not(feature = "webgpu"))]
     fn adapter(_options: &ProverOptions) -> Result<Self> {
         Err(Error::new(ErrorKind::Unavailable, NO_WEBGPU))
     }
-}
-
-/// Runs `open` on a thread of its own, where there are threads, while this one does `work`.
-fn during<D: Send, T>(open: impl FnOnce() -> D + Send, work: impl FnOnce() -> T) -> (D, T) {
-    if cfg!(target_family = "wasm") {
-        return (open(), work());
-    }
-    std::thread::scope(|scope| {
-        let opening = scope.spawn(open);
-        let done = work();
-        (opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), done)
-    })
 }

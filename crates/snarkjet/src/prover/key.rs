@@ -8,26 +8,16 @@ use snarkjet_formats::zkey::Zkey;
 use snarkjet_storage::Bytes;
 
 use super::file_constructors;
-use crate::{Curve, Result, VerifyingKey};
+use crate::{Curve, Error, ErrorKind, Result, VerifyingKey, Weakness};
 
 /// A Groth16 zkey, not yet on any device. Cloning copies nothing.
 ///
-/// A large file is mapped, and must not be changed in place while this or a one-shot
-/// [`Prover`](crate::Prover) made from it lives. Replacing it by renaming is safe.
+/// A large file is mapped. If it is cut or written over, loading it is an [`ErrorKind::Io`], and so
+/// is a proof that then fails on a one-shot [`Prover`](crate::Prover). Renaming over it is harmless.
 #[derive(Clone)]
 pub struct ProvingKey {
     pub(super) zkey: Zkey,
     verifying_key: VerifyingKey,
-}
-
-/// Why a key must not protect anything of value. Its text is a warning to show.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Weakness {
-    /// Nobody has contributed to it since `groth16 setup`.
-    NoContribution,
-    /// It comes from `groth16 dev-setup`.
-    Throwaway,
 }
 
 impl ProvingKey {
@@ -35,7 +25,7 @@ impl ProvingKey {
 
     /// Reads a zkey where `owner` has it, and keeps `owner` for as long as it needs the bytes.
     pub fn from_owner(owner: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self> {
-        Self::parse(InputFile::new("the proving key", Bytes::from_owner(owner)))
+        super::read(InputFile::new("the proving key", Bytes::from_owner(owner)), Self::parse)
     }
 
     fn parse(file: InputFile) -> Result<Self> {
@@ -66,30 +56,26 @@ impl ProvingKey {
         self.zkey.shape().domain()
     }
 
-    /// What is known to be unsafe about this key. Only `zkey verify` shows that a key is safe.
+    /// As [`VerifyingKey::weakness`].
     pub fn weakness(&self) -> Option<Weakness> {
-        let throwaway = self.zkey.is_throwaway().then_some(Weakness::Throwaway);
-        self.verifying_key.weakness().or(throwaway)
+        self.verifying_key.weakness()
+    }
+
+    /// Checks that `expected` is this key's verifying key, and gives an [`ErrorKind::Mismatch`] if not.
+    ///
+    /// A zkey from a stranger can declare private wires public. Checked against the key that the
+    /// verifier uses, that is an error instead of a leak.
+    pub fn check_against(&self, expected: &VerifyingKey) -> Result<()> {
+        expected.difference(&self.verifying_key).map_or(Ok(()), |difference| {
+            let (other, name) = (&expected.name, self.zkey.file().name());
+            let message = format!("{other} does not belong to {name}: {difference}");
+            Err(Error::new(ErrorKind::Mismatch, message))
+        })
     }
 }
 
 impl fmt::Debug for ProvingKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("ProvingKey").field(&self.zkey.shape()).finish()
-    }
-}
-
-impl fmt::Display for Weakness {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::NoContribution => {
-                "anyone can forge proofs for this key, because it has no contribution; \
-                 run `zkey contribute` before using it in production"
-            }
-            Self::Throwaway => {
-                "this is a throwaway key from `groth16 dev-setup`, NOT FIT FOR PRODUCTION: \
-                 whoever made it could forge proofs"
-            }
-        })
     }
 }

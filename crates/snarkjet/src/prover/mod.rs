@@ -4,6 +4,7 @@ mod cancellation;
 mod circuit;
 mod curve;
 mod device;
+mod forgeable;
 #[cfg(not(target_family = "wasm"))]
 mod gpu;
 mod key;
@@ -20,14 +21,25 @@ pub use circuit::{Circuit, CircuitOptions, Input, Notice};
 pub use curve::Curve;
 #[cfg(not(target_family = "wasm"))]
 pub use gpu::Gpu;
-pub use key::{ProvingKey, Weakness};
+pub use key::ProvingKey;
 pub use msm::{G1Bases, PinnedScalars};
 pub use options::ProverOptions;
 pub use proof::{Proof, PublicSignals};
 pub use prove::Prover;
+pub use snarkjet_formats::Weakness;
 pub use timings::Timings;
 pub use verify::{Rejection, RejectionKind, VerifyingKey};
 pub use witness::Witness;
+
+use snarkjet_formats::InputFile;
+
+use crate::Result;
+
+/// What `parse` makes of `file`. Nothing is done without a file, so the threads start here.
+fn read<T>(file: InputFile, parse: impl FnOnce(InputFile) -> Result<T>) -> Result<T> {
+    snarkjet_device::threads::start_pool()?;
+    file.guarding(|| parse(file.clone()))
+}
 
 /// Gives a type with `fn parse(InputFile) -> Result<Self>` its two public constructors.
 macro_rules! file_constructors {
@@ -35,12 +47,12 @@ macro_rules! file_constructors {
         #[doc = concat!("Reads ", $file, ".")]
         #[cfg(not(target_family = "wasm"))]
         pub fn open(path: impl AsRef<std::path::Path>) -> $crate::Result<Self> {
-            Self::parse(snarkjet_formats::InputFile::open(path.as_ref())?)
+            $crate::prover::read(snarkjet_formats::InputFile::open(path.as_ref())?, Self::parse)
         }
 
         #[doc = concat!("Reads the content of ", $file, ". A `Vec` is not copied.")]
         pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> $crate::Result<Self> {
-            Self::parse(snarkjet_formats::InputFile::new($name, bytes.into()))
+            $crate::prover::read(snarkjet_formats::InputFile::new($name, bytes.into()), Self::parse)
         }
     };
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use snarkjet_algebra::{self as algebra, GroupId, with_curve};
 use snarkjet_device::DeviceError;
 use snarkjet_device::bulk::Bulk;
-use snarkjet_device::points::{HostScalars, Plan, Program};
+use snarkjet_device::points::{HostScalars, LoadOptions, Plan, Program, sums_correctly};
 use snarkjet_formats::unpack_point;
 use snarkjet_layout::{PackedScalar, as_bytes, view};
 use snarkjet_storage::Bytes;
@@ -38,7 +38,7 @@ impl G1Bases {
     /// Checks that each of `points` is in the group, and loads them where `options` say.
     ///
     /// Unless the options are [`one_shot`](ProverOptions::one_shot), a GPU stores a dozen multiples
-    /// of each point, or as many as its memory allows.
+    /// of each point, or as many as its memory allows. It must first solve a known problem.
     pub fn new(curve: Curve, points: impl Into<Vec<u8>>, options: &ProverOptions) -> Result<Self> {
         let (points, group) = (Bytes::from(points.into()), GroupId::G1(curve.id()));
         let (size, len) = (group.point_bytes(), points.len() / group.point_bytes());
@@ -50,6 +50,7 @@ impl G1Bases {
         } else if u32::try_from(len).is_err() {
             return Err(refusal("there must be fewer than 2^32 bases".to_owned()));
         }
+        snarkjet_device::threads::start_pool()?;
         let cpu = snarkjet_cpu::Cpu::new(None)?;
         if let Some(index) = pollster::block_on(cpu.first_invalid(group, &points))? {
             return Err(refusal(format!("base {index} is not a point of {group}")));
@@ -61,6 +62,15 @@ impl G1Bases {
             Ok(plan)
         };
         Device::choose(options, len, describe, |plan, device, limits| {
+            if device.backend != Backend::Cpu {
+                let options = LoadOptions { memory: None, ..*limits };
+                let is_right = with_curve!(curve.id(), C => pollster::block_on(
+                    sums_correctly::<<C as algebra::Curve>::G1>(&*device.points, &options)
+                ))?;
+                if !is_right {
+                    return Err(DeviceError::wrong_answer(&device.name).into());
+                }
+            }
             Ok(Self {
                 program: device.points.load(plan, limits)?,
                 curve,

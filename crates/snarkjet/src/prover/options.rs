@@ -58,10 +58,8 @@ impl ProverOptions {
         Self { constant_work, ..self }
     }
 
-    /// Checks proofs against this key instead of the zkey's own.
-    ///
-    /// A zkey from a stranger can declare private wires public. With the key that the verifier
-    /// uses, that is an error instead of a leak.
+    /// Refuses a zkey unless this is its verifying key: see
+    /// [`ProvingKey::check_against`](crate::ProvingKey::check_against).
     pub fn verifying_key(self, key: VerifyingKey) -> Self {
         Self { verifying_key: Some(key), ..self }
     }

@@ -5,12 +5,13 @@ use std::pin::Pin;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use num_bigint::BigUint;
 use snarkjet_algebra::{self as algebra, with_curve};
-use snarkjet_formats::json;
+use snarkjet_device::DeviceError;
+use snarkjet_device::points::{LoadOptions, Points};
 use snarkjet_formats::zkey::Shape;
+use snarkjet_formats::{InputFile, json};
 use snarkjet_groth16::{self as groth16, ProofPlan, Watch};
-use snarkjet_layout::{PackedScalar, as_bytes};
+use snarkjet_layout::PackedScalar;
 
 use super::device::Device;
 use super::proof::{Proof, PublicSignals};
@@ -29,7 +30,10 @@ const IN_FLIGHT_ON_CPU: usize = 2;
 #[derive(Clone)]
 pub struct Prover {
     loaded: Arc<dyn OnCurve>,
+    points: Arc<dyn Points>,
     key_name: Arc<str>,
+    /// The key's file, if proofs still read it.
+    one_shot_file: Option<InputFile>,
     shape: Shape,
     verifying_key: VerifyingKey,
     backend: Backend,
@@ -46,36 +50,39 @@ impl Prover {
     /// Loads `key` on the device that `options` choose.
     pub fn new(key: &ProvingKey, options: &ProverOptions) -> Result<Self> {
         let (key_name, shape) = (key.zkey.file().name(), key.zkey.shape());
-        let verifying_key = options.verifying_key.as_ref().unwrap_or(key.verifying_key());
-        if let Some(difference) = verifying_key.difference(key.verifying_key()) {
-            let other = &verifying_key.name;
-            let message = format!("{other} does not belong to {key_name}: {difference}");
-            return Err(Error::new(ErrorKind::Mismatch, message));
-        }
-        with_curve!(shape.curve, C => Device::choose(
-            options,
-            shape.wires + shape.domain(),
-            || Ok(ProofPlan::<C>::of(&key.zkey)?),
-            |plan, device, limits| {
-                tracing::debug!("loading {key_name} on: {}", device.name);
-                let verifier = verifying_key.verifier::<C>();
-                let loaded = groth16::Prover::load(plan, verifier, &*device.points, limits)
-                    .map_err(|error| explain(error, key_name, "the witness", device.backend))?;
-                Ok(Self {
-                    loaded: Arc::new(loaded),
-                    key_name: key_name.into(),
-                    shape,
-                    verifying_key: verifying_key.clone(),
-                    backend: device.backend,
-                    device_name: device.name.into(),
-                })
-            },
-        ))
+        options.verifying_key.iter().try_for_each(|expected| key.check_against(expected))?;
+        let verifying_key = key.verifying_key();
+        verifying_key.warn_if_forgeable();
+        let file = key.zkey.file();
+        file.guarding(|| {
+            with_curve!(shape.curve, C => Device::choose(
+                options,
+                shape.wires + shape.domain(),
+                || Ok(ProofPlan::<C>::of(&key.zkey)?),
+                |plan, device, limits| {
+                    tracing::debug!("loading {key_name} on: {}", device.name);
+                    let verifier = verifying_key.verifier::<C>();
+                    let loaded = groth16::Prover::load(plan, verifier, &*device.points, limits)
+                        .map_err(|error| explain(error, key_name, "the witness", device.backend))?;
+                    Ok(Self {
+                        loaded: Arc::new(loaded),
+                        points: device.points,
+                        key_name: key_name.into(),
+                        one_shot_file: options.one_shot.then(|| file.clone()),
+                        shape,
+                        verifying_key: verifying_key.clone(),
+                        backend: device.backend,
+                        device_name: device.name.into(),
+                    })
+                },
+            ))
+        })
     }
 
     /// Makes a proof, with fresh randomness, and verifies it.
     ///
-    /// A proof that does not verify could reveal the witness, so it is never returned. After an
+    /// A proof that does not verify could reveal the witness, so it is never returned. A GPU that
+    /// made one must then solve a known problem, or the error is an [`ErrorKind::Device`]. After an
     /// error that [`is_gpu_fault`](Error::is_gpu_fault), a prover on the CPU may succeed.
     pub fn prove(&self, witness: &Witness) -> Result<(Proof, PublicSignals)> {
         pollster::block_on(self.prove_watched(witness, &mut ()))
@@ -131,7 +138,8 @@ impl Prover {
         };
         std::thread::scope(|scope| {
             for _ in 1..in_flight.min(witnesses.len()) {
-                scope.spawn(work);
+                // Without this thread, the others do its share.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, work);
             }
             work();
         });
@@ -172,12 +180,33 @@ impl Prover {
         witness: &Witness,
         watch: &mut dyn Watch,
     ) -> Result<(Proof, PublicSignals)> {
-        let values = self.values_of(witness)?;
-        let proof = (self.loaded.prove(values, watch).await)
-            .map_err(|error| explain(error, &self.key_name, &witness.name, self.backend))?;
-        let signals = values[1..=self.shape.public_signals].chunks(1);
-        let signals = signals.map(|value| BigUint::from_bytes_le(as_bytes(value))).collect();
-        Ok((Proof(proof), PublicSignals(json::PublicSignals(signals))))
+        witness.check_unchanged()?;
+        let proved = self.loaded.prove(self.values_of(witness)?, watch).await;
+        witness.check_unchanged()?;
+        let error = match proved {
+            Ok(proved) => return Ok(proved),
+            Err(error) => error,
+        };
+        self.one_shot_file.iter().try_for_each(InputFile::check_unchanged)?;
+        let is_wrong = matches!(error, groth16::Error::BadSum | groth16::Error::SelfCheck);
+        if is_wrong && self.backend != Backend::Cpu {
+            self.check_device().await?;
+        }
+        Err(explain(error, &self.key_name, &witness.name, self.backend))
+    }
+
+    /// Tells a GPU that miscomputes from a wrong witness or key.
+    async fn check_device(&self) -> Result<()> {
+        let cpu = snarkjet_cpu::Cpu::new(None)?;
+        let options = LoadOptions { resident: self.one_shot_file.is_none(), memory: None };
+        match groth16::proves_correctly(&*self.points, &options, &cpu, self.shape.curve).await {
+            Ok(false) => Err(DeviceError::wrong_answer(&self.device_name).into()),
+            Err(groth16::Error::Device(fault @ (DeviceError::Fault(_) | DeviceError::Lost(_)))) => {
+                Err(fault.into())
+            }
+            // With no room for the problem, nothing is known against the device.
+            Ok(true) | Err(_) => Ok(()),
+        }
     }
 
     fn values_of<'a>(&self, witness: &'a Witness) -> Result<&'a [PackedScalar]> {
@@ -221,7 +250,8 @@ fn explain(error: groth16::Error, key: &str, witness: &str, backend: Backend) ->
     Error::new(ErrorKind::SelfCheck, message).computed_on_gpu(on_gpu)
 }
 
-type Proving<'a> = Pin<Box<dyn Future<Output = Result<json::Proof, groth16::Error>> + 'a>>;
+type Proving<'a> =
+    Pin<Box<dyn Future<Output = Result<(Proof, PublicSignals), groth16::Error>> + 'a>>;
 
 /// A prover with its curve hidden.
 trait OnCurve: Send + Sync {
@@ -232,7 +262,11 @@ trait OnCurve: Send + Sync {
 
 impl<C: algebra::Curve> OnCurve for groth16::Prover<C> {
     fn prove<'a>(&'a self, witness: &'a [PackedScalar], watch: &'a mut dyn Watch) -> Proving<'a> {
-        Box::pin(async move { Ok(Self::prove(self, witness, watch).await?.to_file()) })
+        Box::pin(async move {
+            let (proof, signals) = Self::prove(self, witness, watch).await?;
+            let signals = json::PublicSignals(signals.into_iter().map(Into::into).collect());
+            Ok((Proof(proof.to_file()), PublicSignals(signals)))
+        })
     }
 
     fn device_bytes(&self) -> u64 {

@@ -2,15 +2,17 @@
 
 use std::any::Any;
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use snarkjet_algebra::{self as algebra, CurveId, with_curve};
 use snarkjet_formats::InputFile;
-use snarkjet_formats::json::{VerificationKey, verification_key_curve};
+use snarkjet_formats::json::{self, VerificationKey, verification_key_curve};
 use snarkjet_groth16::{self as groth16, Verifier};
 
 use super::file_constructors;
-use crate::{Curve, Proof, PublicSignals, Result, Weakness};
+use super::forgeable::Forgeable;
+use crate::{Curve, Error, ErrorKind, Proof, PublicSignals, Result};
 
 /// What a verifier needs of a key, checked and prepared. Cloning copies nothing.
 #[derive(Clone)]
@@ -19,6 +21,7 @@ pub struct VerifyingKey {
     curve: CurveId,
     /// The `Verifier` of that curve.
     verifier: Arc<dyn Any + Send + Sync>,
+    pub(super) forgeable: Option<Forgeable>,
 }
 
 impl VerifyingKey {
@@ -31,7 +34,12 @@ impl VerifyingKey {
     }
 
     pub(super) fn new<C: algebra::Curve>(name: &str, key: VerificationKey<C>) -> Self {
-        Self { name: name.into(), curve: C::ID, verifier: Arc::new(Verifier::new(key)) }
+        let forgeable = key.weakness().map(|weakness| {
+            let points = (key.alpha_g1, key.delta_g2, &key.ic);
+            let fingerprint = BuildHasherDefault::<DefaultHasher>::new().hash_one(points);
+            Forgeable { weakness, fingerprint }
+        });
+        Self { name: name.into(), curve: C::ID, verifier: Arc::new(Verifier::new(key)), forgeable }
     }
 
     pub(super) fn verifier<C: algebra::Curve>(&self) -> Arc<Verifier<C>> {
@@ -43,8 +51,29 @@ impl VerifyingKey {
     /// The signals must be as many as the key takes and each below r, and the proof's points must
     /// be in their groups with coordinates below q.
     pub fn verify(&self, signals: &PublicSignals, proof: &Proof) -> Result<(), Rejection> {
+        self.warn_if_forgeable();
         with_curve!(self.curve, C => self.verifier::<C>().verify(&signals.0, &proof.0))
             .map_err(Rejection)
+    }
+
+    /// As [`verify`](Self::verify), for the text of a public.json and a proof.json from a stranger.
+    ///
+    /// The signals are counted before they are read, so too many of them cost next to nothing. The
+    /// outer error is for text that is not such a file.
+    pub fn verify_json(&self, signals: &[u8], proof: &[u8]) -> Result<Result<(), Rejection>> {
+        self.warn_if_forgeable();
+        const LARGEST_PROOF: usize = 64 << 10;
+        if proof.len() > LARGEST_PROOF {
+            let cause = format!("the proof: no proof has more than {LARGEST_PROOF} bytes");
+            return Err(Error::new(ErrorKind::Format, cause));
+        }
+        let proof = Proof::from_bytes(proof)?;
+        let signals = InputFile::new("the public signals", signals.to_vec());
+        let (expected, given) = (self.public_signals(), json::PublicSignals::count(&signals)?);
+        if given > expected {
+            return Ok(Err(Rejection(groth16::Rejection::SignalCount { expected, given })));
+        }
+        Ok(self.verify(&super::proof::PublicSignals(json::PublicSignals::parse(&signals)?), &proof))
     }
 
     /// What [`verify`](Self::verify) says of each proof, at a fraction of the cost if all hold.
@@ -54,6 +83,7 @@ impl VerifyingKey {
         &self,
         batch: impl IntoIterator<Item = (&'a PublicSignals, &'a Proof)>,
     ) -> Vec<Result<(), Rejection>> {
+        self.warn_if_forgeable();
         let batch: Vec<_> =
             batch.into_iter().map(|(signals, proof)| (&signals.0, &proof.0)).collect();
         let verdicts = with_curve!(self.curve, C => self.verifier::<C>().verify_batch(&batch));
@@ -70,18 +100,14 @@ impl VerifyingKey {
         with_curve!(self.curve, C => self.verifier::<C>().key().public_signals())
     }
 
-    /// What is known to be unsafe about this key.
-    pub fn weakness(&self) -> Option<Weakness> {
-        with_curve!(self.curve, C => self.verifier::<C>().key().is_forgeable())
-            .then_some(Weakness::NoContribution)
-    }
-
-    /// The verification_key.json that snarkjs would write.
+    /// The verification_key.json that snarkjs would write. A weakness that the points do not show
+    /// is kept in one more member, `forgeable`.
     pub fn to_json(&self) -> String {
+        self.warn_if_forgeable();
         with_curve!(self.curve, C => self.verifier::<C>().key().to_json())
     }
 
-    /// How this key differs from `other` in what a prover depends on.
+    /// How this key differs from `other`.
     pub(super) fn difference(&self, other: &Self) -> Option<String> {
         let (ours, theirs) = (self.public_signals(), other.public_signals());
         if self.curve != other.curve {
@@ -94,6 +120,8 @@ impl VerifyingKey {
             let (ours, theirs) = (ours.key(), theirs.key());
             if (ours.alpha_g1, ours.beta_g2) != (theirs.alpha_g1, theirs.beta_g2) {
                 Some("they come from different powers of tau".to_owned())
+            } else if (ours.gamma_g2, &ours.ic) != (theirs.gamma_g2, &theirs.ic) {
+                Some("they are for different circuits".to_owned())
             } else {
                 (ours.delta_g2 != theirs.delta_g2).then(|| "their contributions differ".to_owned())
             }

@@ -8,7 +8,7 @@ use snarkjet_formats::wtns::Wtns;
 use snarkjet_formats::{InputFile, Prime};
 use snarkjet_layout::{Packed, PackedScalar};
 use snarkjet_storage::Bytes;
-use zeroize::Zeroizing;
+use zeroize::{Zeroize, Zeroizing};
 
 use crate::{Curve, Error, ErrorKind, Result};
 
@@ -19,6 +19,8 @@ use crate::{Curve, Error, ErrorKind, Result};
 pub struct Witness {
     pub(super) name: Arc<str>,
     pub(super) wtns: Wtns,
+    /// The file, if the values are still read from it.
+    mapped: Option<InputFile>,
 }
 
 impl Witness {
@@ -26,13 +28,14 @@ impl Witness {
     const UNNAMED: &str = "the witness";
 
     pub(crate) fn new(name: &str, wtns: Wtns) -> Self {
-        Self { name: name.into(), wtns }
+        Self { name: name.into(), wtns, mapped: None }
     }
 
-    /// Reads a wtns file. A large one is mapped, and must not be changed in place meanwhile.
+    /// Reads a wtns file. A large one is mapped, and using it after it has been cut or written over
+    /// is an [`ErrorKind::Io`].
     #[cfg(not(target_family = "wasm"))]
     pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self> {
-        Self::parse(InputFile::open(path.as_ref())?)
+        super::read(InputFile::open(path.as_ref())?, Self::parse)
     }
 
     /// Reads the content of a wtns file. A `Vec` is not copied, and is wiped in the end.
@@ -42,7 +45,7 @@ impl Witness {
 
     /// Reads a wtns file where `owner` has it. Wiping those bytes is left to `owner`.
     pub fn from_owner(owner: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self> {
-        Self::parse(InputFile::new(Self::UNNAMED, Bytes::from_owner(owner)))
+        super::read(InputFile::new(Self::UNNAMED, Bytes::from_owner(owner)), Self::parse)
     }
 
     /// The witness with these little-endian values, starting with the 1 of wire 0.
@@ -50,13 +53,19 @@ impl Witness {
         if u32::try_from(values.len()).is_err() {
             return Err(Error::new(ErrorKind::Input, "a witness has fewer than 2^32 values"));
         }
+        snarkjet_device::threads::start_pool()?;
         let scalars = values.par_iter().map(|value| PackedScalar::read(value)).collect();
         let wtns = Wtns::from_scalars(Prime::scalars_of(curve.id()), Zeroizing::new(scalars));
         Ok(Self::new(Self::UNNAMED, wtns.map_err(|error| Error::new(ErrorKind::Input, error))?))
     }
 
     fn parse(file: InputFile) -> Result<Self> {
-        Ok(Self::new(file.name(), Wtns::parse(file.clone())?))
+        let mapped = file.bytes().is_mapped().then(|| file.clone());
+        Ok(Self { mapped, ..Self::new(file.name(), Wtns::parse(file.clone())?) })
+    }
+
+    pub(super) fn check_unchanged(&self) -> snarkjet_formats::Result<()> {
+        self.mapped.as_ref().map_or(Ok(()), InputFile::check_unchanged)
     }
 
     /// How many values there are.
@@ -65,20 +74,25 @@ impl Witness {
     }
 
     /// The wtns file that snarkjs would write. No other copy is made, and wiping this one is left
-    /// to the caller.
+    /// to the caller. It is empty, which no reader takes for a witness, if a mapped file has changed.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.wtns.to_bytes()
+        let mut bytes = self.wtns.to_bytes();
+        if self.check_unchanged().is_err() {
+            bytes.zeroize();
+        }
+        bytes
     }
 
     /// Writes the wtns file that snarkjs would.
     pub fn write_to(&self, out: impl Write) -> io::Result<()> {
-        self.wtns.write(out)
+        let written = self.wtns.write(out);
+        self.check_unchanged().map_err(io::Error::other).and(written)
     }
 
-    /// Writes a wtns file, whole or not at all.
+    /// Writes a wtns file, whole or not at all. A new one is readable by its owner alone.
     #[cfg(not(target_family = "wasm"))]
     pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
-        let mut output = snarkjet_storage::Output::create(path.as_ref())?;
+        let mut output = snarkjet_storage::Output::create_private(path.as_ref())?;
         self.write_to(&mut output)?;
         Ok(output.publish()?)
     }

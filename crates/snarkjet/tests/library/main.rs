@@ -1,10 +1,14 @@
 //! The library, as its users call it.
 
+#[cfg(all(feature = "prover", unix))]
+mod changing;
 #[cfg(feature = "ntt")]
 #[path = "../../../cuda/tests/cuda/emulated.rs"]
 mod emulated;
 #[cfg(feature = "prover")]
 mod hostile;
+#[cfg(all(feature = "ntt", feature = "prover"))]
+mod known_answers;
 #[cfg(feature = "prover")]
 mod msm;
 #[cfg(feature = "ntt")]

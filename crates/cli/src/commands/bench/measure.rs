@@ -72,13 +72,8 @@ impl Pipeline {
 /// Proofs a second, with `threads` threads that each make `reps`.
 pub fn throughput(prover: &Prover, witness: &Witness, threads: usize, reps: usize) -> Result<f64> {
     let round = |proofs: usize| {
-        let work = || (0..proofs).try_for_each(|_| prover.prove(witness).map(drop));
-        std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-            workers
-                .into_iter()
-                .try_for_each(|worker| worker.join().expect("proving does not panic"))
-        })
+        let work = |_: &()| (0..proofs).try_for_each(|_| prover.prove(witness).map(drop));
+        snarkjet_device::threads::each(&vec![(); threads], work).into_iter().collect::<Result<()>>()
     };
     // A backend allocates for each proof in flight when it first meets that many.
     round(2)?;

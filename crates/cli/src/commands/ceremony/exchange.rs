@@ -2,7 +2,6 @@
 
 use snarkjet_ceremony::phase1::{self, Import};
 use snarkjet_ceremony::phase2;
-use snarkjet_formats::InputFile;
 
 use super::contributor::{self, ENTROPY, NAME};
 use super::report;
@@ -10,6 +9,7 @@ use super::step::{self, Step, one_pass, step_options};
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
 use crate::failure::Outcome;
+use crate::files;
 
 const NO_POINTS: Opt =
     Opt::bare("nopoints", "Keep only the record; just another import can follow");
@@ -84,7 +84,7 @@ fn export_challenge(args: &Args) -> Outcome {
 }
 
 fn respond(args: &Args) -> Outcome {
-    let (curve, challenge) = (step::curve(args, 0)?, InputFile::open(args.path(1))?);
+    let (curve, challenge) = (step::curve(args, 0)?, files::open(args.path(1))?);
     let default = args.path(1).with_extension("response");
     let step = Step::writing(args, args.given(2).unwrap_or(&default), &[1])?;
     let contributor = contributor::with_entropy(args)?;
@@ -98,7 +98,7 @@ fn respond(args: &Args) -> Outcome {
 }
 
 fn import_response(args: &Args) -> Outcome {
-    let (ptau, response) = (step::ptau(args, 0)?, InputFile::open(args.path(1))?);
+    let (ptau, response) = (step::ptau(args, 0)?, files::open(args.path(1))?);
     let name = &contributor::name(args)?;
     let import =
         Import { name, with_points: !args.flag(&NO_POINTS), verified: !args.flag(&NO_CHECK) };
@@ -116,7 +116,7 @@ fn export_bellman(args: &Args) -> Outcome {
 }
 
 fn contribute_bellman(args: &Args) -> Outcome {
-    let (curve, file) = (step::curve(args, 0)?, InputFile::open(args.path(1))?);
+    let (curve, file) = (step::curve(args, 0)?, files::open(args.path(1))?);
     let (step, contributor) =
         (Step::writing(args, args.path(2), &[])?, contributor::with_entropy(args)?);
     let hashes = step.run(one_pass(&file) / 3.0, |engine, out| {
@@ -128,7 +128,7 @@ fn contribute_bellman(args: &Args) -> Outcome {
 
 fn import_bellman(args: &Args) -> Outcome {
     let (key, file, name) =
-        (step::zkey(args, 0)?, InputFile::open(args.path(1))?, contributor::name(args)?);
+        (step::zkey(args, 0)?, files::open(args.path(1))?, contributor::name(args)?);
     let step = Step::writing(args, args.path(2), &[1])?;
     step.run(one_pass(&file), |engine, out| phase2::import_bellman(engine, &key, &file, &name, out))
 }

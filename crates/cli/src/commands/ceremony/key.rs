@@ -1,8 +1,8 @@
 //! Phase 2 on zkey files.
 
+use snarkjet::Weakness;
+use snarkjet_algebra::with_curve;
 use snarkjet_ceremony::{Contributor, phase2};
-use snarkjet_formats::InputFile;
-use snarkjet_formats::ptau::Ptau;
 use snarkjet_formats::r1cs::R1cs;
 
 use super::contributor::{self, ENTROPY, NAME};
@@ -11,6 +11,7 @@ use super::step::{self, Step, one_pass, step_options};
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
+use crate::files;
 use crate::output;
 
 pub const SETUP: Command = Command {
@@ -44,23 +45,15 @@ pub const BEACON: Command = Command {
 };
 
 fn setup(args: &Args) -> Outcome {
-    let (circuit, ptau) = (R1cs::parse(InputFile::open(args.path(0))?)?, step::ptau(args, 1)?);
-    let weakness = weakness_of(&ptau)?;
+    let (circuit, ptau) = (R1cs::parse(files::open(args.path(0))?)?, step::ptau(args, 1)?);
+    let weakness = (!ptau.has_secret_contribution()?).then_some(Weakness::PublicPowersOfTau);
     let step = Step::writing(args, args.path(2), &[0, 1])?;
     let hash = step.run(one_pass(circuit.file()) / 2.0, |engine, out| {
         phase2::setup(engine, &circuit, &ptau, out)
     })?;
-    weakness.into_iter().for_each(output::warn);
+    output::weakness(args.path(2), weakness);
     report::hash("Circuit hash: ", &hash);
     Ok(())
-}
-
-/// The warning about a key from `ptau`, if that has no contribution.
-pub fn weakness_of(ptau: &Ptau) -> Result<Option<String>, Failure> {
-    let name = ptau.name();
-    Ok((!ptau.has_contributions()?).then(|| {
-        format!("anyone can forge proofs for this key, because {name} has no contribution; see `powersoftau contribute`")
-    }))
 }
 
 fn contribute(
@@ -69,11 +62,14 @@ fn contribute(
     with_circuit_hash: bool,
 ) -> Outcome {
     let (key, step) = (step::zkey(args, 0)?, Step::writing(args, args.path(1), &[])?);
+    let weakness = with_curve!(key.shape().curve, C => key.verification_key::<C>()?.weakness());
     let contributor = contributor(args)?;
     let hashes = step.run(one_pass(key.file()) / 3.0, |engine, out| {
         phase2::contribute(engine, &key, &contributor, out)
     })?;
-    output::weakness(args.path(1), key.is_throwaway().then_some(snarkjet::Weakness::Throwaway));
+    // A contribution mends the other kinds, or else is one step of mending them.
+    let lasts = |it: &Weakness| matches!(it, Weakness::Throwaway | Weakness::PublicPowersOfTau);
+    output::weakness(args.path(1), weakness.filter(lasts));
     if with_circuit_hash {
         report::hash("Circuit Hash: ", &hashes.circuit);
     }

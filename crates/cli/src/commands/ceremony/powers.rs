@@ -13,6 +13,7 @@ use super::step::{self, Step, one_pass, step_options};
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
+use crate::files;
 use crate::output;
 use crate::progress::Bar;
 
@@ -129,5 +130,5 @@ fn truncate(args: &Args) -> Outcome {
     };
     let outputs = (1..ptau.header().power).map(write).collect::<Result<Vec<_>, Failure>>()?;
     bar.begin("Saving", 1);
-    Ok(Output::publish_all(outputs)?)
+    files::publish(outputs)
 }

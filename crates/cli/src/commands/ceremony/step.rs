@@ -47,11 +47,11 @@ macro_rules! step_options {
 pub(super) use step_options;
 
 pub fn ptau(args: &Args, index: usize) -> std::result::Result<Ptau, Failure> {
-    Ok(Ptau::parse(InputFile::open(args.path(index))?)?)
+    Ok(Ptau::parse(files::open(args.path(index))?)?)
 }
 
 pub fn zkey(args: &Args, index: usize) -> std::result::Result<Zkey, Failure> {
-    Ok(Zkey::parse(InputFile::open(args.path(index))?)?)
+    Ok(Zkey::parse(files::open(args.path(index))?)?)
 }
 
 pub fn curve(args: &Args, index: usize) -> std::result::Result<CurveId, Failure> {
@@ -94,6 +94,7 @@ impl<'a> Step<'a> {
             let mut out = Output::create(self.path)?;
             let result = work(engine, &mut out)?;
             engine.progress.begin("Saving", 1);
+            files::check_inputs()?;
             out.publish()?;
             Ok(result)
         })?;
@@ -109,6 +110,7 @@ pub fn checking<T>(
 ) -> std::result::Result<T, Failure> {
     let scratch = std::env::temp_dir().join("snarkjet-scratch");
     let outcome = with_engine(args, &scratch, core_seconds, &work)?;
+    files::check_inputs()?;
     if let Err(error @ (Error::Invalid(_) | Error::Format(_))) = &outcome {
         json::report(json::invalid(error));
     }

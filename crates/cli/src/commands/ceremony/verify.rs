@@ -1,18 +1,16 @@
 //! Verifying either phase. No line of approval is printed until everything has been checked.
 
 use serde_json::{Value, json};
-use snarkjet::Weakness;
 use snarkjet_ceremony::{phase1, phase2};
-use snarkjet_formats::ptau::Ptau;
 use snarkjet_formats::r1cs::R1cs;
-use snarkjet_formats::{Digest, InputFile, Provenance, hex};
+use snarkjet_formats::{Digest, Provenance, hex};
 
-use super::key::weakness_of;
 use super::report;
 use super::step::{self, MAX_BEACON_EXPONENT, checking, one_pass, step_options};
 use crate::args::Args;
 use crate::command::{Command, Group};
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
+use crate::files;
 use crate::{json, options, output};
 
 pub const POWERS: Command = Command {
@@ -31,7 +29,7 @@ pub const AGAINST_CIRCUIT: Command = Command {
     group: Group::Keys,
     summary: "Check that a key comes from a circuit and a ptau, by its contributions",
     arguments: "[circuit.r1cs] [powersoftau.ptau] [circuit_final.zkey]",
-    options: step_options!(options::JSON, MAX_BEACON_EXPONENT),
+    options: step_options!(options::JSON, options::ALLOW_FORGEABLE_KEY, MAX_BEACON_EXPONENT),
     run: against_circuit,
 };
 
@@ -41,7 +39,7 @@ pub const AGAINST_FIRST_KEY: Command = Command {
     group: Group::Keys,
     summary: "Check that a key comes from the circuit's first key, which is trusted",
     arguments: "[circuit_0000.zkey] [powersoftau.ptau] [circuit_final.zkey]",
-    options: step_options!(options::JSON, MAX_BEACON_EXPONENT),
+    options: step_options!(options::JSON, options::ALLOW_FORGEABLE_KEY, MAX_BEACON_EXPONENT),
     run: against_first_key,
 };
 
@@ -92,13 +90,13 @@ fn powers(args: &Args) -> Outcome {
 }
 
 fn against_circuit(args: &Args) -> Outcome {
-    let circuit = R1cs::parse(InputFile::open(args.path(0))?)?;
+    let circuit = R1cs::parse(files::open(args.path(0))?)?;
     let (ptau, key) = (step::ptau(args, 1)?, step::zkey(args, 2)?);
     let verified = checking(args, one_pass(circuit.file()), |engine| {
         phase2::verify_against_circuit(engine, &circuit, &ptau, &key)
     })?;
     report::hash("Circuit hash: ", &verified.circuit_hash);
-    report_key(args, &ptau, &verified)
+    report_key(args, &verified)
 }
 
 fn against_first_key(args: &Args) -> Outcome {
@@ -106,20 +104,18 @@ fn against_first_key(args: &Args) -> Outcome {
     let verified = checking(args, one_pass(key.file()) / 10.0, |engine| {
         phase2::verify(engine, &first, &ptau, &key)
     })?;
-    report_key(args, &ptau, &verified)
+    report_key(args, &verified)
 }
 
-fn report_key(args: &Args, ptau: &Ptau, verified: &phase2::Verified) -> Outcome {
+fn report_key(args: &Args, verified: &phase2::Verified) -> Outcome {
     let (key, contributions) = (args.path(2), &verified.contributions);
-    weakness_of(ptau)?.into_iter().for_each(output::warn);
-    if contributions.is_empty() {
-        output::weakness(key, Some(Weakness::NoContribution));
-    } else if contributions.iter().all(|(provenance, _)| provenance.beacon.is_some()) {
-        output::warn(format_args!(
-            "{}: anyone can forge proofs for this key, because it has only beacons",
-            key.display()
-        ));
+    if let Some(weakness) = verified.weakness.filter(|_| !args.flag(&options::ALLOW_FORGEABLE_KEY))
+    {
+        let reason = format!("{} fits the circuit, but {weakness}", key.display());
+        json::report(json!({"valid": false, "reason": reason, "forgeable": weakness.name()}));
+        return Err(Failure::error(reason));
     }
+    output::weakness(key, verified.weakness);
     report::hash("Circuit Hash: ", &verified.circuit_hash);
     for (index, (provenance, hash)) in contributions.iter().enumerate().rev() {
         report::rule(25);

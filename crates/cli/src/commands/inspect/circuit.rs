@@ -4,15 +4,16 @@ use std::collections::HashMap;
 
 use serde_json::json;
 use snarkjet_algebra::CurveId;
+use snarkjet_formats::Progress;
 use snarkjet_formats::json::export::by_wire;
 use snarkjet_formats::r1cs::R1cs;
 use snarkjet_formats::sym::Sym;
 use snarkjet_formats::wtns::Wtns;
-use snarkjet_formats::{InputFile, Progress};
 
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
+use crate::files;
 use crate::progress::Bar;
 use crate::{json, options, output};
 
@@ -47,7 +48,7 @@ pub const CHECK: Command = Command {
 };
 
 fn info(args: &Args) -> Outcome {
-    let circuit = R1cs::parse(InputFile::open(args.path(0))?)?;
+    let circuit = R1cs::parse(files::open(args.path(0))?)?;
     let header = circuit.header();
     output::info(match header.prime.curve() {
         Some(CurveId::Bn254) => "Curve: bn-128".to_owned(),
@@ -77,9 +78,9 @@ fn info(args: &Args) -> Outcome {
 }
 
 fn print(args: &Args) -> Outcome {
-    let circuit = R1cs::parse(InputFile::open(args.path(0))?)?;
+    let circuit = R1cs::parse(files::open(args.path(0))?)?;
     let default = args.path(0).with_extension("sym");
-    let sym = Sym::parse(&InputFile::open(args.given(1).unwrap_or(&default))?)?;
+    let sym = Sym::parse(&files::open(args.given(1).unwrap_or(&default))?)?;
     let mut names: HashMap<u32, Vec<&str>> = HashMap::from([(0, vec!["1"])]);
     for symbol in sym.symbols() {
         if let Some(wire) = symbol.wire {
@@ -102,12 +103,12 @@ fn print(args: &Args) -> Outcome {
         });
         output::info(format_args!("[ {a} ] * [ {b} ] - [ {c} ] = 0"));
     }
-    Ok(())
+    Ok(files::check_inputs()?)
 }
 
 fn check(args: &Args) -> Outcome {
-    let circuit = R1cs::parse(InputFile::open(args.path(0))?)?;
-    let witness = Wtns::parse(InputFile::open(args.path(1))?)?;
+    let circuit = R1cs::parse(files::open(args.path(0))?)?;
+    let witness = Wtns::parse(files::open(args.path(1))?)?;
     let (header, name) = (circuit.header(), circuit.file().name());
     let unfit = |cause: String| {
         let reason = format!("it does not fit {name}: {cause}");
@@ -129,13 +130,17 @@ fn check(args: &Args) -> Outcome {
     {
         return unfit("its first value is not 1".to_owned());
     }
-    if !circuit.custom_gate_uses()?.is_empty() {
-        output::warn(format_args!(
-            "{name} uses custom templates, which have no constraints to check"
-        ));
-    }
     let broken = circuit.constraints()?.first_broken(&witness, &Bar::start());
+    files::check_inputs()?;
     let Some(row) = broken else {
+        if !circuit.custom_gate_uses()?.is_empty() {
+            let reason = format!(
+                "its ordinary constraints hold, but the custom gates of {name} cannot be checked: \
+                 an r1cs does not say what they require"
+            );
+            json::report(json::invalid(&reason));
+            return Err(Failure::in_file(args.path(1), reason));
+        }
         output::info("WITNESS IS CORRECT");
         output::info("WITNESS CHECKING FINISHED SUCCESSFULLY");
         json::report(json::valid());

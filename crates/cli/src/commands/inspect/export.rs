@@ -3,22 +3,22 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use snarkjet::Weakness;
 use snarkjet_algebra::with_curve;
 use snarkjet_ceremony::phase1::response_hashes;
 use snarkjet_formats::json::{Proof, PublicSignals, export};
 use snarkjet_formats::ptau::Ptau;
 use snarkjet_formats::r1cs::R1cs;
-use snarkjet_formats::solidity::{self, BadCall};
+use snarkjet_formats::solidity::{self, BadCall, Chains, LARGEST_CONTRACT};
 use snarkjet_formats::wtns::Wtns;
 use snarkjet_formats::zkey::Zkey;
 use snarkjet_formats::{InputFile, Progress};
+use snarkjet_storage::Output;
 
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
 use crate::progress::Bar;
-use crate::{files, output};
+use crate::{files, options, output};
 
 pub const R1CS: Command = Command {
     name: "r1cs export json",
@@ -42,7 +42,8 @@ pub const WTNS: Command = Command {
     options: &[],
     run: |args| {
         let witness = Wtns::parse(input(args)?)?;
-        write(args, args.path(1), |out, bar| export::wtns(&witness, out, bar))
+        let out = files::private_output(args.path(1), &[args.path(0)])?;
+        write_to(out, |out, bar| export::wtns(&witness, out, bar))
     },
 };
 
@@ -79,7 +80,7 @@ pub const CONTRACT: Command = Command {
     group: Group::Keys,
     summary: "Write a Solidity contract that verifies this key's proofs",
     arguments: "[circuit_final.zkey] [verifier.sol]",
-    options: &[],
+    options: &[options::ALLOW_FORGEABLE_KEY],
     run: contract,
 };
 
@@ -94,7 +95,7 @@ pub const CALLDATA: Command = Command {
 };
 
 fn input(args: &Args) -> Result<InputFile, Failure> {
-    Ok(InputFile::open(args.path(0))?)
+    Ok(files::open(args.path(0))?)
 }
 
 fn write(
@@ -103,32 +104,46 @@ fn write(
     content: impl FnOnce(&mut dyn Write, &Bar) -> io::Result<()>,
 ) -> Outcome {
     let [out] = files::outputs([path], &[args.path(0)])?;
+    write_to(out, content)
+}
+
+fn write_to(out: Output, content: impl FnOnce(&mut dyn Write, &Bar) -> io::Result<()>) -> Outcome {
     let mut buffered = BufWriter::with_capacity(1 << 20, out);
     let bar = Bar::start();
     content(&mut buffered, &bar)?;
     bar.begin("Saving", 1);
-    Ok(buffered.into_inner().map_err(io::Error::from)?.publish()?)
+    files::publish([buffered.into_inner().map_err(io::Error::from)?])
 }
 
 fn contract(args: &Args) -> Outcome {
     let zkey = Zkey::parse(input(args)?)?;
-    let (text, weakness) = with_curve!(zkey.shape().curve, C => {
+    let is_allowed = args.flag(&options::ALLOW_FORGEABLE_KEY);
+    let chains = if is_allowed { Chains::All } else { Chains::Development };
+    let (text, size, weakness) = with_curve!(zkey.shape().curve, C => {
         let key = zkey.verification_key::<C>()?;
-        let weakness = key.is_forgeable().then_some(Weakness::NoContribution);
-        let weakness = weakness.or(zkey.is_throwaway().then_some(Weakness::Throwaway));
-        (solidity::contract(&key, weakness.map(|weakness| weakness.to_string()).as_deref()), weakness)
+        (solidity::contract(&key, chains), solidity::contract_size(&key), key.weakness())
     });
     output::info("EXPORT VERIFICATION KEY STARTED");
     output::info("> Detected protocol: groth16");
     write(args, args.path(1), |out, _| out.write_all(text.as_bytes()))?;
     output::info("EXPORT VERIFICATION KEY FINISHED");
     output::weakness(args.path(0), weakness);
+    if weakness.is_some() && !is_allowed {
+        output::note("The contract deploys only on the development chains 31337 and 1337.");
+    }
+    if size > LARGEST_CONTRACT {
+        output::warn(format_args!(
+            "with {} public signals the contract has about {size} bytes of code, and Ethereum \
+             deploys at most {LARGEST_CONTRACT}; make a hash of the signals public instead",
+            zkey.shape().public_signals
+        ));
+    }
     Ok(())
 }
 
 fn calldata(args: &Args) -> Outcome {
     let signals = PublicSignals::parse(&input(args)?)?;
-    let proof = Proof::parse(&InputFile::open(args.path(1))?)?;
+    let proof = Proof::parse(&files::open(args.path(1))?)?;
     output::line(solidity::calldata(&proof, &signals).map_err(|bad| {
         Failure::in_file(args.path(usize::from(matches!(bad, BadCall::Point(..)))), bad)
     })?);

@@ -1,12 +1,13 @@
 //! `file info`.
 
 use serde_json::json;
+use snarkjet_formats::Kind;
 use snarkjet_formats::container::{Container, HEADER_BYTES};
-use snarkjet_formats::{InputFile, Kind};
 
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
+use crate::files;
 use crate::{json, options, output};
 
 pub const INFO: Command = Command {
@@ -20,7 +21,7 @@ pub const INFO: Command = Command {
 };
 
 fn run(args: &Args) -> Outcome {
-    let file = InputFile::open(args.path(0))?;
+    let file = files::open(args.path(0))?;
     let kind = (Kind::by_magic(file.bytes()).filter(|kind| *kind != Kind::Wasm))
         .ok_or_else(|| Failure::in_file(args.path(0), "not an r1cs, wtns, ptau or zkey file"))?;
     let container = Container::parse(file.clone(), kind)?;

@@ -7,7 +7,7 @@ use snarkjet::Backend;
 use snarkjet::ntt::{Device, Element, Plan};
 use snarkjet_algebra::Field;
 use snarkjet_device::vectors::Direction;
-use snarkjet_formats::{InputFile, json};
+use snarkjet_formats::json;
 use snarkjet_layout::as_bytes;
 use snarkjet_storage::Output;
 
@@ -15,6 +15,7 @@ use super::{FIELD, MODULUS, chosen_device, chosen_field, element, integer, with_
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
 use crate::failure::{Failure, Outcome};
+use crate::files;
 use crate::options;
 
 const ROOT: Opt = Opt::value(
@@ -60,7 +61,7 @@ fn transform<T: Element>(args: &Args, field: &Field, direction: Direction) -> Ou
     let device = chosen_device(args, false)?;
     let input = args.path(0);
     let modulus = field.modulus();
-    let row: Vec<T> = json::integers(&InputFile::open(input)?, |value| match value < *modulus {
+    let row: Vec<T> = json::integers(&files::open(input)?, |value| match value < *modulus {
         true => Ok(element(field, &value)),
         false => Err(format!("is not below the modulus {modulus}")),
     })?;
@@ -88,7 +89,7 @@ fn transform<T: Element>(args: &Args, field: &Field, direction: Direction) -> Ou
         return Err(Failure::error("the GPU's transform differs from the CPU's: run `selftest`"));
     }
     write(&mut output, &row)?;
-    Ok(output.publish()?)
+    files::publish([output])
 }
 
 fn write<T: Element>(output: &mut Output, row: &[T]) -> std::io::Result<()> {

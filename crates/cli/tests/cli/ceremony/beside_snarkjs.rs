@@ -7,6 +7,8 @@ use snarkjet_testkit::{Circom, Folder, fixture};
 use super::{BEACON, run_all, sha256};
 use crate::support::{Snarkjet, with_circuits, with_keys};
 
+const FORGEABLE: &str = "--allow-forgeable-key";
+
 /// Every command whose output depends on its input alone. `response` comes from snarkjs.
 const DETERMINISTIC: [&str; 20] = [
     "powersoftau new CURVE 4 p0.ptau",
@@ -72,18 +74,20 @@ fn deterministic_commands_match(curve: &str, column: usize) {
         ours.add(&circuit).write("response", fs::read(theirs.join("response")).unwrap());
         for (index, command) in commands.iter().enumerate() {
             let printed = fs::read_to_string(theirs.join(format!("{index}.stdout"))).unwrap();
-            let run = ours.snarkjet(&format!("{command} {memory}")).succeeds();
+            let run = ours.snarkjet(&format!("{command} {memory} {FORGEABLE}")).succeeds();
             assert_eq!(run.stdout, results(&printed), "{command}");
             ours.write(&format!("{index}.stdout"), printed);
         }
+        // Beacons alone leave a key forgeable, which only our verification key says.
+        let (key, mark) = (ours.text("g1.json"), ",\n \"forgeable\": \"only-beacons\"");
+        assert!(key.contains(mark));
+        ours.write("g1.json", key.replace(mark, ""));
         for (name, digests) in VECTORS {
             assert!(sha256(&ours, name).starts_with(digests[column]), "{name} {memory}");
         }
         assert_eq!(ours.snapshot(), Folder::new().add(&theirs).snapshot(), "{memory}");
-        run_all(
-            &ours,
-            &["ptv p2_02.ptau", "ptv converted.ptau", "zkvi g0.zkey p2.ptau imported.zkey"],
-        );
+        let imported = format!("zkvi g0.zkey p2.ptau imported.zkey {FORGEABLE}");
+        run_all(&ours, &["ptv p2_02.ptau", "ptv converted.ptau", &imported]);
     }
 }
 

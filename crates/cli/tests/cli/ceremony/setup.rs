@@ -108,7 +108,7 @@ fn setup_matches_snarkjs_without_private_wires_public_signals_or_constraints() {
 }
 
 #[test]
-fn cases_36_to_38_a_ptau_that_is_unprepared_cut_or_without_a_contribution() {
+fn a_ptau_that_is_unprepared_or_cut_is_refused() {
     let folder = with_keys("invoice", "bn128");
     folder.refuses(
         "groth16 setup invoice.r1cs p1.ptau k.zkey",
@@ -120,22 +120,17 @@ fn cases_36_to_38_a_ptau_that_is_unprepared_cut_or_without_a_contribution() {
         folder.refuses("groth16 setup invoice.r1cs cut.ptau k.zkey", &["cut.ptau", "truncated"]);
     }
     folder.refuses("groth16 setup invoice.r1cs pot.ptau pot.ptau", &["input and as an output"]);
-    folder.snarkjet("powersoftau prepare phase2 p0.ptau weak.ptau").succeeds();
-    for command in
-        ["groth16 setup invoice.r1cs weak.ptau k.zkey", "zkey verify invoice.r1cs weak.ptau k.zkey"]
-    {
-        folder.snarkjet(command).succeeds().says(&["anyone can forge proofs for this key"]);
-    }
 }
 
 #[test]
-fn case_39_a_key_without_a_contribution_works_and_warns() {
+fn a_ptau_whose_preparation_was_stopped_says_so() {
     let folder = with_keys("invoice", "bn128");
-    for command in [
-        "zkey verify invoice.r1cs pot.ptau invoice_0.zkey",
-        "zkey export solidityverifier invoice_0.zkey",
-    ] {
-        folder.snarkjet(command).succeeds().says(&["anyone can forge proofs for this key"]);
+    let mut ptau = folder.read("pot.ptau");
+    let start = sections(&ptau).iter().find(|section| section.id == 12).unwrap().start;
+    ptau[start - 8..start].fill(0);
+    for written in [0, 64, 1000] {
+        folder.write("stopped.ptau", &ptau[..start + written]);
+        let phrases = ["stopped.ptau", "`powersoftau prepare phase2` did not finish"];
+        folder.refuses("groth16 setup invoice.r1cs stopped.ptau k.zkey", &phrases);
     }
-    assert!(folder.text("verifier.sol").contains("// WARNING: anyone can forge"));
 }

@@ -5,7 +5,7 @@ use snarkjet_formats::container::Extent;
 use snarkjet_testkit::Folder;
 
 use super::{run_all, sections};
-use crate::support::{Snarkjet, with_circuits};
+use crate::support::{Snarkjet, with_circuits, with_keys};
 
 /// Checks that `command` refuses the file `tampered` after any change to one section of `name`.
 fn refuses_tampering(folder: &Folder, name: &str, command: &str, in_g2: &[u32], no_points: &[u32]) {
@@ -79,4 +79,45 @@ fn no_secret_touches_a_point_outside_the_subgroup() {
     for command in ["ptc p0 p1 -e=a", "pt2 p0 p1"] {
         folder.refuses(command, &["section 2: point 5 is not in the prime-order subgroup"]);
     }
+}
+
+#[test]
+fn a_tampered_bellman_response_never_replaces_the_key() {
+    let folder = with_keys("invoice", "bn128");
+    run_all(&folder, &["zkeb invoice.zkey old.mpc", "zkbc bn128 old.mpc new.mpc -e=a"]);
+    let (old, new) = (folder.read("old.mpc"), folder.read("new.mpc"));
+    // Behind the six single points come three of IC, seven of H and four of L, each with a count.
+    let (delta, h) = (384..576, 576 + 4 + 3 * 64 + 4);
+    let l = h + 7 * 64 + 4;
+    let changed = |change: &dyn Fn(&mut [u8])| {
+        let mut response = new.clone();
+        change(&mut response);
+        response
+    };
+    for (response, cause) in [
+        (changed(&|it| it[h..][..128].rotate_left(64)), "its H points"),
+        (changed(&|it| it[l..][..128].rotate_left(64)), "its L points"),
+        (changed(&|it| it[delta.clone()].copy_from_slice(&old[delta.clone()])), "its delta"),
+        (changed(&|it| it[..128].rotate_left(64)), "alpha, beta or gamma"),
+        (changed(&|it| *it.last_mut().unwrap() ^= 1), "contribution #2"),
+    ] {
+        folder.write("bad.mpc", response);
+        folder
+            .refuses("zkey import bellman invoice.zkey bad.mpc invoice.zkey", &["bad.mpc", cause]);
+    }
+    run_all(
+        &folder,
+        &["zkib invoice.zkey new.mpc invoice.zkey", "zkv invoice.r1cs pot.ptau invoice.zkey"],
+    );
+}
+
+#[test]
+fn a_small_key_with_a_wrong_circuit_hash_is_not_blamed_on_the_ptau() {
+    let folder = with_keys("invoice", "bn128");
+    let mut key = folder.read("invoice.zkey");
+    let hash = sections(&key).iter().find(|section| section.id == 10).unwrap().start;
+    key[hash] ^= 1;
+    folder.write("k.zkey", key);
+    let run = folder.refuses("zkey verify invoice.r1cs pot.ptau k.zkey", &["another circuit hash"]);
+    assert!(!run.stderr.contains("size of the ptau"), "{run:#?}");
 }

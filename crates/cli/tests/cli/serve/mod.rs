@@ -1,6 +1,7 @@
 //! `serve`, as its clients and its operator see it.
 
 mod client;
+mod strain;
 
 use std::io::Write;
 use std::net::TcpStream;
@@ -183,22 +184,23 @@ fn unfinished(server: &Server) -> TcpStream {
 }
 
 #[test]
-fn a_full_queue_refuses_and_a_client_that_leaves_frees_its_place() {
+fn a_looping_circuit_fills_only_its_own_queue_and_stops_when_its_clients_leave() {
     let folder = with_count(good_run());
     let server = serve(&folder, "--queue 3 --threads 1 --witness-time 600");
     let holds = |count| until(|| server.metric("queued") == count);
     let endless = server.begin("count/prove", JSON, r#"{"n": -1}"#);
     holds(1);
-    let (waiting, sending) =
-        (server.begin("count/prove", JSON, r#"{"n": -1}"#), unfinished(&server));
+    let waiting = [(); 2].map(|()| server.begin("count/prove", JSON, r#"{"n": -1}"#));
     holds(3);
-    let wtns = || server.post("invoice/prove", WTNS, folder.read("invoice.wtns"));
-    assert!(wtns().refuses(429, "queue_full", "3 requests").head.contains("retry-after: 1"));
-    for (client, left) in [(waiting, 2), (sending, 1), (endless, 0)] {
+    let short = || server.post("count/prove", JSON, r#"{"n": 1}"#);
+    assert!(short().refuses(429, "queue_full", "3 requests").head.contains("retry-after: 1"));
+    // A circuit with nothing under way has a place and a thread all the same.
+    server.post("invoice/prove", JSON, INPUT).json();
+    for (client, left) in waiting.into_iter().chain([endless]).zip([2, 1, 0]) {
         drop(client);
         holds(left);
     }
-    wtns().json();
+    short().json();
 }
 
 #[test]
@@ -300,4 +302,59 @@ fn sixty_four_clients_get_right_answers_in_flat_memory() {
     let mut soak = folder.command(repository("benchmarks/server.py"), "soak --seconds 4");
     soak.args([BINARY, "invoice.zkey", "invoice.wasm", "invoice.json", "--backend=cpu"]);
     Run::of(soak.env("SNARKJET_CACHE", folder.path("cache"))).succeeds().prints("'self_check': ");
+}
+
+#[test]
+fn an_answer_carries_the_warnings_about_its_input() {
+    let folder = good_run();
+    let server = serve(&folder, "");
+    let answer = server.post("invoice/prove", JSON, folder.read("invoice_above_field.json")).json();
+    assert!(answer["warnings"][0].as_str().unwrap().contains("`price`"), "{answer}");
+    assert_eq!(server.post("invoice/verify", JSON, answer.to_string()).json()["valid"], true);
+    assert_eq!(server.post("invoice/prove", JSON, INPUT).json().get("warnings"), None);
+}
+
+#[test]
+fn a_key_is_served_only_if_the_verification_key_beside_it_is_its_own() {
+    let folder = good_run();
+    folder.write("invoice.vkey.json", folder.read("invoice.vk.json"));
+    serve(&folder, "").post("invoice/prove", JSON, INPUT).json();
+    folder.write("invoice_0.vkey.json", folder.read("invoice.vk.json"));
+    folder.refuses("serve . --listen 127.0.0.1:0", &["invoice_0.vkey.json does not belong to"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_key_that_is_cut_before_it_loads_fails_alone() {
+    let (folder, wtns) = copies_of_a_key(&["a", "b"]);
+    crate::changing::lengthen(&folder, "b.zkey");
+    let server = serve(&folder, "--key-memory 1M");
+    assert_eq!(loaded(&server), "a");
+    folder.write("b.zkey", "");
+    server.post("b/prove", WTNS, &wtns).refuses(
+        503,
+        "unavailable",
+        "b.zkey: the file was truncated",
+    );
+    server.post("a/prove", WTNS, &wtns).json();
+}
+
+#[test]
+fn a_card_that_miscomputes_is_retired_and_one_that_gets_a_wrong_witness_is_not() {
+    let (folder, wtns) = copies_of_a_key(&["a"]);
+    let mut wrong = wtns.clone();
+    wrong[108] ^= 1;
+    let sound = Server::start(emulated(&folder, "serve ."));
+    sound.post("a/prove", WTNS, wrong).refuses(422, "self_check", "self-check");
+    assert_eq!(sound.get("/healthz").status, 200);
+
+    let mut command = emulated(&folder, "serve .");
+    command.env("SNARKJET_EMULATOR_FAULT", "stuck");
+    let faulty = Server::start(command);
+    faulty.post("a/prove", WTNS, wtns).refuses(
+        503,
+        "unavailable",
+        "wrong answer to a known problem",
+    );
+    faulty.get("/healthz").refuses(503, "unavailable", "every device has failed");
 }

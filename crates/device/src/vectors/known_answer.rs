@@ -1,0 +1,48 @@
+//! Checking a device against another on a small product of polynomials.
+
+use super::{Coset, Direction, Mode, Operation, Order, Transform, Vectors};
+use crate::Result;
+use crate::conformance::Seeded;
+
+/// A GPU needs two passes for this many bytes in a row, as it does for all longer ones.
+const MOST_ROW_BYTES: usize = 128 << 10;
+
+/// Whether `device` squares a polynomial as `oracle` does, over the first field of `like`.
+pub async fn transforms_correctly(
+    device: &dyn Vectors,
+    oracle: &dyn Vectors,
+    like: &Transform,
+) -> Result<bool> {
+    let (field, width) = (like.cosets()[0].field(), like.width().bytes());
+    let size = like.size().min(MOST_ROW_BYTES / width);
+    let coset = Coset::cyclic(field.clone(), size, None).expect("it divides a size that exists");
+    let transform = Transform::new(vec![coset]);
+
+    let mut row = vec![0; size * width];
+    Seeded::new("known answer").fill(&mut row);
+    // With fewer bits than the modulus, a value is below it.
+    let bits = field.modulus().bits() as usize - 1;
+    for value in row.chunks_mut(width) {
+        value[bits / 8] &= (1 << (bits % 8)) - 1;
+        value[bits / 8 + 1..].fill(0);
+    }
+    Ok(square(device, &transform, &row).await? == square(oracle, &transform, &row).await?)
+}
+
+async fn square(device: &dyn Vectors, transform: &Transform, row: &[u8]) -> Result<Vec<u8>> {
+    let (prepared, mut rows) = (device.prepare(transform)?, device.upload(row)?);
+    let (outer, inner) = (Order::Natural, Order::BitReversed);
+    prepared.transform(
+        Mode { direction: Direction::Forward, input: outer, output: inner },
+        &mut *rows,
+    )?;
+    let factor = prepared.spread(&*rows, 0)?;
+    prepared.pointwise(Operation::Multiply, &mut *rows, &*factor)?;
+    prepared.transform(
+        Mode { direction: Direction::Inverse, input: inner, output: outer },
+        &mut *rows,
+    )?;
+    let mut squared = vec![0; row.len()];
+    rows.download(&mut squared).await?;
+    Ok(squared)
+}

@@ -1,0 +1,33 @@
+//! Turns on the CPU for witnesses, which an input can make last for minutes.
+//!
+//! Each circuit has one turn of its own and shares the rest, so none can hold them all.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+pub struct Turns {
+    own: HashMap<Arc<str>, Arc<Semaphore>>,
+    shared: Arc<Semaphore>,
+}
+
+impl Turns {
+    /// Turns with which any one of `circuits` can use all `threads`.
+    pub fn new(circuits: impl Iterator<Item = Arc<str>>, threads: usize) -> Self {
+        let own = circuits.map(|name| (name, Arc::new(Semaphore::new(1)))).collect();
+        Self { own, shared: Arc::new(Semaphore::new(threads - 1)) }
+    }
+
+    pub async fn take(&self, circuit: &str) -> OwnedSemaphorePermit {
+        tokio::select! {
+            biased;
+            turn = take_turn(&self.own[circuit]) => turn,
+            turn = take_turn(&self.shared) => turn,
+        }
+    }
+}
+
+pub async fn take_turn(turns: &Arc<Semaphore>) -> OwnedSemaphorePermit {
+    Arc::clone(turns).acquire_owned().await.expect("it stays open")
+}
