@@ -6,6 +6,8 @@
  *
  * On a failure, `error_msg` gets a message of at most `error_msg_maxsize` bytes, its NUL included.
  * It may be null. The message never holds a value of the witness.
+ *
+ * A key for which proofs can be forged gets one warning on stderr in each process.
  */
 #ifndef SNARKJET_H
 #define SNARKJET_H
@@ -40,6 +42,17 @@ int groth16_prover_create(void** prover, const void* zkey, unsigned long long zk
                           char* error_msg, unsigned long long error_msg_maxsize);
 int groth16_prover_create_zkey_file(void** prover, const char* path, char* error_msg,
                                     unsigned long long error_msg_maxsize);
+
+/* The same, but they refuse a zkey unless `verification_key` is the text of its
+ * verification_key.json. A zkey from a stranger could otherwise make private values public.
+ * rapidsnark does not have these two.
+ */
+int groth16_prover_create_with_vkey(void** prover, const void* zkey, unsigned long long zkey_size,
+                                    const char* verification_key, char* error_msg,
+                                    unsigned long long error_msg_maxsize);
+int groth16_prover_create_zkey_file_with_vkey(void** prover, const char* path,
+                                              const char* verification_key, char* error_msg,
+                                              unsigned long long error_msg_maxsize);
 
 /* Unloads a key that no other call is using. Null is allowed. */
 void groth16_prover_destroy(void* prover);

@@ -5,6 +5,7 @@
 mod boundary;
 
 use std::ffi::{c_char, c_int, c_ulong, c_ulonglong, c_void};
+use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use boundary::{Failure, Result, TextBuffer};
@@ -54,13 +55,24 @@ impl Zkey {
         Ok(())
     }
 
-    unsafe fn create(self, prover: *mut *mut c_void) -> Result<()> {
+    unsafe fn create(self, prover: *mut *mut c_void, options: ProverOptions) -> Result<()> {
         // SAFETY: the header's contract. A key that stays loaded keeps none of the caller's bytes.
         unsafe {
             let prover = prover.as_mut().ok_or(Failure::null("prover"))?;
-            *prover = Box::into_raw(Box::new(Loaded::new(&self.open()?, false)?)).cast();
+            *prover = Box::into_raw(Box::new(Loaded::new(&self.open()?, &options)?)).cast();
         }
         Ok(())
+    }
+}
+
+unsafe fn read_vkey(json: *const c_char) -> Result<VerifyingKey> {
+    // SAFETY: the header's contract.
+    Ok(VerifyingKey::from_bytes(unsafe { boundary::string(json, "verification_key") }?)?)
+}
+
+fn warn_if_forgeable(key: &VerifyingKey) {
+    if let Some(weakness) = key.take_warning() {
+        let _ = writeln!(io::stderr(), "snarkjet: warning: {weakness}");
     }
 }
 
@@ -71,9 +83,13 @@ struct Loaded {
 }
 
 impl Loaded {
-    fn new(key: &ProvingKey, one_shot: bool) -> Result<Self> {
-        let prover = Prover::new(key, &ProverOptions::new().one_shot(one_shot))?;
-        Ok(Self { prover, wires: key.wires() })
+    fn new(key: &ProvingKey, options: &ProverOptions) -> Result<Self> {
+        warn_if_forgeable(key.verifying_key());
+        Ok(Self { prover: Prover::new(key, options)?, wires: key.wires() })
+    }
+
+    fn one_shot(key: &ProvingKey) -> Result<Self> {
+        Self::new(key, &ProverOptions::new().one_shot(true))
     }
 
     /// Proves into `outputs`: the proof's buffer and size, then the public signals'.
@@ -146,11 +162,27 @@ exports! {
     }
 
     fn groth16_prover_create(prover: *mut *mut c_void, zkey: *const c_void, size: Size) {
-        Zkey::Buffer(zkey, size).create(prover)
+        Zkey::Buffer(zkey, size).create(prover, ProverOptions::new())
     }
 
     fn groth16_prover_create_zkey_file(prover: *mut *mut c_void, path: *const c_char) {
-        Zkey::File(path).create(prover)
+        Zkey::File(path).create(prover, ProverOptions::new())
+    }
+
+    fn groth16_prover_create_with_vkey(
+        prover: *mut *mut c_void,
+        zkey: *const c_void, size: Size,
+        vkey: *const c_char,
+    ) {
+        Zkey::Buffer(zkey, size).create(prover, ProverOptions::new().verifying_key(read_vkey(vkey)?))
+    }
+
+    fn groth16_prover_create_zkey_file_with_vkey(
+        prover: *mut *mut c_void,
+        path: *const c_char,
+        vkey: *const c_char,
+    ) {
+        Zkey::File(path).create(prover, ProverOptions::new().verifying_key(read_vkey(vkey)?))
     }
 
     fn groth16_prover_prove(
@@ -169,7 +201,7 @@ exports! {
         proof: *mut c_char, proof_size: *mut Size,
         public: *mut c_char, public_size: *mut Size,
     ) {
-        let loaded = Loaded::new(&Zkey::Buffer(zkey, size).open()?, true)?;
+        let loaded = Loaded::one_shot(&Zkey::Buffer(zkey, size).open()?)?;
         loaded.prove((wtns, wtns_size), [(proof, proof_size), (public, public_size)])
     }
 
@@ -179,7 +211,7 @@ exports! {
         proof: *mut c_char, proof_size: *mut Size,
         public: *mut c_char, public_size: *mut Size,
     ) {
-        let loaded = Loaded::new(&Zkey::File(path).open()?, true)?;
+        let loaded = Loaded::one_shot(&Zkey::File(path).open()?)?;
         loaded.prove((wtns, wtns_size), [(proof, proof_size), (public, public_size)])
     }
 }
@@ -216,6 +248,7 @@ pub unsafe extern "C" fn groth16_verify(
         let proof = Proof::from_bytes(text(proof, "proof")?)?;
         let inputs = PublicSignals::from_bytes(text(inputs, "inputs")?)?;
         let key = VerifyingKey::from_bytes(text(verification_key, "verification_key")?)?;
+        warn_if_forgeable(&key);
         let miscounted = inputs.to_decimals().len() != key.public_signals();
         let code = if miscounted { VERIFIER_ERROR } else { VERIFIER_INVALID_PROOF };
         key.verify(&inputs, &proof).map_err(|rejection| Failure::new(code, rejection))

@@ -1,5 +1,5 @@
 /* Calls every function, well and badly, and leaves proofs for snarkjs to check.
- * Usage: user ZKEY WTNS VKEY WTNS_OF_ANOTHER_LENGTH */
+ * Usage: user ZKEY WTNS VKEY WTNS_OF_ANOTHER_LENGTH FORGEABLE_ZKEY */
 #include <pthread.h>
 #include <snarkjet.h>
 #include <stdio.h>
@@ -112,11 +112,28 @@ static void verdicts(const char* proof) {
     FAILS(groth16_verify(proof, NULL, key, ERR), VERIFIER_ERROR, "`inputs` is null");
 }
 
+static void only_the_zkey_of_the_verification_key_is_loaded(const char* ours, const char* other) {
+    File zkey = load(ours), foreign = load(other);
+    void* none = NULL;
+    FAILS(groth16_prover_create_with_vkey(&none, IN(foreign), vkey.bytes, ERR), PROVER_ERROR,
+          "does not belong");
+    FAILS(groth16_prover_create_zkey_file_with_vkey(&none, other, vkey.bytes, ERR), PROVER_ERROR,
+          "does not belong");
+    FAILS(groth16_prover_create_with_vkey(&none, IN(zkey), NULL, ERR), PROVER_ERROR, "is null");
+    CHECK(none == NULL);
+    CHECK(groth16_prover_create_with_vkey(&prover, IN(zkey), vkey.bytes, ERR) == PROVER_OK);
+    groth16_prover_destroy(prover);
+    CHECK(groth16_prover_create_zkey_file_with_vkey(&prover, ours, vkey.bytes, ERR) == PROVER_OK);
+    prove_and_check(NULL);
+    groth16_prover_destroy(prover);
+}
+
 int main(int count, char** paths) {
-    CHECK(count == 5);
+    CHECK(count == 6);
     File zkey = load(paths[1]), other = load(paths[4]);
     wtns = load(paths[2]), vkey = load(paths[3]);
     sizes(paths[1], zkey);
+    only_the_zkey_of_the_verification_key_is_loaded(paths[1], paths[5]);
 
     Out out = EMPTY;
     CHECK(groth16_prover(IN(zkey), IN(wtns), OUT(out), ERR) == PROVER_OK);

@@ -108,7 +108,7 @@ impl<'py> Export<'py> {
                 return Self::versioned(managed.cast().as_ptr(), stream, owner);
             }
             let layout = Layout::of(managed.cast::<Tensor>().as_ref())?;
-            Ok(Self { layout, is_writable: true, stream, _owner: owner })
+            Ok(Self { layout, is_writable: is_known_mutable(array)?, stream, _owner: owner })
         }
     }
 
@@ -142,19 +142,41 @@ fn exchange_of(array: &Bound<PyAny>) -> PyResult<Option<&'static Exchange>> {
     }))
 }
 
+/// A capsule from before DLPack 1.0 cannot say that it is read-only, as JAX's and TensorFlow's are.
+/// Those of these libraries never are: NumPy refuses to export a read-only array in one.
+fn is_known_mutable(array: &Bound<PyAny>) -> PyResult<bool> {
+    for (library, array_type) in [("numpy", "ndarray"), ("cupy", "ndarray"), ("torch", "Tensor")] {
+        if library_of(array, library, array_type)?.is_some() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The module called `library`, if it is loaded and `array` is of its `array_type`.
+fn library_of<'py>(
+    array: &Bound<'py, PyAny>,
+    library: &str,
+    array_type: &str,
+) -> PyResult<Option<Bound<'py, PyAny>>> {
+    static MODULES: pyo3::sync::PyOnceLock<Py<PyDict>> = pyo3::sync::PyOnceLock::new();
+    if let Some(library) = MODULES.import(array.py(), "sys", "modules")?.get_item(library)?
+        && let Some(array_type) = library.getattr_opt(array_type)?
+        && array.is_instance(&array_type)?
+    {
+        return Ok(Some(library));
+    }
+    Ok(None)
+}
+
 /// Asks the libraries that we know, and that are loaded.
 fn current_stream(array: &Bound<PyAny>, ordinal: usize) -> PyResult<Option<usize>> {
     const LIBRARIES: [[&str; 4]; 2] = [
         ["cupy", "ndarray", "get_current_stream", "ptr"],
         ["torch", "Tensor", "current_stream", "cuda_stream"],
     ];
-    static MODULES: pyo3::sync::PyOnceLock<Py<PyDict>> = pyo3::sync::PyOnceLock::new();
-    let modules = MODULES.import(array.py(), "sys", "modules")?;
     for [library, array_type, getter, handle] in LIBRARIES {
-        if let Some(library) = modules.get_item(library)?
-            && let Some(array_type) = library.getattr_opt(array_type)?
-            && array.is_instance(&array_type)?
-        {
+        if let Some(library) = library_of(array, library, array_type)? {
             let stream = library.getattr("cuda")?.call_method1(getter, (ordinal,))?;
             return stream.getattr(handle)?.extract().map(Some);
         }

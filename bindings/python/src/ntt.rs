@@ -94,7 +94,9 @@ impl Plan {
     ) -> Result<()> {
         let (py, left, right) = (left.py(), Export::of(left)?, right.map(Export::of).transpose()?);
         if !left.is_writable {
-            return Err(refusal("the array is read-only"));
+            return Err(refusal(
+                "the array is read-only, or its library does not say that it can be written",
+            ));
         }
         let (layout, element_bytes) = (&left.layout, self.element_bytes(&left.layout)?);
         right.as_ref().map_or(Ok(()), |right| check_pair(&left, right))?;

@@ -88,7 +88,7 @@ enum AnyWitness {
 pub struct Prover {
     prover: snarkjet::Prover,
     #[pyo3(get)]
-    weakness: Option<String>,
+    warning: Option<String>,
 }
 
 #[pymethods]
@@ -112,8 +112,8 @@ impl Prover {
         }
         py.detach(|| {
             let key = zkey.read(ProvingKey::open, ProvingKey::from_bytes)?;
-            let weakness = key.weakness().map(|weakness| weakness.to_string());
-            Ok(Self { prover: snarkjet::Prover::new(&key, &options)?, weakness })
+            let warning = warning_about(key.verifying_key());
+            Ok(Self { prover: snarkjet::Prover::new(&key, &options)?, warning })
         })
     }
 
@@ -153,15 +153,26 @@ impl VerifyingKey {
 
     /// A proof or signals that cannot be read do not hold.
     fn verify(&self, py: Python, signals: &[u8], proof: &[u8]) -> bool {
-        py.detach(|| match (PublicSignals::from_bytes(signals), Proof::from_bytes(proof)) {
-            (Ok(signals), Ok(proof)) => self.0.verify(&signals, &proof).is_ok(),
-            _ => false,
-        })
+        py.detach(|| matches!(self.0.verify_json(signals, proof), Ok(Ok(()))))
+    }
+
+    fn take_warning(&self) -> Option<String> {
+        warning_about(&self.0)
     }
 
     fn to_json(&self) -> String {
         self.0.to_json()
     }
+}
+
+fn warning_about(key: &snarkjet::VerifyingKey) -> Option<String> {
+    key.take_warning().map(|weakness| weakness.to_string())
+}
+
+/// The warning about a key that other processes will load. They report it if it is damaged.
+#[pyfunction]
+pub fn take_warning(zkey: PyBackedBytes) -> Option<String> {
+    warning_about(ProvingKey::from_owner(zkey).ok()?.verifying_key())
 }
 
 #[pyfunction]

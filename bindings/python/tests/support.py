@@ -24,6 +24,15 @@ def signals(qty):
     return [str(12 * qty + 12), "12"]
 
 
+def without_contribution():
+    """The example's zkey, but for its header, in which alpha is beta and delta is gamma."""
+    key = bytearray(ZKEY.read_bytes())
+    alpha, beta, gamma, delta = 124, 188, 380, 572
+    key[alpha:beta] = key[beta : beta + 64]
+    key[delta : delta + 128] = key[gamma : gamma + 128]
+    return key
+
+
 def snarkjs(command, *files):
     """Files are paths, or values that are written as JSON."""
     with tempfile.TemporaryDirectory() as folder:

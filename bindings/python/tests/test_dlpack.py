@@ -11,7 +11,7 @@ from support import ROOT, under
 
 from snarkjet import Error, ntt
 
-CUDA, METAL, LEGACY_STREAM = 2, 8, 1
+CPU, CUDA, METAL, LEGACY_STREAM = 1, 2, 8, 1
 DEVICE_OFFSETS = {b"dltensor": 8, b"dltensor_versioned": 40}
 
 pointer_of = PYFUNCTYPE(c_void_p, py_object, c_char_p)(("PyCapsule_GetPointer", pythonapi))
@@ -44,7 +44,7 @@ class Unversioned(Unknown):
         return super().__dlpack__(stream=stream)
 
 
-class OfCupy(Unknown):
+class OfCupy(Unversioned):
     pass
 
 
@@ -89,7 +89,6 @@ def test_arrays_on_a_card_change_in_place_on_their_librarys_stream(monkeypatch):
         plan = ntt.Plan(prime, 256, negacyclic=True)
         for kind, told, used in [
             (Unknown, LEGACY_STREAM, LEGACY_STREAM),
-            (Unversioned, LEGACY_STREAM, LEGACY_STREAM),
             (OfCupy, -1, 0x100),
             (OfTorch, -1, 0x200),
             (Exchanging, "none", 0x300),
@@ -120,3 +119,12 @@ def test_arrays_that_cannot_work_together_are_refused():
         plan.add(Exchanging(host), Unknown(host))
     with pytest.raises(Error, match="device type 8"):
         plan.forward(type("OnMetal", (Unknown,), {"device_type": METAL})(host))
+
+
+def test_an_array_that_cannot_say_whether_it_is_immutable_is_only_read():
+    immutable = type("OfJax", (Unversioned,), {"device_type": CPU})(np.ones(4, np.int32))
+    plan, ours = ntt.Plan(17, 4), np.ones(4, np.int32)
+    with pytest.raises(Error, match="does not say that it can be written"):
+        plan.forward(immutable)
+    plan.add(ours, immutable)
+    assert (list(immutable.host), list(ours)) == ([1] * 4, [2] * 4)

@@ -19,6 +19,7 @@ from support import (
     signals,
     snarkjs,
     snarkjs_accepts,
+    without_contribution,
 )
 
 import snarkjet
@@ -81,10 +82,34 @@ def test_json_text_is_an_input_and_not_a_path(prover):
 def test_big_integers_and_arrays_are_exact(prover):
     given = {"price": np.int64(1), "qty": 2**200 + 1, "fee": np.array([2, 3])}
     assert prover.full_prove(given)[1] == [str(2**200 + 7), "1"]
-    assert prover.full_prove(invoice(2.0**64))[1] == signals(2**64)
+    assert prover.full_prove(invoice(2.0**53 - 1))[1] == signals(2**53 - 1)
     with pytest.warns(snarkjet.SnarkjetWarning, match="qty") as warnings:
         assert prover.full_prove(invoice(ntt.BN254 + 5))[1] == signals(5)
     assert warnings[0].filename == __file__
+
+
+@pytest.mark.parametrize(
+    "rounded",
+    [2.0**53, -1e30, float("inf"), float("nan"), np.array([2.0**64]), np.float32(2**24 + 1)],
+)
+def test_a_float_that_may_have_been_rounded_is_refused(prover, rounded):
+    with pytest.raises(Error, match="`qty` holds a float") as raised:
+        prover.full_prove(invoice(rounded))
+    assert raised.value.kind == "Input"
+
+
+def test_a_forgeable_key_warns_once_at_its_first_use_of_any_kind(prover):
+    proof, public = prover.full_prove(INPUT)
+    key = json.loads(VKEY.read_text())
+    first, second = ({**key, "vk_delta_2": key["vk_gamma_2"], "IC": key["IC"][::s]} for s in (1, -1))
+    for use in [
+        lambda: VerifyingKey(first).verify(public, proof),
+        lambda: VerifyingKey(second).to_json(),
+        lambda: Prover(without_contribution()),
+    ]:
+        with pytest.warns(snarkjet.SnarkjetWarning, match="anyone can forge") as caught:
+            use(), use()
+        assert [each.filename for each in caught] == [__file__]
 
 
 def test_log_lines_reach_the_caller_and_a_witness_has_a_time_limit(tmp_path):

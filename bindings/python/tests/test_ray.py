@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from support import INPUT, VKEY, WASM, ZKEY, invoice, signals, snarkjs_accepts, under
 
-from snarkjet import Circuit, Error, VerifyingKey
+from snarkjet import Circuit, Error, SnarkjetWarning, VerifyingKey, ntt
 
 ISOLATE = ["unshare", "--net", *(["--map-root-user"] if os.getuid() else [])]
 CIRCUITS = {"invoice": (ZKEY, WASM), "key alone": ZKEY.read_bytes()}
@@ -66,6 +66,12 @@ def test_with_no_cluster_a_pool_stays_on_this_machine(monkeypatch, tmp_path):
         kinds = [result.error and result.error.kind for result in pool.map("invoice", mixed)]
         assert kinds == [None, "Input", "Io", "Input", "Input", "Format", None]
         assert snarkjs_accepts(*next(pool.map("key alone", [wtns])).get())
+
+        reused = invoice(ntt.BN254 + 1)
+        later = pool.map("invoice", [reused])
+        reused["qty"] = 2
+        with pytest.warns(SnarkjetWarning, match="input 0: .*`qty`"):
+            assert next(later).get()[1] == signals(1)
 
         broken = pool.map("invoice", (invoice(2 // (2 - i)) for i in range(3)))
         assert [next(broken).get()[1] for _ in range(2)] == [signals(1), signals(2)]

@@ -40,9 +40,13 @@ class Circuit:
         """The wtns file for `input`. `on_log` takes the circuit's `log()` lines."""
         return self._calculate(input, on_log).to_bytes()
 
-    def _calculate(self, input: Input, on_log: _Logger) -> _native._Calculated:
+    def _calculate(
+        self, input: Input, on_log: _Logger, on_warning: _Logger = None
+    ) -> _native._Calculated:
         def notify(is_warning: bool, text: str) -> None:
-            if is_warning:
+            if is_warning and on_warning:
+                on_warning(text)
+            elif is_warning:
                 warnings.warn(text, SnarkjetWarning, stacklevel=4)
             elif on_log:
                 on_log(text)
@@ -59,10 +63,12 @@ class VerifyingKey:
 
     def verify(self, public_signals: Sequence[str | int], proof: Mapping[str, object]) -> bool:
         """Whether `proof` holds for exactly these signals. A malformed one does not."""
+        _warn(self._native.take_warning())
         return self._native.verify(to_json(public_signals), to_json(proof))
 
     def to_json(self) -> str:
         """The verification_key.json that snarkjs would write."""
+        _warn(self._native.take_warning())
         return self._native.to_json()
 
 
@@ -71,7 +77,7 @@ class Prover:
 
     Only `full_prove` needs `wasm`. `device` is a GPU's number, and `gpu_memory` the most bytes to
     use there. With `constant_work`, proving takes as long for one witness as for any other.
-    Proofs are checked against `verifying_key`, or else the zkey's own.
+    The zkey is refused unless `verifying_key`, if that is given, is its own.
     """
 
     def __init__(
@@ -88,14 +94,11 @@ class Prover:
         self._circuit = wasm if isinstance(wasm, Circuit | None) else Circuit(wasm)
         key = None if verifying_key is None else verifying_key._native
         self._native = _native.Prover(zkey, backend, device, gpu_memory, constant_work, key)
-        if self._native.weakness:
-            warnings.warn(self._native.weakness, SnarkjetWarning, stacklevel=2)
+        _warn(self._native.warning)
 
     def full_prove(self, input: Input, *, on_log: _Logger = None) -> tuple[Proof, list[str]]:
         """A verified proof for `input`, and its public signals."""
-        if self._circuit is None:
-            raise Error("Input", "this prover was made without the circuit's wasm")
-        return self._prove(self._circuit._calculate(input, on_log))
+        return self._prove(self._require_circuit()._calculate(input, on_log))
 
     def prove(self, wtns: Source) -> tuple[Proof, list[str]]:
         """A verified proof of a wtns file, and its public signals."""
@@ -116,9 +119,20 @@ class Prover:
         """The device in words."""
         return self._native.device_name()
 
+    def _require_circuit(self) -> Circuit:
+        if self._circuit is None:
+            raise Error("Input", "this prover was made without the circuit's wasm")
+        return self._circuit
+
     def _prove(self, witness: _native._Calculated | Source) -> tuple[Proof, list[str]]:
         proof, signals = self._native.prove(witness)
         return json.loads(proof), json.loads(signals)
+
+
+def _warn(text: str | None) -> None:
+    """Warns the caller's caller."""
+    if text:
+        warnings.warn(text, SnarkjetWarning, stacklevel=3)
 
 
 def solidity_calldata(proof: Mapping[str, object], public_signals: Sequence[str | int]) -> str:

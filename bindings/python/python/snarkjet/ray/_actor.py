@@ -12,6 +12,8 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from .. import Error, Proof, Prover, SnarkjetWarning
 
 Outcome: TypeAlias = tuple[Proof, list[str]] | Error
+Answer: TypeAlias = tuple[Outcome, list[str]]
+"""An outcome, and the warnings about its input."""
 
 
 @dataclass(frozen=True)
@@ -35,32 +37,36 @@ class Device:
         os.environ.update({**setup.environment, **environment})
         self._provers: dict[str, Prover] = {}
         self._failure: Error | None = None
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", SnarkjetWarning)
+        with warnings.catch_warnings():
+            # The pool has warned its caller of the keys.
+            warnings.simplefilter("ignore", SnarkjetWarning)
             try:
                 for name, files in setup.files.items():
                     self._provers[name] = Prover(*ray.get(files), **setup.options)
             except Error as error:
                 node = ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
                 self._failure = Error(error.kind, f"on {node}: circuit `{name}`: {error}")
-        self._warnings = [str(each.message) for each in caught if each.category is SnarkjetWarning]
 
-    def describe(self) -> tuple[str, list[str]] | Error:
-        """The device in words and the keys' warnings, or why a key is not loaded."""
+    def describe(self) -> str | Error:
+        """The device in words, or why a key is not loaded."""
         names = sorted({prover.device_name for prover in self._provers.values()})
-        return self._failure or (" and ".join(names), self._warnings)
+        return self._failure or " and ".join(names)
 
-    def prove(self, circuit: str, file: bytes) -> Outcome:
+    def prove(self, circuit: str, file: bytes) -> Answer:
         if self._failure:
-            return self._failure
+            return self._failure, []
         prover = self._provers[circuit]
+        texts: list[str] = []
         try:
-            return prover.prove(file) if file.startswith(b"wtns") else prover.full_prove(file)
+            if file.startswith(b"wtns"):
+                return prover.prove(file), []
+            witness = prover._require_circuit()._calculate(file, None, texts.append)
+            return prover._prove(witness), texts
         except Error as error:
             if error.kind == "Device":
                 # A GPU's context does not outlive a fault.
                 os._exit(1)
-            return error
+            return error, texts
 
 
 @ray.remote(num_cpus=0)

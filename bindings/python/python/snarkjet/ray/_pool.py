@@ -5,20 +5,23 @@ from __future__ import annotations
 import os
 import uuid
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import ray
 from ray.exceptions import RayError
 
-from .. import Error, Input, Proof, SnarkjetWarning, Source
+from .. import Error, Input, Proof, SnarkjetWarning, Source, _native
 from .._files import content, input_file
 from . import _tasks
-from ._actor import Outcome, Roster, Setup, pinned_to
+from ._actor import Answer, Outcome, Roster, Setup, pinned_to
 from ._local import LocalRay
 from ._window import completed
+
+_Given = TypeVar("_Given")
+_Made = TypeVar("_Made")
 
 
 @dataclass(frozen=True)
@@ -70,10 +73,12 @@ class Pool:
             self._hardware = _tasks.Hardware(backend == "cuda" or (backend == "auto" and has_gpus))
             if not (nodes := self._hardware.by_node()):
                 raise Error("Unavailable", f"no node of the cluster has the backend {backend}")
-            files = {
-                name: [ray.put(content(f)) for f in (each if isinstance(each, tuple) else [each])]
-                for name, each in circuits.items()
-            }
+            files = {}
+            for name, each in circuits.items():
+                contents = [content(f) for f in (each if isinstance(each, tuple) else [each])]
+                if text := _native.take_warning(contents[0]):
+                    warnings.warn(f"circuit `{name}`: {text}", SnarkjetWarning, stacklevel=2)
+                files[name] = [ray.put(file) for file in contents]
             options = {
                 "backend": backend if self._hardware.are_gpus else "cpu",
                 "constant_work": constant_work,
@@ -96,11 +101,14 @@ class Pool:
     ) -> Iterator[Result]:
         """Exactly one result for each input or wtns file, in order or as they are ready.
 
-        `inputs` may be endless: it is read only a little ahead of the results that you take.
+        A list or tuple is taken as it is now. Other `inputs` may be endless, and are read only a
+        little ahead of the results that you take.
         """
         if circuit not in self._names:
             raise Error("Input", f"no circuit is named `{circuit}`: {', '.join(self._names)} are")
-        return self._results(circuit, inputs, ordered)
+        files = map(_taken, inputs)
+        is_finite = isinstance(inputs, list | tuple)
+        return self._results(circuit, list(files) if is_finite else files, ordered)
 
     def close(self) -> None:
         """Ends the actors, and Ray too if this pool started it."""
@@ -124,17 +132,16 @@ class Pool:
             answers = [answer for node in ray.get(loads) for answer in node]
         except RayError as error:
             raise Error("Unavailable", f"Ray cannot start the actors: {error}") from None
-        devices, texts = [], set()
+        devices = []
         for answer in answers:
             if isinstance(answer, Error):
                 raise answer
-            devices.append(answer[0])
-            texts.update(answer[1])
-        for text in texts:
-            warnings.warn(text, SnarkjetWarning, stacklevel=3)
+            devices.append(answer)
         return devices
 
-    def _results(self, circuit: str, inputs: Iterable[Input], ordered: bool) -> Iterator[Result]:
+    def _results(
+        self, circuit: str, files: Iterable[Source | Error], ordered: bool
+    ) -> Iterator[Result]:
         self._require_open()
         in_flight = self._hardware.in_flight
         shared = _tasks.prove.options(**self._hardware.share(1 / in_flight))
@@ -142,43 +149,53 @@ class Pool:
         def start(item: tuple[int, _tasks.Parcel | Error]) -> ray.ObjectRef[Any]:
             _, file = item
             if isinstance(file, Error):
-                return ray.put(file)
+                return ray.put((file, []))
             return shared.remote(self._roster, circuit, file)
 
         size = 2 * in_flight * max(1, sum(self._hardware.by_node().values()))
-        items = enumerate(map(_packed, inputs))
+        items = enumerate(map(_packed, files))
         for (index, file), future in completed(items, start, size, ordered):
             try:
-                outcome = ray.get(future)
+                outcome, texts = ray.get(future)
             except RayError:
-                outcome = self._alone(circuit, file)
+                outcome, texts = self._alone(circuit, file)
+            for text in texts:
+                warnings.warn(f"input {index}: {text}", SnarkjetWarning, stacklevel=2)
             yield Result(index, outcome)
             self._require_open()
 
-    def _alone(self, circuit: str, file: Any) -> Outcome:
+    def _alone(self, circuit: str, file: Any) -> Answer:
         """Ray gave up on an item. With a device to itself, it fails only if it is the cause."""
         alone = _tasks.prove.options(**self._hardware.share(1))
         try:
             return ray.get(alone.remote(self._roster, circuit, file))
         except RayError as error:
             cause = type(getattr(error, "cause", error)).__name__
-            return Error("Device", f"every actor that tried this input died: {cause}")
+            return Error("Device", f"every actor that tried this input died: {cause}"), []
 
     def _require_open(self) -> None:
         if self._is_closed:
             raise Error("Input", "the pool is closed")
 
 
-def _packed(given: Input) -> _tasks.Parcel | Error:
-    """The input's file, or why there is none."""
+def _taken(given: Input) -> Source | Error:
+    """The input as a path or as bytes of our own, or why it is neither."""
+    return _attempt(input_file, given)
+
+
+def _packed(file: Source | Error) -> _tasks.Parcel | Error:
+    read = file if isinstance(file, Error) else _attempt(content, file)
+    return read if isinstance(read, Error) else _tasks.parcel(read)
+
+
+def _attempt(step: Callable[[_Given], _Made], given: _Given) -> _Made | Error:
     try:
-        file = content(input_file(given))
+        return step(given)
     except Error as error:
         return error
     except Exception as error:
         # Its text may hold a private value.
         return Error("Input", f"the input cannot be read: {type(error).__name__}")
-    return _tasks.parcel(file)
 
 
 def _connect(stack: ExitStack) -> dict[str, str]:

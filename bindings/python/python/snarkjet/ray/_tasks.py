@@ -12,7 +12,7 @@ import ray
 from ray._raylet import IMPLICIT_RESOURCE_PREFIX  # type: ignore[attr-defined]
 
 from .. import Error
-from ._actor import Outcome
+from ._actor import Answer
 
 Parcel: TypeAlias = tuple["bytes | ray.ObjectRef[bytes]"]
 """A file on its way to an actor. Ray would fetch a bare reference for the task, a needless copy."""
@@ -54,15 +54,15 @@ class Hardware:
 
 # Without `max_calls`, Ray would start a process for each task that holds a GPU.
 @ray.remote(num_cpus=0, max_calls=0, max_retries=3, scheduling_strategy="SPREAD")
-def prove(roster: str, circuit: str, file: Parcel) -> Outcome:
+def prove(roster: str, circuit: str, file: Parcel) -> Answer:
     gpu = next(map(str, ray.get_gpu_ids()), None)
     actor = _actor(roster, ray.get_runtime_context().get_node_id(), gpu)
-    outcome: Outcome = ray.get(actor.prove.remote(circuit, *file))
-    return outcome
+    answer: Answer = ray.get(actor.prove.remote(circuit, *file))
+    return answer
 
 
 @ray.remote(num_cpus=0)
-def load(roster: str, gpus: int) -> list[tuple[str, list[str]] | Error]:
+def load(roster: str, gpus: int) -> list[str | Error]:
     """Starts the actors of this node's `gpus`, or with none, of its cores, and describes them."""
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     names = visible.split(",")[:gpus] if visible else list(map(str, range(gpus)))
