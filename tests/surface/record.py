@@ -97,7 +97,7 @@ def javascript(scratch: Path) -> Iterator[str]:
     for module in ("index", "prover", "types"):
         yield f"// {module}.d.ts"
         for line in (scratch / f"{module}.d.ts").read_text().splitlines():
-            if not re.search(r"^import |private|ONE_SHOT", line):
+            if not re.search(r"^import |private", line):
                 yield line
 
 

@@ -10,7 +10,7 @@ mod threads;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use js_sys::{Function, Reflect, Uint8Array};
+use js_sys::{Function, JsString, Reflect, Uint8Array};
 use snarkjet::{Input, Notice, Proof, ProverOptions, ProvingKey, PublicSignals, VerifyingKey};
 use wasm_bindgen::prelude::*;
 use zeroize::Zeroizing;
@@ -121,6 +121,12 @@ impl Key {
         self.0.verifying_key().weakness().map(|weakness| weakness.to_string())
     }
 
+    /// The key that proofs are checked against.
+    #[wasm_bindgen(js_name = verificationKey)]
+    pub fn verification_key(&self) -> String {
+        self.0.verifying_key().to_json()
+    }
+
     /// A verified proof and its public signals. It calls `checking` when only the check is left.
     pub async fn prove(
         &self,
@@ -158,6 +164,12 @@ pub fn verify(key: String, signals: String, proof: String) -> Result<bool, Failu
 #[wasm_bindgen(js_name = verificationKey)]
 pub fn verification_key(zkey: Vec<u8>) -> Result<String, Failure> {
     Ok(ProvingKey::from_bytes(zkey)?.verifying_key().to_json())
+}
+
+/// The text of an input.json.
+#[wasm_bindgen(js_name = inputText)]
+pub fn input_text(file: Vec<u8>) -> Result<JsString, Failure> {
+    Ok(Input::from_json(file).text()?.as_str().into())
 }
 
 /// The arguments of a Solidity verifier's `verifyProof`.

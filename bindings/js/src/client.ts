@@ -2,10 +2,10 @@
 
 import type { Calls, Failure, Reply, Request, Role } from "./messages.js";
 import { asError, notify } from "./notices.js";
-import { type Options, SnarkjetError } from "./types.js";
+import { type CallOptions, SnarkjetError } from "./types.js";
 
 interface Waiting {
-  options: Options;
+  options: CallOptions;
   resolve(result: unknown): void;
   reject(error: SnarkjetError): void;
 }
@@ -30,10 +30,8 @@ export class Client {
     return running.get(threads) ?? new Client(threads);
   }
 
-  static stopAll(): void {
-    running.forEach((client) =>
-      client.#stop(new SnarkjetError("Unavailable", "it was terminated")),
-    );
+  static stopAll(error: SnarkjetError): void {
+    running.forEach((client) => client.#stop(error));
   }
 
   private constructor(private readonly threads: number) {
@@ -47,7 +45,7 @@ export class Client {
 
   /** Bytes among the `parameters` move to the worker, and are gone from here. */
   call<Name extends keyof Calls>(
-    options: Options,
+    options: CallOptions,
     call: Name,
     ...parameters: Parameters<Calls[Name]>
   ): Promise<ReturnType<Calls[Name]>> {

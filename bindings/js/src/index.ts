@@ -1,10 +1,14 @@
 // Groth16 for circom circuits, with the call shapes of snarkjs. All work is done on other threads.
+//
+// Every function takes its arguments before its first `await`, so a caller may reuse them at once.
 
 import { engine } from "#engine";
 
-import { ONE_SHOT, Prover } from "./prover.js";
-import { inputJson, toJson } from "./sources.js";
+import { inputJson, keyJson, proofJson, signalsJson } from "./json.js";
+import { type LoadedKey, load, parseProof, withFile } from "./proving.js";
+import { type Settings, abortCalls, settingsOf } from "./settings.js";
 import type {
+  CallOptions,
   Files,
   Groth16Proof,
   Input,
@@ -15,51 +19,51 @@ import type {
   Source,
   VerificationKey,
 } from "./types.js";
+import { SnarkjetError } from "./types.js";
 
 export { Prover } from "./prover.js";
 export * from "./types.js";
 
 type Signals = readonly (string | number | bigint)[];
 
-function optionsOf(given: Options | Logger | undefined): Options {
-  const logger = given as Logger | undefined;
-  return logger?.warn ? { onWarning: (text) => logger.warn?.(text) } : { ...(given as Options) };
-}
-
 async function proveOnce(
   files: Files,
-  given: Options | Logger | undefined,
-  prove: (prover: Prover) => Promise<ProofAndSignals>,
+  settings: Settings,
+  prove: (key: LoadedKey) => Promise<string[]>,
 ): Promise<ProofAndSignals> {
-  const options = { ...optionsOf(given), [ONE_SHOT]: true };
-  const prover = await Prover.create(files, options);
-  return prove(prover).finally(() => prover.dispose());
+  const key = await load(files, true, settings);
+  return parseProof(await prove(key).finally(() => key.unload()));
 }
 
 export const groth16 = {
   /** Calculates the witness of `input`, and proves it. The proof has been verified. */
-  fullProve(
+  async fullProve(
     input: Input,
     wasm: Source,
     zkey: Source,
     options?: Options | Logger,
   ): Promise<ProofAndSignals> {
-    return proveOnce({ zkey, wasm }, options, (prover) => prover.fullProve(input));
+    const [text, settings] = [inputJson(input), settingsOf(options)];
+    if (wasm === undefined) throw new SnarkjetError("Input", "the circuit's wasm is missing");
+    return proveOnce({ zkey, wasm }, settings, (key) => key.fullProve(text, settings));
   },
 
   /** Proves a wtns file. The proof has been verified. */
-  prove(zkey: Source, witness: Source, options?: Options | Logger): Promise<ProofAndSignals> {
-    return proveOnce({ zkey }, options, (prover) => prover.prove(witness));
+  async prove(zkey: Source, witness: Source, options?: Options | Logger): Promise<ProofAndSignals> {
+    const settings = settingsOf(options);
+    return withFile(witness, "the witness", (file) =>
+      proveOnce({ zkey }, settings, (key) => key.prove(file, settings)),
+    );
   },
 
   /** Whether `proof` holds for exactly these signals. A key that is not sound is an error. */
   async verify(key: VerificationKey, signals: Signals, proof: Groth16Proof): Promise<boolean> {
-    return engine.verify(toJson(key), toJson(signals), toJson(proof));
+    return engine.verify(keyJson(key), signalsJson(signals), proofJson(proof));
   },
 
   /** The arguments of a Solidity verifier's `verifyProof`. */
   async exportSolidityCallData(proof: Groth16Proof, signals: Signals): Promise<string> {
-    return engine.calldata(toJson(proof), toJson(signals));
+    return engine.calldata(proofJson(proof), signalsJson(signals));
   },
 };
 
@@ -69,10 +73,13 @@ export const wtns = {
     input: Input,
     wasm: Source,
     out?: MemoryFile | string,
-    options: Options = {},
+    options?: Options | Logger,
   ): Promise<Uint8Array> {
+    const [text, settings] = [inputJson(input), settingsOf(options)];
     const path = typeof out === "string" ? out : undefined;
-    const witness = await engine.witness(wasm, inputJson(input), path, options);
+    const witness = await withFile(wasm, "the circuit", (file) =>
+      engine.witness(file, text, path, settings),
+    );
     if (out && typeof out !== "string") out.data = witness;
     return witness;
   },
@@ -81,11 +88,20 @@ export const wtns = {
 export const zKey = {
   /** The verifier's part of a proving key. */
   async exportVerificationKey(zkey: Source, options?: Options | Logger): Promise<VerificationKey> {
-    return JSON.parse(await engine.verificationKey(zkey, optionsOf(options)));
+    const settings = settingsOf(options);
+    return JSON.parse(
+      await withFile(zkey, "the proving key", (file) => engine.verificationKey(file, settings)),
+    );
   },
 };
 
+/** The text of an input.json, which may be UTF-8, or UTF-16 with a byte order mark. */
+export async function readInput(source: Source, options?: CallOptions): Promise<string> {
+  const settings = settingsOf(options);
+  return withFile(source, "the input", (file) => engine.inputText(file, settings));
+}
+
 /** Ends all work and frees all memory. Provers stop working; a later call starts afresh. */
 export function terminate(): void {
-  engine.terminate();
+  engine.terminate(abortCalls());
 }

@@ -13,6 +13,7 @@ export interface Choices {
   onGpu: boolean;
   isOneShot: boolean;
   constantWork: boolean;
+  verificationKey?: string;
 }
 
 export interface Loaded {
@@ -27,8 +28,10 @@ export interface Calls {
   load(zkey: Uint8Array, wasm: Uint8Array | undefined, choices: Choices): Loaded;
   /** Takes a wtns file, or an input for the circuit that was loaded with the key. */
   prove(handle: number, witnessOrInput: Uint8Array | string): string[];
+  verificationKeyOf(handle: number): string;
   unload(handle: number): void;
   witness(wasm: Uint8Array, input: string): Uint8Array;
+  inputText(file: Uint8Array): string;
   verify(key: string, signals: string, proof: string): boolean;
   verificationKey(zkey: Uint8Array): string;
   calldata(proof: string, signals: string): string;

@@ -1,15 +1,15 @@
 // Passing on what a worker or the addon says.
 
 import type { Failure, Notice } from "./messages.js";
-import { type Options, SnarkjetError } from "./types.js";
+import { type CallOptions, SnarkjetError } from "./types.js";
 
-export function notify(options: Options, notice: Notice): void {
+export function notify(options: CallOptions, notice: Notice): void {
   if ("progress" in notice) options.onProgress?.(notice.progress);
   else if ("log" in notice) options.onLog?.(notice.log);
   else warn(options, notice.warning);
 }
 
-export function warn(options: Options, text: string): void {
+export function warn(options: CallOptions, text: string): void {
   if (options.onWarning) options.onWarning(text);
   else console.warn(`snarkjet: ${text}`);
 }

@@ -1,7 +1,6 @@
-import { engine } from "#engine";
-
-import type { Key } from "./engine.js";
-import { inputJson } from "./sources.js";
+import { inputJson } from "./json.js";
+import { type LoadedKey, load, parseProof, withFile } from "./proving.js";
+import { type CallSettings, type Settings, settingsOf } from "./settings.js";
 import type {
   Backend,
   CallOptions,
@@ -10,30 +9,28 @@ import type {
   Options,
   ProofAndSignals,
   Source,
+  VerificationKey,
 } from "./types.js";
 import { SnarkjetError } from "./types.js";
 
-/** An option that is not offered: the key is wanted for one proof only. */
-export const ONE_SHOT = Symbol();
-
 /** A proving key that stays loaded. Its proofs overlap in Node, and take turns in a browser. */
 export class Prover {
-  readonly #key: Key;
+  readonly #key: LoadedKey;
   readonly #hasCircuit: boolean;
-  readonly #options: Options;
-  readonly #begun = new Set<Promise<string[]>>();
+  readonly #settings: Settings;
+  readonly #begun = new Set<Promise<unknown>>();
   #isDisposed = false;
 
   /** Loads a key. The `options` serve every proof, unless it is given others. */
-  static async create(files: Files, options: Options = {}): Promise<Prover> {
-    const key = await engine.load(files, ONE_SHOT in options, options);
-    return new Prover(key, files.wasm !== undefined, options);
+  static async create(files: Files, options?: Options): Promise<Prover> {
+    const [{ zkey, wasm }, settings] = [files, settingsOf(options)];
+    return new Prover(await load({ zkey, wasm }, false, settings), wasm !== undefined, settings);
   }
 
-  private constructor(key: Key, hasCircuit: boolean, options: Options) {
+  private constructor(key: LoadedKey, hasCircuit: boolean, settings: Settings) {
     this.#key = key;
     this.#hasCircuit = hasCircuit;
-    this.#options = options;
+    this.#settings = settings;
   }
 
   /** Where the key is now. */
@@ -51,14 +48,21 @@ export class Prover {
     if (!this.#hasCircuit) {
       throw new SnarkjetError("Input", "this prover was made without the circuit's wasm");
     }
-    return this.#prove(() =>
-      this.#key.fullProve(inputJson(input), { ...this.#options, ...options }),
-    );
+    const [text, settings] = [inputJson(input), this.#settingsWith(options)];
+    return parseProof(await this.#use((key) => key.fullProve(text, settings)));
   }
 
   /** Proves a wtns file. The proof has been verified. */
   async prove(witness: Source, options?: CallOptions): Promise<ProofAndSignals> {
-    return this.#prove(() => this.#key.prove(witness, { ...this.#options, ...options }));
+    const settings = this.#settingsWith(options);
+    const prove = (key: LoadedKey): Promise<string[]> =>
+      withFile(witness, "the witness", (file) => key.prove(file, settings));
+    return parseProof(await this.#use(prove));
+  }
+
+  /** The key that its proofs are checked against. */
+  async exportVerificationKey(): Promise<VerificationKey> {
+    return JSON.parse(await this.#use((key) => key.verificationKey(this.#settings)));
   }
 
   /** Frees the key's memory, once the proofs that have begun are made. */
@@ -68,11 +72,24 @@ export class Prover {
     await this.#key.unload();
   }
 
-  async #prove(make: () => Promise<string[]>): Promise<ProofAndSignals> {
+  #settingsWith(options: CallOptions | undefined): CallSettings {
+    const [own, given] = [this.#settings, settingsOf(options)];
+    // To pass over it would leave the caller believing that proofs are checked against it.
+    if (given.verificationKey !== undefined && given.verificationKey !== own.verificationKey) {
+      throw new SnarkjetError("Input", "a prover takes its `verificationKey` in `Prover.create`");
+    }
+    return {
+      onProgress: given.onProgress ?? own.onProgress,
+      onLog: given.onLog ?? own.onLog,
+      onWarning: given.onWarning ?? own.onWarning,
+      terminated: own.terminated,
+    };
+  }
+
+  async #use<T>(begin: (key: LoadedKey) => Promise<T>): Promise<T> {
     if (this.#isDisposed) throw new SnarkjetError("Input", "this prover has been disposed of");
-    const making = make();
-    this.#begun.add(making);
-    const [proof, signals] = await making.finally(() => this.#begun.delete(making));
-    return { proof: JSON.parse(proof), publicSignals: JSON.parse(signals) };
+    const work = begin(this.#key);
+    this.#begun.add(work);
+    return work.finally(() => this.#begun.delete(work));
   }
 }

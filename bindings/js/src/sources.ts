@@ -1,26 +1,54 @@
-// From what callers pass to what the worker takes.
+// The forms in which callers pass a file, and reading those that take time.
 
-import { type Input, type Options, SnarkjetError, type Source } from "./types.js";
+import type { CallSettings } from "./settings.js";
+import { SnarkjetError, type Source } from "./types.js";
 
-/** The content of `source` in a buffer of its own, which may be moved to the worker. */
-export async function read(source: Source, what: string, options: Options): Promise<Uint8Array> {
-  if (typeof source === "string" || source instanceof URL) return download(source, what, options);
-  if (source instanceof Blob) return new Uint8Array(await source.arrayBuffer());
-  if (source instanceof ArrayBuffer) return new Uint8Array(source).slice();
+/** Where a file is, or a view of the caller's bytes, which must be copied before any `await`. */
+export function classify(source: Source, what: string): string | URL | Blob | Uint8Array {
+  if (typeof source === "string" || source instanceof Blob) return source;
+  if (source instanceof URL) return new URL(source);
+  if (source instanceof ArrayBuffer) return new Uint8Array(source);
   const view = ArrayBuffer.isView(source) ? source : source?.data;
   if (!ArrayBuffer.isView(view)) {
     throw new SnarkjetError("Input", `${what} must be a URL, bytes, a Blob or in Node a path`);
   }
-  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice();
+  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 }
 
-async function download(url: string | URL, what: string, options: Options): Promise<Uint8Array> {
+/** The content of `source`, in a buffer of its own. */
+export function read(
+  source: string | URL | Blob,
+  what: string,
+  settings: CallSettings,
+): Promise<Uint8Array> {
+  return source instanceof Blob ? readBlob(source, what) : download(source, what, settings);
+}
+
+async function readBlob(blob: Blob, what: string): Promise<Uint8Array> {
+  try {
+    return new Uint8Array(await blob.arrayBuffer());
+  } catch (error) {
+    // A `File` is valid only while the file on disk is untouched. Browsers blame permissions.
+    const { name, message } = error as Error;
+    const cause = ["NotReadableError", "NotFoundError", "AbortError"].includes(name)
+      ? `${(blob as File).name ?? "its file"} has changed or moved since it was chosen, ` +
+        "or is too large; choose it again"
+      : message;
+    throw new SnarkjetError("Io", `cannot read ${what}: ${cause}`);
+  }
+}
+
+async function download(
+  url: string | URL,
+  what: string,
+  { onProgress, terminated }: CallSettings,
+): Promise<Uint8Array> {
   const start = performance.now();
   const report = (fraction: number): void =>
-    options.onProgress?.({ stage: "download", fraction, milliseconds: performance.now() - start });
+    onProgress?.({ stage: "download", fraction, milliseconds: performance.now() - start });
   try {
     report(0);
-    const response = await fetch(url);
+    const response = await fetch(url, { signal: terminated });
     if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
     const length = Number(response.headers.get("Content-Length"));
     let received = 0;
@@ -35,22 +63,8 @@ async function download(url: string | URL, what: string, options: Options): Prom
     report(1);
     return new Uint8Array(content);
   } catch (error) {
+    terminated?.throwIfAborted();
     const cause = error instanceof Error ? error.message : error;
     throw new SnarkjetError("Io", `cannot fetch ${what} from ${url}: ${cause}`);
   }
-}
-
-/** JSON in which big integers are decimal strings, and typed arrays are lists. */
-export function toJson(value: unknown): string {
-  const plain = (_: string, item: unknown): unknown => {
-    if (typeof item === "bigint") return item.toString();
-    // Beyond 2^53, JSON would get only the digits that tell a number from its neighbours.
-    if (Number.isInteger(item) && !Number.isSafeInteger(item)) return `${BigInt(item as number)}`;
-    return ArrayBuffer.isView(item) ? Array.from(item as Uint8Array) : item;
-  };
-  return JSON.stringify(value ?? null, plain);
-}
-
-export function inputJson(input: Input): string {
-  return typeof input === "string" ? input : toJson(input);
 }

@@ -12,6 +12,7 @@ export interface Files {
   wasm?: Source;
 }
 
+/** A `number` must be a safe integer: one of 2^53 or more may have been rounded already. */
 export type SignalValue = string | number | bigint | boolean | SignalValue[] | CircuitSignals;
 
 /** A circuit's inputs by name, as in input.json. */
@@ -75,6 +76,11 @@ export interface KeyOptions {
   backend?: Backend | "auto";
   /** Whether proving takes as long for one witness as for any other. Calculating it does not. */
   constantWork?: boolean;
+  /**
+   * The key that the verifier uses, to check proofs against in place of the zkey's own. A
+   * stranger's zkey can declare private wires public, and with this that is an error.
+   */
+  verificationKey?: VerificationKey;
   /** Only in Node: the most milliseconds for a witness. By default, ten minutes. */
   witnessTimeLimit?: number;
   /** Only in Node: the most bytes of memory for the circuit's module. By default, 4 GiB. */

@@ -141,6 +141,8 @@ function implementation(
       }
     },
 
+    verificationKeyOf: (handle) => keys.get(handle)!.key.verificationKey(),
+
     unload(handle) {
       Object.values(keys.get(handle) ?? {}).forEach((part) => part?.free());
       keys.delete(handle);
@@ -158,6 +160,7 @@ function implementation(
       }
     },
 
+    inputText: library.inputText,
     verify: library.verify,
     verificationKey: library.verificationKey,
     calldata: library.calldata,

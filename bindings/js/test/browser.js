@@ -4,9 +4,10 @@ import path from "node:path";
 import { after, test } from "node:test";
 
 import * as snarkjs from "snarkjs";
-import { build, createServer } from "vite";
+import { createServer } from "vite";
 
-import { EXAMPLE, PACKAGE, launch, open, project, serve } from "./site.js";
+import { testArguments } from "./arguments.js";
+import { EXAMPLE, launch, open, project, serve } from "./site.js";
 
 const example = (name) => path.join(EXAMPLE, name);
 const KEY = JSON.parse(fs.readFileSync(example("verification_key.json")));
@@ -31,6 +32,12 @@ after(async () => {
 async function assertSnarkjsAccepts({ proof, publicSignals }, expected = ["72", "12"]) {
   assert.deepEqual(publicSignals, expected);
   assert.ok(await snarkjs.groth16.verify(KEY, publicSignals, proof));
+}
+
+/** What `script` returns, on a new page. */
+async function run(script, more = {}) {
+  const page = await open(browser, plain.url());
+  return page.evaluate(script, { ...FILES, ...more }).finally(() => page.close());
 }
 
 function fullProve(page, backend, constantWork = false) {
@@ -97,7 +104,8 @@ test("auto passes over a software adapter, and an isolated page has threads", as
   }
 });
 
-test("auto turns to wasm when the GPU is lost in the middle of a proof", async () => {
+/** A page whose adapter passes for hardware, and is lost at the first proof. */
+async function openWithFailingGpu() {
   const page = await open(browser, plain.url());
   await page.evaluate(() => {
     navigator.gpu.requestAdapter = async () => ({ info: { isFallbackAdapter: false } });
@@ -112,6 +120,11 @@ test("auto turns to wasm when the GPU is lost in the middle of a proof", async (
       addEventListener("message", ({ data }) => (globalThis.isProving ||= data.call === "prove"));
     }),
   );
+  return page;
+}
+
+test("auto turns to wasm when the GPU is lost in the middle of a proof", async () => {
+  const page = await openWithFailingGpu();
   const { backend, proofs, warnings } = await proveTwice(page, "auto");
   assert.equal(backend, "wasm");
   assert.match(warnings[0], /^retrying on WebAssembly, as the GPU gave no proof: the device/);
@@ -193,34 +206,40 @@ test("the package works under Vite's development server too", async () => {
   }
 });
 
-test("the demo proves the example, explains a bad file, and sends nothing", async () => {
-  const outDir = path.join(root, "demo");
-  await build({ root: path.join(PACKAGE, "demo"), logLevel: "error", build: { outDir } });
-  const [page, url] = [await browser.newPage(), await serve({ "/": outDir }, { isolated: true })];
-  const requests = [];
-  page.on("request", (request) => requests.push(`${request.method()} ${request.url()}`));
-  await page.goto(url);
-  await page.click("#example");
-  await page.click("#prove");
-  await page.waitForSelector('#status[data-state="verified"]');
+testArguments(run);
 
-  const download = async (name) => {
-    const [file] = await Promise.all([page.waitForEvent("download"), page.click(`text=${name}`)]);
-    return JSON.parse(fs.readFileSync(await file.path()));
-  };
-  const [proof, publicSignals] = [await download("proof.json"), await download("public.json")];
-  await assertSnarkjsAccepts({ proof, publicSignals });
-  assert.deepEqual(await download("verification_key.json"), KEY);
+test("a relative URL is resolved at the call", async () => {
+  const made = await run(({ input }) => {
+    history.pushState(null, "", "/example/");
+    const proving = snarkjet.groth16.fullProve(input, "circuit.wasm", "circuit_final.zkey");
+    history.pushState(null, "", "/elsewhere/");
+    return proving;
+  });
+  await assertSnarkjsAccepts(made);
+});
 
-  const buffer = fs.readFileSync(example("circuit.wasm"));
-  await page.setInputFiles("#chooser", { name: "mine.zkey", mimeType: "text/plain", buffer });
-  await page.click("#prove");
-  assert.match(await page.textContent("#error:not([hidden])"), /^The proving key: .*zkey/);
-  assert.ok(await page.isHidden("#result"));
-  const isOwnFile = (request) =>
-    new RegExp(`^GET (blob:|data:|${url}(assets/[\\w.-]+)?$)`).test(request);
-  assert.deepEqual(
-    requests.filter((request) => !isOwnFile(request)),
-    [],
-  );
+test("the turn to wasm uses the bytes as they were at the call", async () => {
+  const page = await openWithFailingGpu();
+  const { backend, made } = await page.evaluate(async ({ input, wasm, zkey }) => {
+    const key = new Uint8Array(await (await fetch(zkey)).arrayBuffer());
+    const prover = await snarkjet.Prover.create({ zkey: key }, { onWarning() {} });
+    const witness = await snarkjet.wtns.calculate(input, wasm);
+    const proving = Promise.all([prover.prove(witness), prover.prove(witness)]);
+    for (const bytes of [key, witness]) bytes.fill(0);
+    return { made: await proving, backend: prover.backend };
+  }, FILES);
+  assert.equal(backend, "wasm");
+  await assertSnarkjsAccepts(made[1]);
+  await page.close();
+});
+
+test("terminate is not taken for a fault of the GPU", async () => {
+  const outcome = await run(async ({ input, wasm, zkey }) => {
+    navigator.gpu.requestAdapter = async () => ({ info: { isFallbackAdapter: false } });
+    const prover = await snarkjet.Prover.create({ zkey, wasm });
+    const proving = prover.fullProve(input);
+    snarkjet.terminate();
+    return proving.catch((error) => error.message);
+  });
+  assert.equal(outcome, "it was terminated");
 });

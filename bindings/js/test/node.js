@@ -9,6 +9,7 @@ import { promisify } from "node:util";
 
 import * as snarkjs from "snarkjs";
 
+import { testArguments } from "./arguments.js";
 import { EXAMPLE, installed, serve } from "./site.js";
 
 const root = installed();
@@ -78,11 +79,26 @@ test("files are paths, URLs or bytes, and the other functions agree with snarkjs
   assert.equal(ours.calldata, calldata);
 });
 
-test("a number beyond 2^53 keeps its exact value", async () => {
-  const { publicSignals } = await run(({ input, wasm, zkey }) =>
-    snarkjet.groth16.fullProve({ ...input, price: 2 ** 64 }, wasm, zkey),
+testArguments(run);
+
+test("a relative path is resolved at the call", async () => {
+  const made = await run(async ({ input, wasm, zkey }) => {
+    const { groth16, wtns } = snarkjet;
+    const home = process.cwd();
+    const calls = [groth16.fullProve(input, wasm, zkey), wtns.calculate(input, wasm, "here.wtns")];
+    process.chdir("node_modules");
+    await Promise.all(calls);
+    process.chdir(home);
+    return groth16.prove(zkey, "here.wtns");
+  });
+  await assertSnarkjsAccepts(made);
+});
+
+test("a Buffer in an input is a list of its bytes", async () => {
+  const made = await run(({ input, wasm, zkey }) =>
+    snarkjet.groth16.fullProve({ ...input, fee: Buffer.of(3, 4) }, wasm, zkey),
   );
-  assert.equal(publicSignals[1], `${2n ** 64n}`);
+  await assertSnarkjsAccepts(made);
 });
 
 test("a prover serves many calls at once, and does not keep the process alive", async () => {
@@ -148,7 +164,7 @@ test("failures are typed errors, and the package goes on", async () => {
     return { errors, warnings, made };
   });
   const expected = [
-    /^Io: absent.zkey/,
+    /^Io: .*absent.zkey/,
     /^Format: the proving key.*truncated/,
     /^Input: the input: .*prise/,
     /^SelfCheck: /,

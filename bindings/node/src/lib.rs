@@ -4,11 +4,11 @@
 #![allow(missing_docs)] // napi's macros generate public items.
 
 mod call;
+pub mod file;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use napi::bindgen_prelude::{Either, Uint8Array};
 use napi_derive::napi;
 use snarkjet::{
     Circuit, CircuitOptions, Input, Notice, Proof, Prover, ProverOptions, ProvingKey,
@@ -16,18 +16,16 @@ use snarkjet::{
 };
 
 use crate::call::{Call, Failure, Listener, Reply, Value};
-
-/// A file: where it is, or its content.
-type File = Either<String, Uint8Array>;
+use crate::file::{File, Source};
 
 type Loaded = Option<(Prover, Option<Circuit>)>;
 
-/// Reads a [`File`] as the given type.
+/// Reads a [`Source`] as the given type.
 macro_rules! read {
     ($type:ident, $file:expr) => {
         match $file {
-            Either::A(path) => $type::open(path),
-            Either::B(content) => $type::from_bytes(content.to_vec()),
+            Source::Path(path) => $type::open(path),
+            Source::Bytes(content) => $type::from_bytes(content),
         }
     };
 }
@@ -42,7 +40,7 @@ pub struct Choices {
 }
 
 impl Choices {
-    fn circuit(&self, wasm: File) -> Result<Circuit, Failure> {
+    fn circuit(&self, wasm: Source) -> Result<Circuit, Failure> {
         let (milliseconds, bytes) = (self.witness_time_limit, self.witness_memory_limit);
         if !milliseconds.iter().chain(&bytes).all(|limit| (0.0..1e18).contains(limit)) {
             return Err(Failure::new("Input", "a witness's limit is a finite number, from 0"));
@@ -55,8 +53,8 @@ impl Choices {
             options = options.memory_limit(bytes as u64);
         }
         Ok(match wasm {
-            Either::A(path) => Circuit::open_with(path, &options),
-            Either::B(content) => Circuit::from_bytes_with(content.to_vec(), &options),
+            Source::Path(path) => Circuit::open_with(path, &options),
+            Source::Bytes(content) => Circuit::from_bytes_with(content, &options),
         }?)
     }
 }
@@ -79,13 +77,13 @@ impl Key {
     #[napi]
     pub fn load(
         &self,
-        zkey: File,
-        wasm: Option<File>,
+        zkey: &File,
+        wasm: Option<&File>,
         choices: Choices,
         one_shot: bool,
         listener: Listener,
     ) -> napi::Result<()> {
-        let this = self.clone();
+        let (this, zkey, wasm) = (self.clone(), zkey.take()?, wasm.map(File::take).transpose()?);
         Call::start(listener, move |call| {
             let end = call.begin("load");
             let options = ProverOptions::new()
@@ -107,7 +105,8 @@ impl Key {
 
     /// Gives a proof.json and a public.json.
     #[napi]
-    pub fn prove(&self, wtns: File, listener: Listener) -> napi::Result<()> {
+    pub fn prove(&self, wtns: &File, listener: Listener) -> napi::Result<()> {
+        let wtns = wtns.take()?;
         self.prove_with(listener, move |_, _| Ok(read!(Witness, wtns)?))
     }
 
@@ -116,6 +115,14 @@ impl Key {
     pub fn full_prove(&self, input: String, listener: Listener) -> napi::Result<()> {
         self.prove_with(listener, move |call, circuit| {
             calculate(call, &circuit.expect("the package has checked"), input)
+        })
+    }
+
+    /// Gives the key that proofs are checked against.
+    #[napi]
+    pub fn verification_key(&self, listener: Listener) -> napi::Result<()> {
+        self.call_with(listener, |_, prover, _| {
+            Ok(Value::A(vec![prover.verifying_key().to_json()]))
         })
     }
 
@@ -135,15 +142,25 @@ impl Key {
         self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn prove_with(
+    fn call_with(
         &self,
         listener: Listener,
-        witness: impl FnOnce(&Call, Option<Circuit>) -> Result<Witness, Failure> + Send + 'static,
+        work: impl FnOnce(&Call, Prover, Option<Circuit>) -> Result<Value, Failure> + Send + 'static,
     ) -> napi::Result<()> {
         let loaded = self.content().clone();
         Call::start(listener, move |call| {
             let gone = || Failure::new("Unavailable", "the prover was disposed of or terminated");
             let (prover, circuit) = loaded.ok_or_else(gone)?;
+            work(call, prover, circuit)
+        })
+    }
+
+    fn prove_with(
+        &self,
+        listener: Listener,
+        witness: impl FnOnce(&Call, Option<Circuit>) -> Result<Witness, Failure> + Send + 'static,
+    ) -> napi::Result<()> {
+        self.call_with(listener, move |call, prover, circuit| {
             let witness = witness(call, circuit)?;
             let mut end = call.begin("prove");
             let (proof, signals) =
@@ -171,16 +188,30 @@ fn calculate(call: &Call, circuit: &Circuit, input: String) -> Result<Witness, F
 /// Gives the wtns file for `input`, and saves it at `path` if there is one.
 #[napi]
 pub fn witness(
-    wasm: File,
+    wasm: &File,
     input: String,
     path: Option<String>,
     choices: Choices,
     listener: Listener,
 ) -> napi::Result<()> {
+    let wasm = wasm.take()?;
     Call::start(listener, move |call| {
         let witness = calculate(call, &choices.circuit(wasm)?, input)?;
         path.map(|path| witness.save(path)).transpose()?;
         Ok(Value::B(witness.to_bytes().into()))
+    })
+}
+
+/// Gives the text of an input.json.
+#[napi]
+pub fn input_text(file: &File, listener: Listener) -> napi::Result<()> {
+    let file = file.take()?;
+    Call::start(listener, move |_| {
+        let input = match file {
+            Source::Path(path) => Input::open(path)?,
+            Source::Bytes(content) => Input::from_json(content),
+        };
+        Ok(Value::A(vec![input.text()?.as_str().to_owned()]))
     })
 }
 
@@ -196,7 +227,8 @@ pub fn verify(key: String, signals: String, proof: String, listener: Listener) -
 
 /// Gives the verification key of a zkey.
 #[napi]
-pub fn verification_key(zkey: File, listener: Listener) -> napi::Result<()> {
+pub fn verification_key(zkey: &File, listener: Listener) -> napi::Result<()> {
+    let zkey = zkey.take()?;
     Call::start(listener, move |_| {
         Ok(Value::A(vec![read!(ProvingKey, zkey)?.verifying_key().to_json()]))
     })

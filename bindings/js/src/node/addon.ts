@@ -3,41 +3,48 @@
 import { createRequire } from "node:module";
 
 import type { Failure, Notice } from "../messages.js";
-import { type KeyOptions, SnarkjetError } from "../types.js";
+import type { CallSettings, Settings } from "../settings.js";
+import { SnarkjetError } from "../types.js";
 
-/** A path, or a file's content. */
-export type File = string | Uint8Array;
+/** An absolute path, or the addon's own copy of a file's content. It serves one call. */
+export interface NativeFile {
+  discard(): void;
+}
 
 /** Hears any number of notices, and then how the call ended. */
 export type Listener<T> = (reply: Notice | { result: T } | { failure: Failure }) => void;
 
 /** The options that reach the library. */
-export type Choices = Omit<KeyOptions, "backend"> & { backend: string };
+export type Choices = Omit<Settings, keyof CallSettings | "backend"> & { backend: string };
 
 export interface NativeKey {
   load(
-    zkey: File,
-    wasm: File | undefined,
+    zkey: NativeFile,
+    wasm: NativeFile | undefined,
     choices: Choices,
     isOneShot: boolean,
     listener: Listener<string[]>,
   ): void;
-  prove(wtns: File, listener: Listener<string[]>): void;
+  prove(wtns: NativeFile, listener: Listener<string[]>): void;
   fullProve(input: string, listener: Listener<string[]>): void;
+  verificationKey(listener: Listener<string[]>): void;
   unload(listener: Listener<unknown>): void;
 }
 
 interface Addon {
+  File: new (pathOrContent: string | Uint8Array) => NativeFile;
   Key: new () => NativeKey;
+  absolute(path: string): string;
   witness(
-    wasm: File,
+    wasm: NativeFile,
     input: string,
     path: string | undefined,
     choices: Choices,
     listener: Listener<Uint8Array>,
   ): void;
+  inputText(file: NativeFile, listener: Listener<string[]>): void;
   verify(key: string, signals: string, proof: string, listener: Listener<boolean>): void;
-  verificationKey(zkey: File, listener: Listener<string[]>): void;
+  verificationKey(zkey: NativeFile, listener: Listener<string[]>): void;
   calldata(proof: string, signals: string, listener: Listener<string[]>): void;
 }
 

@@ -3,7 +3,8 @@
 import { availableParallelism } from "node:os";
 
 import { asError, notify } from "../notices.js";
-import { type Options, SnarkjetError } from "../types.js";
+import type { CallSettings } from "../settings.js";
+import type { SnarkjetError } from "../types.js";
 import type { Listener } from "./addon.js";
 
 /** Enough to keep every core on a witness, or a GPU busy. */
@@ -18,12 +19,16 @@ const waiting: Call[] = [];
 const running = new Set<Call>();
 
 /** Calls start in the order in which they are made. */
-export function call<T>(options: Options, begin: (listener: Listener<T>) => void): Promise<T> {
+export function call<T>(
+  settings: CallSettings,
+  begin: (listener: Listener<T>) => void,
+): Promise<T> {
   return new Promise((resolve, reject) => {
+    settings.terminated?.throwIfAborted();
     const listener: Listener<T> = (reply) => {
       if ("result" in reply) resolve(reply.result);
       else if ("failure" in reply) reject(asError(reply.failure));
-      else return notify(options, reply);
+      else return notify(settings, reply);
       running.delete(made);
       advance();
     };
@@ -34,10 +39,8 @@ export function call<T>(options: Options, begin: (listener: Listener<T>) => void
 }
 
 /** A call that has begun cannot be stopped, but nobody waits for it any more. */
-export function rejectAll(): void {
-  for (const { reject } of [...running, ...waiting.splice(0)]) {
-    reject(new SnarkjetError("Unavailable", "it was terminated"));
-  }
+export function rejectAll(error: SnarkjetError): void {
+  for (const { reject } of [...running, ...waiting.splice(0)]) reject(error);
 }
 
 function advance(): void {

@@ -1,22 +1,23 @@
 // The package in Node: the native library, on threads of its own.
 
-import { fileURLToPath } from "node:url";
-
 import type { Engine } from "../engine.js";
-import { read } from "../sources.js";
-import type { Backend, Options, Source } from "../types.js";
-import { type Choices, type File, type NativeKey, addon } from "./addon.js";
+import type { CallSettings, Settings } from "../settings.js";
+import type { Backend } from "../types.js";
+import { type Choices, type Listener, type NativeKey, addon } from "./addon.js";
 import { call, rejectAll } from "./calls.js";
+import { NodeFile } from "./files.js";
 
 const keys = new Set<NativeKey>();
 
-export const engine: Engine = {
-  async load({ zkey, wasm }, isOneShot, options) {
-    const circuit = wasm === undefined ? undefined : await file(wasm, "the circuit", options);
-    const provingKey = await file(zkey, "the proving key", options);
+export const engine: Engine<NodeFile> = {
+  take: (source, what) => new NodeFile(source, what),
+
+  async load({ zkey, wasm }, isOneShot, settings) {
+    const circuit = await wasm?.open(settings);
+    const provingKey = await zkey.open(settings);
     const key = new (addon().Key)();
-    const [backend, device] = await call<string[]>(options, (listener) => {
-      key.load(provingKey, circuit, choices(options), isOneShot, (reply) => {
+    const [backend, device] = await call<string[]>(settings, (listener) => {
+      key.load(provingKey, circuit, choices(settings), isOneShot, (reply) => {
         // `terminate` came while it was loading.
         if ("result" in reply && !keys.has(key)) key.unload(() => {});
         if ("failure" in reply) keys.delete(key);
@@ -29,56 +30,59 @@ export const engine: Engine = {
       device,
       fullProve: (input, given) => call(given, (listener) => key.fullProve(input, listener)),
       async prove(witness, given) {
-        const wtns = await file(witness, "the witness", given);
+        const wtns = await witness.open(given);
         return call(given, (listener) => key.prove(wtns, listener));
       },
+      verificationKey: (given) => text(given, (listener) => key.verificationKey(listener)),
       unload: () => unload(key),
     };
   },
 
-  async witness(wasm, input, path, options) {
-    const circuit = await file(wasm, "the circuit", options);
-    return call(options, (listener) =>
-      addon().witness(circuit, input, path, choices(options), listener),
+  async witness(wasm, input, path, settings) {
+    const out = path === undefined ? undefined : addon().absolute(path);
+    const circuit = await wasm.open(settings);
+    return call(settings, (listener) =>
+      addon().witness(circuit, input, out, choices(settings), listener),
     );
+  },
+
+  async inputText(file, settings) {
+    const input = await file.open(settings);
+    return text(settings, (listener) => addon().inputText(input, listener));
   },
 
   verify(key, signals, proof) {
     return call({}, (listener) => addon().verify(key, signals, proof, listener));
   },
 
-  async verificationKey(zkey, options) {
-    const key = await file(zkey, "the proving key", options);
-    return (await call<string[]>({}, (listener) => addon().verificationKey(key, listener)))[0];
+  async verificationKey(zkey, settings) {
+    const key = await zkey.open(settings);
+    return text(settings, (listener) => addon().verificationKey(key, listener));
   },
 
-  async calldata(proof, signals) {
-    return (await call<string[]>({}, (listener) => addon().calldata(proof, signals, listener)))[0];
-  },
+  calldata: (proof, signals) => text({}, (listener) => addon().calldata(proof, signals, listener)),
 
-  terminate() {
-    rejectAll();
+  terminate(error) {
+    rejectAll(error);
     keys.forEach((key) => key.unload(() => {}));
     keys.clear();
   },
 };
 
-function choices({ backend = "auto", ...others }: Options): Choices {
+function choices({ backend = "auto", ...others }: Settings): Choices {
   return { ...others, backend: backend === "wasm" ? "cpu" : backend };
+}
+
+/** A call that gives one string. */
+async function text(
+  settings: CallSettings,
+  begin: (listener: Listener<string[]>) => void,
+): Promise<string> {
+  return (await call(settings, begin))[0];
 }
 
 async function unload(key: NativeKey): Promise<void> {
   // Only `terminate` can reject it, and that unloads every key.
   await call({}, (listener) => key.unload(listener)).catch(() => {});
   keys.delete(key);
-}
-
-/** Paths are opened and bytes copied by the addon, off the event loop. */
-async function file(source: Source, what: string, options: Options): Promise<File> {
-  if (typeof source === "string" || source instanceof URL) {
-    if (/^file:/i.test(`${source}`)) return fileURLToPath(source);
-    if (typeof source === "string" && !/^https?:/i.test(source)) return source;
-  }
-  if (source instanceof ArrayBuffer) return new Uint8Array(source);
-  return source instanceof Uint8Array ? source : read(source, what, options);
 }

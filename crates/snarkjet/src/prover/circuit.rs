@@ -32,6 +32,13 @@ impl Input {
         Self::named("the input", json.into())
     }
 
+    /// The text that a circuit would read, decoded, for snarkjet's own npm package.
+    #[cfg(feature = "__internal")]
+    #[doc(hidden)]
+    pub fn text(&self) -> Result<Zeroizing<String>> {
+        Ok(self.0.text(snarkjet_formats::Kind::Json)?)
+    }
+
     fn named(name: &str, json: Vec<u8>) -> Self {
         Self(InputFile::new(name, Bytes::from_owner(Zeroizing::new(json))))
     }
