@@ -5,11 +5,15 @@ const URLS = {
 };
 
 /** The files of the repository's example, which are served with the page. */
-export function example(): Promise<File[]> {
+export function example(cancelled: AbortSignal): Promise<File[]> {
   const file = async ([name, url]: [string, URL]): Promise<File> => {
-    const response = await fetch(url);
-    if (!response.ok) throw new Error(`cannot fetch the example's ${name}`);
-    return new File([await response.blob()], name);
+    try {
+      const response = await fetch(url, { signal: cancelled });
+      if (!response.ok) throw new Error(`the server answered ${response.status}`);
+      return new File([await response.blob()], name);
+    } catch (error) {
+      throw new Error(`cannot fetch the example's ${name}: ${(error as Error).message}`);
+    }
   };
   return Promise.all(Object.entries(URLS).map(file));
 }
