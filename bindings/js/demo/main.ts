@@ -66,6 +66,8 @@ async function prove(): Promise<outcome.Result> {
       onWarning: outcome.showWarning,
     },
   );
+  // The package warns of a key only once, and each proof has its own list.
+  if (prover.weakness) outcome.showWarning(prover.weakness);
   try {
     // First, so that nothing can fail once there is a proof.
     const verificationKey = await prover.exportVerificationKey();

@@ -100,8 +100,14 @@ impl Key {
         on_gpu: bool,
         one_shot: bool,
         constant_work: bool,
+        verification_key: Option<String>,
+        warn: Function,
     ) -> Result<Self, Failure> {
         let key = ProvingKey::from_bytes(zkey)?;
+        if let Some(expected) = verification_key {
+            key.check_against(&VerifyingKey::from_bytes(expected)?)?;
+        }
+        warn_if_forgeable(key.verifying_key(), &warn);
         let options = if on_gpu {
             gpu_options().await?
         } else {
@@ -150,20 +156,38 @@ async fn gpu_options() -> Result<ProverOptions, Failure> {
     Ok(options)
 }
 
+/// Calls `warn(text, key_json)` the first time that this worker meets a forgeable key. By the JSON,
+/// the page knows a key that another worker has warned of.
+fn warn_if_forgeable(key: &VerifyingKey, warn: &Function) {
+    if let Some(weakness) = key.take_warning() {
+        // Nothing depends on a notice's delivery.
+        let _ = warn.call2(&JsValue::NULL, &weakness.to_string().into(), &key.to_json().into());
+    }
+}
+
 /// Whether `proof` holds. A key that cannot be read is an error; such a proof does not hold.
 #[wasm_bindgen]
-pub fn verify(key: String, signals: String, proof: String) -> Result<bool, Failure> {
+pub fn verify(
+    key: String,
+    signals: String,
+    proof: String,
+    refuse_forgeable: bool,
+    warn: &Function,
+) -> Result<bool, Failure> {
     let key = VerifyingKey::from_bytes(key)?;
-    Ok(match (PublicSignals::from_bytes(signals), Proof::from_bytes(proof)) {
-        (Ok(signals), Ok(proof)) => key.verify(&signals, &proof).is_ok(),
-        _ => false,
-    })
+    if refuse_forgeable {
+        key.refuse_if_forgeable()?;
+    }
+    warn_if_forgeable(&key, warn);
+    Ok(matches!(key.verify_json(signals.as_bytes(), proof.as_bytes()), Ok(Ok(()))))
 }
 
 /// The verification key of a zkey.
 #[wasm_bindgen(js_name = verificationKey)]
-pub fn verification_key(zkey: Vec<u8>) -> Result<String, Failure> {
-    Ok(ProvingKey::from_bytes(zkey)?.verifying_key().to_json())
+pub fn verification_key(zkey: Vec<u8>, warn: &Function) -> Result<String, Failure> {
+    let key = ProvingKey::from_bytes(zkey)?;
+    warn_if_forgeable(key.verifying_key(), warn);
+    Ok(key.verifying_key().to_json())
 }
 
 /// The text of an input.json.

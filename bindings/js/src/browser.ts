@@ -30,7 +30,6 @@ export const engine: Engine<BrowserFile> = {
       if (!hasFallback(first, settings) || !shouldRetreat(error, settings)) throw error;
       return place(files, "wasm", isOneShot, settings);
     });
-    if (placed.weakness) warn(settings, placed.weakness);
     return keyAt(placed, isOneShot, settings);
   },
 
@@ -51,7 +50,8 @@ export const engine: Engine<BrowserFile> = {
     return Client.get(false).call(settings, "verificationKey", await zkey.read(settings));
   },
 
-  verify: (key, signals, proof) => Client.get(false).call({}, "verify", key, signals, proof),
+  verify: (key, signals, proof, refusesForgeable, settings) =>
+    Client.get(false).call(settings, "verify", key, signals, proof, refusesForgeable),
   calldata: (proof, signals) => Client.get(false).call({}, "calldata", proof, signals),
   terminate: (error) => Client.stopAll(error),
 };
@@ -84,6 +84,7 @@ function keyAt(placed: Placed, isOneShot: boolean, loading: Settings): Key<Brows
     get device() {
       return placed.device;
     },
+    weakness: placed.weakness,
     fullProve: (input, settings) =>
       run(settings, ({ client, handle }) => client.call(settings, "prove", handle, input)),
     prove: (witness, settings) =>

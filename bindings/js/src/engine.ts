@@ -18,6 +18,7 @@ export interface KeyFiles<File> {
 export interface Key<File> {
   readonly backend: Backend;
   readonly device: string;
+  readonly weakness?: string;
   fullProve(input: string, settings: CallSettings): Promise<string[]>;
   prove(witness: File, settings: CallSettings): Promise<string[]>;
   verificationKey(settings: CallSettings): Promise<string>;
@@ -37,7 +38,13 @@ export interface Engine<File extends TakenFile> {
     settings: Settings,
   ): Promise<Uint8Array>;
   inputText(file: File, settings: CallSettings): Promise<string>;
-  verify(key: string, signals: string, proof: string): Promise<boolean>;
+  verify(
+    key: string,
+    signals: string,
+    proof: string,
+    refusesForgeable: boolean,
+    settings: CallSettings,
+  ): Promise<boolean>;
   verificationKey(zkey: File, settings: CallSettings): Promise<string>;
   calldata(proof: string, signals: string): Promise<string>;
   /** Fails the calls in progress with `error`. */

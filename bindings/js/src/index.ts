@@ -5,6 +5,7 @@
 import { engine } from "#engine";
 
 import { inputJson, keyJson, proofJson, signalsJson } from "./json.js";
+import { explainRefusal, refusesForgeable } from "./production.js";
 import { type LoadedKey, load, parseProof, withFile } from "./proving.js";
 import { type Settings, abortCalls, settingsOf } from "./settings.js";
 import type {
@@ -18,6 +19,7 @@ import type {
   ProofAndSignals,
   Source,
   VerificationKey,
+  VerifyOptions,
 } from "./types.js";
 import { SnarkjetError } from "./types.js";
 
@@ -56,9 +58,20 @@ export const groth16 = {
     );
   },
 
-  /** Whether `proof` holds for exactly these signals. A key that is not sound is an error. */
-  async verify(key: VerificationKey, signals: Signals, proof: Groth16Proof): Promise<boolean> {
-    return engine.verify(keyJson(key), signalsJson(signals), proofJson(proof));
+  /**
+   * Whether `proof` holds for exactly these signals. A malformed key is an error, and so is a
+   * forgeable one when `NODE_ENV` is `production`.
+   */
+  async verify(
+    key: VerificationKey,
+    signals: Signals,
+    proof: Groth16Proof,
+    options?: VerifyOptions | Logger,
+  ): Promise<boolean> {
+    const texts = [keyJson(key), signalsJson(signals), proofJson(proof)] as const;
+    return engine
+      .verify(...texts, refusesForgeable(options), settingsOf(options))
+      .catch(explainRefusal);
   },
 
   /** The arguments of a Solidity verifier's `verifyProof`. */

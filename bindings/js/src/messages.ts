@@ -32,7 +32,7 @@ export interface Calls {
   unload(handle: number): void;
   witness(wasm: Uint8Array, input: string): Uint8Array;
   inputText(file: Uint8Array): string;
-  verify(key: string, signals: string, proof: string): boolean;
+  verify(key: string, signals: string, proof: string, refusesForgeable: boolean): boolean;
   verificationKey(zkey: Uint8Array): string;
   calldata(proof: string, signals: string): string;
 }
@@ -51,6 +51,12 @@ export interface Failure {
   isFatal: boolean;
 }
 
-export type Notice = { progress: Progress } | { log: string } | { warning: string };
+export interface Warning {
+  warning: string;
+  /** The JSON of the forgeable verification key that it is about, if it comes from a worker. */
+  key?: string;
+}
+
+export type Notice = { progress: Progress } | { log: string } | Warning;
 
 export type Reply = { id: number } & (Notice | { result: unknown } | { failure: Failure });

@@ -43,6 +43,11 @@ export class Prover {
     return this.#key.device;
   }
 
+  /** Why proofs can be forged for its key, if the key shows that. */
+  get weakness(): string | undefined {
+    return this.#key.weakness;
+  }
+
   /** Calculates the witness of `input`, and proves it. The proof has been verified. */
   async fullProve(input: Input, options?: CallOptions): Promise<ProofAndSignals> {
     if (!this.#hasCircuit) {
@@ -60,7 +65,7 @@ export class Prover {
     return parseProof(await this.#use(prove));
   }
 
-  /** The key that its proofs are checked against. */
+  /** The verifier's part of its key. */
   async exportVerificationKey(): Promise<VerificationKey> {
     return JSON.parse(await this.#use((key) => key.verificationKey(this.#settings)));
   }

@@ -51,6 +51,8 @@ export interface VerificationKey {
   vk_delta_2: string[][];
   vk_alphabeta_12?: string[][][];
   IC: string[][];
+  /** Why proofs can be forged for it, where its points do not show that. */
+  forgeable?: string;
 }
 
 /** A browser has the first two. In Node, `wasm` means `cpu`. */
@@ -77,8 +79,8 @@ export interface KeyOptions {
   /** Whether proving takes as long for one witness as for any other. Calculating it does not. */
   constantWork?: boolean;
   /**
-   * The key that the verifier uses, to check proofs against in place of the zkey's own. A
-   * stranger's zkey can declare private wires public, and with this that is an error.
+   * The key that the verifier uses. A zkey that does not belong to it is refused: a stranger's
+   * could declare private wires public.
    */
   verificationKey?: VerificationKey;
   /** Only in Node: the most milliseconds for a witness. By default, ten minutes. */
@@ -98,6 +100,11 @@ export interface CallOptions {
 
 export interface Options extends KeyOptions, CallOptions {}
 
+export interface VerifyOptions extends Pick<CallOptions, "onWarning"> {
+  /** Whether to accept a forgeable key even though `NODE_ENV` is `production`. */
+  allowForgeableKey?: boolean;
+}
+
 /** What snarkjs takes where these functions take options. Only its `warn` is used. */
 export interface Logger {
   warn?: (text: string) => void;
@@ -112,6 +119,7 @@ export type ErrorKind =
   | "Limit"
   | "Mismatch"
   | "SelfCheck"
+  | "Forgeable"
   | "Unavailable"
   | "OutOfMemory"
   | "Device";

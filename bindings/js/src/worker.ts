@@ -103,6 +103,10 @@ function implementation(
     return witness;
   }
 
+  function warnOfKey(warning: string, key: string): void {
+    notify({ warning, key });
+  }
+
   function read(wtns: Uint8Array): webgpu.Witness {
     try {
       return new library.Witness(wtns);
@@ -112,10 +116,17 @@ function implementation(
   }
 
   return {
-    async load(zkey, wasm, { onGpu, isOneShot, constantWork }) {
+    async load(zkey, wasm, { onGpu, isOneShot, constantWork, verificationKey }) {
       const end = begin("load");
       const circuit = wasm && new library.Circuit(wasm);
-      const loading = library.Key.load(zkey, onGpu, isOneShot, constantWork);
+      const loading = library.Key.load(
+        zkey,
+        onGpu,
+        isOneShot,
+        constantWork,
+        verificationKey,
+        warnOfKey,
+      );
       const key = await loading.catch((error: unknown) => {
         circuit?.free();
         throw error;
@@ -161,8 +172,8 @@ function implementation(
     },
 
     inputText: library.inputText,
-    verify: library.verify,
-    verificationKey: library.verificationKey,
+    verify: (...parameters) => library.verify(...parameters, warnOfKey),
+    verificationKey: (zkey) => library.verificationKey(zkey, warnOfKey),
     calldata: library.calldata,
   };
 }

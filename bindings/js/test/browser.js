@@ -7,7 +7,8 @@ import * as snarkjs from "snarkjs";
 import { createServer } from "vite";
 
 import { testArguments } from "./arguments.js";
-import { EXAMPLE, launch, open, project, serve } from "./site.js";
+import { testKeys } from "./keys.js";
+import { EXAMPLE, bundle, launch, open, project, serve } from "./site.js";
 
 const example = (name) => path.join(EXAMPLE, name);
 const KEY = JSON.parse(fs.readFileSync(example("verification_key.json")));
@@ -22,6 +23,10 @@ const browser = await launch();
 const folders = { "/": path.join(root, "dist"), "/example/": EXAMPLE };
 const plain = await open(browser, await serve(folders, { isolated: false }));
 const isolated = await open(browser, await serve(folders, { isolated: true }));
+const development = await serve(
+  { ...folders, "/": await bundle(root, "development") },
+  { isolated: true },
+);
 
 after(async () => {
   await browser.close();
@@ -35,8 +40,8 @@ async function assertSnarkjsAccepts({ proof, publicSignals }, expected = ["72", 
 }
 
 /** What `script` returns, on a new page. */
-async function run(script, more = {}) {
-  const page = await open(browser, plain.url());
+async function run(script, more = {}, url = plain.url()) {
+  const page = await open(browser, url);
   return page.evaluate(script, { ...FILES, ...more }).finally(() => page.close());
 }
 
@@ -207,6 +212,8 @@ test("the package works under Vite's development server too", async () => {
 });
 
 testArguments(run);
+// On an isolated page, proving and verifying have a worker each.
+testKeys({ development: (script, more) => run(script, more, development), production: run });
 
 test("a relative URL is resolved at the call", async () => {
   const made = await run(({ input }) => {

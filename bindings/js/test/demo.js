@@ -9,6 +9,7 @@ import { after, test } from "node:test";
 import * as snarkjs from "snarkjs";
 import { build } from "vite";
 
+import { throwawayKey } from "./keys.js";
 import { EXAMPLE, PACKAGE, launch, serve } from "./site.js";
 
 const example = (name) => path.join(EXAMPLE, name);
@@ -219,6 +220,16 @@ testPage(
     assert.equal(await page.textContent("#json dd"), "other.json, edited");
   },
 );
+
+testPage("every proof with a forgeable key has its warning beside it", async (page) => {
+  await choose(page, [example("circuit.wasm"), example("input.json")]);
+  await choose(page, file("dev.zkey", throwawayKey()));
+  for (const backend of ["auto", "wasm"]) {
+    await page.selectOption("#backend", backend);
+    await prove(page);
+    assert.match(await page.locator("#warnings li").textContent(), /throwaway/);
+  }
+});
 
 testPage("a missing or empty input is named", async (page) => {
   await choose(page, [example("circuit.wasm"), example("circuit_final.zkey")]);

@@ -10,6 +10,7 @@ import { promisify } from "node:util";
 import * as snarkjs from "snarkjs";
 
 import { testArguments } from "./arguments.js";
+import { testKeys } from "./keys.js";
 import { EXAMPLE, installed, serve } from "./site.js";
 
 const root = installed();
@@ -24,12 +25,12 @@ after(async () => {
 });
 
 /** What `script` returns. Its process must exit by itself, and say nothing on stderr. */
-async function run(script, more = {}) {
+async function run(script, more = {}, NODE_ENV = undefined) {
   const given = JSON.stringify({ ...FILES, ...more });
   const source = `import * as snarkjet from "snarkjet"; import fs from "node:fs";
     console.log(JSON.stringify(await (${script})(${given})));`;
   fs.writeFileSync(path.join(root, "main.js"), source);
-  const options = { cwd: root, timeout: 120_000 };
+  const options = { cwd: root, env: { ...process.env, NODE_ENV }, timeout: 120_000 };
   const { stdout, stderr } = await promisify(execFile)(process.execPath, ["main.js"], options);
   assert.equal(stderr, "");
   return JSON.parse(stdout);
@@ -80,6 +81,7 @@ test("files are paths, URLs or bytes, and the other functions agree with snarkjs
 });
 
 testArguments(run);
+testKeys({ development: run, production: (script, more) => run(script, more, "production") });
 
 test("a relative path is resolved at the call", async () => {
   const made = await run(async ({ input, wasm, zkey }) => {

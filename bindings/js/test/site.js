@@ -42,6 +42,14 @@ export async function project() {
   return root;
 }
 
+/** Builds a project once more, with this `NODE_ENV`, and gives the folder of the site. */
+export async function bundle(root, environment) {
+  const outDir = path.join(root, environment);
+  const define = { "process.env.NODE_ENV": JSON.stringify(environment) };
+  await build({ root, logLevel: "error", define, build: { outDir } });
+  return outDir;
+}
+
 /** Serves folders on loopback, each under its prefix. */
 export async function serve(folders, { isolated }) {
   const server = http.createServer((request, response) => {

@@ -79,6 +79,13 @@ impl Call {
         self.0.call(reply, ThreadsafeFunctionCallMode::NonBlocking);
     }
 
+    /// Passes on the library's warning about a forgeable key, which it gives once in a process.
+    pub fn warn_if_forgeable(&self, key: &snarkjet::VerifyingKey) {
+        if let Some(weakness) = key.take_warning() {
+            self.reply(Reply { warning: Some(weakness.to_string()), ..Reply::default() });
+        }
+    }
+
     /// Reports that `stage` begins, and returns what reports its end.
     pub fn begin(&self, stage: &'static str) -> impl Fn() {
         let report = move |fraction, milliseconds| {

@@ -35,6 +35,7 @@ macro_rules! read {
 pub struct Choices {
     pub backend: String,
     pub constant_work: Option<bool>,
+    pub verification_key: Option<String>,
     pub witness_time_limit: Option<f64>,
     pub witness_memory_limit: Option<f64>,
 }
@@ -73,7 +74,7 @@ impl Key {
         Self::default()
     }
 
-    /// Gives the backend, and the device in words.
+    /// Gives the backend, the device in words, and the key's weakness if it has one.
     #[napi]
     pub fn load(
         &self,
@@ -92,12 +93,14 @@ impl Key {
                 .constant_work(choices.constant_work.unwrap_or(false));
             let circuit = wasm.map(|wasm| choices.circuit(wasm)).transpose()?;
             let key = read!(ProvingKey, zkey)?;
+            if let Some(expected) = choices.verification_key {
+                key.check_against(&VerifyingKey::from_bytes(expected)?)?;
+            }
+            call.warn_if_forgeable(key.verifying_key());
             let prover = Prover::new(&key, &options)?;
             end();
-            if let Some(weakness) = key.weakness() {
-                call.reply(Reply { warning: Some(weakness.to_string()), ..Reply::default() });
-            }
-            let names = vec![prover.backend().to_string(), prover.device_name().to_owned()];
+            let mut names = vec![prover.backend().to_string(), prover.device_name().to_owned()];
+            names.extend(key.weakness().map(|weakness| weakness.to_string()));
             *this.content() = Some((prover, circuit));
             Ok(Value::A(names))
         })
@@ -217,11 +220,21 @@ pub fn input_text(file: &File, listener: Listener) -> napi::Result<()> {
 
 /// Gives whether `proof` holds. A key that cannot be read is an error; such a proof does not hold.
 #[napi]
-pub fn verify(key: String, signals: String, proof: String, listener: Listener) -> napi::Result<()> {
-    Call::start(listener, move |_| {
+pub fn verify(
+    key: String,
+    signals: String,
+    proof: String,
+    refuse_forgeable: bool,
+    listener: Listener,
+) -> napi::Result<()> {
+    Call::start(listener, move |call| {
         let key = VerifyingKey::from_bytes(key)?;
-        let read = PublicSignals::from_bytes(signals).ok().zip(Proof::from_bytes(proof).ok());
-        Ok(Value::C(read.is_some_and(|(signals, proof)| key.verify(&signals, &proof).is_ok())))
+        if refuse_forgeable {
+            key.refuse_if_forgeable()?;
+        }
+        call.warn_if_forgeable(&key);
+        let verdict = key.verify_json(signals.as_bytes(), proof.as_bytes());
+        Ok(Value::C(matches!(verdict, Ok(Ok(())))))
     })
 }
 
@@ -229,8 +242,10 @@ pub fn verify(key: String, signals: String, proof: String, listener: Listener) -
 #[napi]
 pub fn verification_key(zkey: &File, listener: Listener) -> napi::Result<()> {
     let zkey = zkey.take()?;
-    Call::start(listener, move |_| {
-        Ok(Value::A(vec![read!(ProvingKey, zkey)?.verifying_key().to_json()]))
+    Call::start(listener, move |call| {
+        let key = read!(ProvingKey, zkey)?;
+        call.warn_if_forgeable(key.verifying_key());
+        Ok(Value::A(vec![key.verifying_key().to_json()]))
     })
 }
 

@@ -43,7 +43,13 @@ interface Addon {
     listener: Listener<Uint8Array>,
   ): void;
   inputText(file: NativeFile, listener: Listener<string[]>): void;
-  verify(key: string, signals: string, proof: string, listener: Listener<boolean>): void;
+  verify(
+    key: string,
+    signals: string,
+    proof: string,
+    refusesForgeable: boolean,
+    listener: Listener<boolean>,
+  ): void;
   verificationKey(zkey: NativeFile, listener: Listener<string[]>): void;
   calldata(proof: string, signals: string, listener: Listener<string[]>): void;
 }

@@ -16,7 +16,7 @@ export const engine: Engine<NodeFile> = {
     const circuit = await wasm?.open(settings);
     const provingKey = await zkey.open(settings);
     const key = new (addon().Key)();
-    const [backend, device] = await call<string[]>(settings, (listener) => {
+    const [backend, device, weakness] = await call<string[]>(settings, (listener) => {
       key.load(provingKey, circuit, choices(settings), isOneShot, (reply) => {
         // `terminate` came while it was loading.
         if ("result" in reply && !keys.has(key)) key.unload(() => {});
@@ -28,6 +28,7 @@ export const engine: Engine<NodeFile> = {
     return {
       backend: backend as Backend,
       device,
+      weakness,
       fullProve: (input, given) => call(given, (listener) => key.fullProve(input, listener)),
       async prove(witness, given) {
         const wtns = await witness.open(given);
@@ -51,8 +52,10 @@ export const engine: Engine<NodeFile> = {
     return text(settings, (listener) => addon().inputText(input, listener));
   },
 
-  verify(key, signals, proof) {
-    return call({}, (listener) => addon().verify(key, signals, proof, listener));
+  verify(key, signals, proof, refusesForgeable, settings) {
+    return call(settings, (listener) =>
+      addon().verify(key, signals, proof, refusesForgeable, listener),
+    );
   },
 
   async verificationKey(zkey, settings) {
