@@ -56,7 +56,8 @@ export class Client {
       const transfer = (parameters as unknown[]).flatMap((parameter) =>
         parameter instanceof Uint8Array ? [parameter.buffer as ArrayBuffer] : [],
       );
-      this.#worker.postMessage({ id, call, parameters } satisfies Request, transfer);
+      const wantsLog = !!options.onLog;
+      this.#worker.postMessage({ id, call, parameters, wantsLog } satisfies Request, transfer);
     });
   }
 

@@ -41,6 +41,8 @@ export interface Request {
   id: number;
   call: keyof Calls;
   parameters: unknown[];
+  /** A circuit may log millions of lines, which would keep the page busy for nothing. */
+  wantsLog: boolean;
 }
 
 export interface Failure {

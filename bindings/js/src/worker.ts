@@ -56,10 +56,14 @@ async function start(poolSize: number, alarm: string): Promise<Library> {
   return threads;
 }
 
-async function serve(library: Promise<Library>, { id, call, parameters }: Request): Promise<void> {
+async function serve(library: Promise<Library>, request: Request): Promise<void> {
+  const { id, call, parameters, wantsLog } = request;
   const reply = (message: Reply): void => postMessage(message);
+  const notify = (notice: Notice): void => {
+    if (wantsLog || !("log" in notice)) reply({ id, ...notice });
+  };
   try {
-    const calls = implementation(await library, id, (notice) => reply({ id, ...notice }));
+    const calls = implementation(await library, id, notify);
     const result = await (calls[call] as (...parameters: unknown[]) => unknown)(...parameters);
     const transfer = result instanceof Uint8Array ? [result.buffer as ArrayBuffer] : [];
     postMessage({ id, result } satisfies Reply, { transfer });

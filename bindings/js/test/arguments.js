@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { EXAMPLE } from "./site.js";
+import { EXAMPLE, endlessCircuit } from "./site.js";
 
 const content = (name) => fs.readFileSync(path.join(EXAMPLE, name));
 const GIVEN = {
@@ -164,6 +164,21 @@ export function testArguments(run) {
     );
     assert.match(texts.pop(), /^the input: .*without a byte order mark/);
     assert.deepEqual(texts, [text, text, text]);
+  });
+
+  test("terminate stops a witness that would never end", async () => {
+    const outcome = await run(
+      async ({ endless }) => {
+        const lines = [];
+        const onLog = (line) => lines.push(line) === 1 && snarkjet.terminate();
+        const witness = snarkjet.wtns.calculate({ x: 0 }, Uint8Array.from(endless), null, {
+          onLog,
+        });
+        return [await witness.catch((error) => error.message), lines[0]];
+      },
+      { endless: [...endlessCircuit()] },
+    );
+    assert.deepEqual(outcome, ["it was terminated", "at 0"]);
   });
 
   test("terminate ends a call that has only just been made", async () => {

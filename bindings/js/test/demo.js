@@ -10,7 +10,7 @@ import * as snarkjs from "snarkjs";
 import { build } from "vite";
 
 import { throwawayKey } from "./keys.js";
-import { EXAMPLE, PACKAGE, launch, serve } from "./site.js";
+import { EXAMPLE, PACKAGE, endlessCircuit, launch, serve } from "./site.js";
 
 const example = (name) => path.join(EXAMPLE, name);
 const KEY = JSON.parse(fs.readFileSync(example("verification_key.json")));
@@ -153,22 +153,18 @@ testPage(
   holdFirstProof,
 );
 
-testPage(
-  "a proof can be cancelled, which ends its workers, and another made",
-  async (page) => {
-    await beginHeldProof(page);
-    const ended = page.workers().map((worker) => new Promise((end) => worker.once("close", end)));
-    await page.click("#cancel");
-    await Promise.all(ended);
-    assert.equal(await page.textContent("#status"), "Cancelled");
-    assert.ok((await page.isHidden("#result")) && (await page.isHidden("#error")));
-
-    await page.fill("#input", INPUT.replace('"5"', '"1"'));
-    await prove(page);
-    assert.equal(await page.textContent("#signals"), "24, 12");
-  },
-  holdFirstProof,
-);
+testPage("a proof that would never end can be cancelled, and another made", async (page) => {
+  await choose(page, example("circuit_final.zkey"));
+  await choose(page, [file("endless.wasm", endlessCircuit()), file("zero.json", '{"x": 0}')]);
+  await page.click("#prove");
+  await page.waitForSelector("#witness.running");
+  const ended = page.workers().map((worker) => new Promise((end) => worker.once("close", end)));
+  await page.click("#cancel");
+  await Promise.all(ended);
+  assert.equal(await page.textContent("#status"), "Cancelled");
+  assert.ok((await page.isHidden("#result")) && (await page.isHidden("#error")));
+  await proveExample(page);
+});
 
 testPage(
   "a UTF-16 input is read by its mark, in a browser that reads every file as UTF-8",

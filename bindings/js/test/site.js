@@ -23,6 +23,17 @@ const ISOLATION = {
   "Cross-Origin-Embedder-Policy": "require-corp",
 };
 
+/** The module of a circuit that logs for ever when its input `x` is 0. */
+export function endlessCircuit() {
+  const [cwd, checkout] = [fs.mkdtempSync(path.join(os.tmpdir(), "snarkjet-")), `${PACKAGE}/../..`];
+  fs.copyFileSync(`${checkout}/tests/cases/circuits/collatz.circom`, path.join(cwd, "c.circom"));
+  const circom = `${checkout}/.tools/npm/node_modules/circom-2.2.3/cli.js`;
+  execFileSync(process.execPath, [circom, "c.circom", "--wasm"], { cwd });
+  const module = fs.readFileSync(path.join(cwd, "c_js/c.wasm"));
+  fs.rmSync(cwd, { recursive: true });
+  return module;
+}
+
 /** An empty project outside the checkout, which has installed the packed package. */
 export function installed() {
   const root = fs.mkdtempSync(path.join(os.tmpdir(), "snarkjet-"));

@@ -60,6 +60,24 @@ impl Choices {
     }
 }
 
+/// Stops the witnesses that were given it.
+#[napi]
+#[derive(Clone, Default)]
+pub struct Cancellation(snarkjet::Cancellation);
+
+#[napi]
+impl Cancellation {
+    #[napi(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    #[napi]
+    pub fn cancel(&self) {
+        self.0.cancel();
+    }
+}
+
 /// A place for a proving key on a device, and for its circuit.
 #[napi]
 #[derive(Clone, Default)]
@@ -115,9 +133,15 @@ impl Key {
 
     /// The same for an input.json, if a circuit was loaded.
     #[napi]
-    pub fn full_prove(&self, input: String, listener: Listener) -> napi::Result<()> {
+    pub fn full_prove(
+        &self,
+        input: String,
+        cancellation: &Cancellation,
+        listener: Listener,
+    ) -> napi::Result<()> {
+        let cancellation = cancellation.clone();
         self.prove_with(listener, move |call, circuit| {
-            calculate(call, &circuit.expect("the package has checked"), input)
+            calculate(call, &circuit.expect("the package has checked"), input, &cancellation)
         })
     }
 
@@ -177,9 +201,15 @@ impl Key {
     }
 }
 
-fn calculate(call: &Call, circuit: &Circuit, input: String) -> Result<Witness, Failure> {
+fn calculate(
+    call: &Call,
+    circuit: &Circuit,
+    input: String,
+    cancellation: &Cancellation,
+) -> Result<Witness, Failure> {
     let end = call.begin("witness");
-    let witness = circuit.witness_with(&Input::from_json(input), |notice| match notice {
+    let input = Input::from_json(input);
+    let witness = circuit.witness_cancellable(&input, &cancellation.0, |notice| match notice {
         Notice::Log(line) => call.reply(Reply { log: Some(line), ..Reply::default() }),
         Notice::Warning(text) => call.reply(Reply { warning: Some(text), ..Reply::default() }),
         _ => {}
@@ -195,11 +225,12 @@ pub fn witness(
     input: String,
     path: Option<String>,
     choices: Choices,
+    cancellation: &Cancellation,
     listener: Listener,
 ) -> napi::Result<()> {
-    let wasm = wasm.take()?;
+    let (wasm, cancellation) = (wasm.take()?, cancellation.clone());
     Call::start(listener, move |call| {
-        let witness = calculate(call, &choices.circuit(wasm)?, input)?;
+        let witness = calculate(call, &choices.circuit(wasm)?, input, &cancellation)?;
         path.map(|path| witness.save(path)).transpose()?;
         Ok(Value::B(witness.to_bytes().into()))
     })

@@ -17,6 +17,11 @@ export type Listener<T> = (reply: Notice | { result: T } | { failure: Failure })
 /** The options that reach the library. */
 export type Choices = Omit<Settings, keyof CallSettings | "backend"> & { backend: string };
 
+/** Stops the witnesses that were given it. */
+export interface Cancellation {
+  cancel(): void;
+}
+
 export interface NativeKey {
   load(
     zkey: NativeFile,
@@ -26,12 +31,13 @@ export interface NativeKey {
     listener: Listener<string[]>,
   ): void;
   prove(wtns: NativeFile, listener: Listener<string[]>): void;
-  fullProve(input: string, listener: Listener<string[]>): void;
+  fullProve(input: string, cancellation: Cancellation, listener: Listener<string[]>): void;
   verificationKey(listener: Listener<string[]>): void;
   unload(listener: Listener<unknown>): void;
 }
 
 interface Addon {
+  Cancellation: new () => Cancellation;
   File: new (pathOrContent: string | Uint8Array) => NativeFile;
   Key: new () => NativeKey;
   absolute(path: string): string;
@@ -40,6 +46,7 @@ interface Addon {
     input: string,
     path: string | undefined,
     choices: Choices,
+    cancellation: Cancellation,
     listener: Listener<Uint8Array>,
   ): void;
   inputText(file: NativeFile, listener: Listener<string[]>): void;

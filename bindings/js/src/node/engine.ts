@@ -3,11 +3,13 @@
 import type { Engine } from "../engine.js";
 import type { CallSettings, Settings } from "../settings.js";
 import type { Backend } from "../types.js";
-import { type Choices, type Listener, type NativeKey, addon } from "./addon.js";
+import { type Cancellation, type Choices, type Listener, type NativeKey, addon } from "./addon.js";
 import { call, rejectAll } from "./calls.js";
 import { NodeFile } from "./files.js";
 
 const keys = new Set<NativeKey>();
+/** Shared by the witnesses since the last `terminate`. */
+let shared: Cancellation | undefined;
 
 export const engine: Engine<NodeFile> = {
   take: (source, what) => new NodeFile(source, what),
@@ -29,7 +31,8 @@ export const engine: Engine<NodeFile> = {
       backend: backend as Backend,
       device,
       weakness,
-      fullProve: (input, given) => call(given, (listener) => key.fullProve(input, listener)),
+      fullProve: (input, given) =>
+        call(given, (listener) => key.fullProve(input, cancellation(), listener)),
       async prove(witness, given) {
         const wtns = await witness.open(given);
         return call(given, (listener) => key.prove(wtns, listener));
@@ -43,7 +46,7 @@ export const engine: Engine<NodeFile> = {
     const out = path === undefined ? undefined : addon().absolute(path);
     const circuit = await wasm.open(settings);
     return call(settings, (listener) =>
-      addon().witness(circuit, input, out, choices(settings), listener),
+      addon().witness(circuit, input, out, choices(settings), cancellation(), listener),
     );
   },
 
@@ -67,10 +70,16 @@ export const engine: Engine<NodeFile> = {
 
   terminate(error) {
     rejectAll(error);
+    shared?.cancel();
+    shared = undefined;
     keys.forEach((key) => key.unload(() => {}));
     keys.clear();
   },
 };
+
+function cancellation(): Cancellation {
+  return (shared ??= new (addon().Cancellation)());
+}
 
 function choices({ backend = "auto", ...others }: Settings): Choices {
   return { ...others, backend: backend === "wasm" ? "cpu" : backend };
