@@ -32,8 +32,8 @@ pub fn write_seeds(folder: &Path) {
     seeds.add("public/spellings", br#"["72", "0x0c", 5, 7.0, " \u0031 "]"#);
     seeds.add("public/rapidsnark", b"null\0\0");
     seeds.add("input/nested", INPUT.as_bytes());
-    let dotted = r#"{"pair.x": 1e21, "pair.y": "-7", "pair.y": true, "none": [],
-        "grid": [["", "0b11"], ["0o7", 1.50e1], ["\u0031", 9007199254740993]]}"#;
+    let dotted = r#"{"pair.x": 1e21, "pair.y": "1", "pair.y": true, "none": [],
+        "grid": [["-0", "0b11", "0o7"], [1.50e1, "\u0031", 9007199254740993]]}"#;
     seeds.add("input/dotted", dotted.as_bytes());
     let units = "\u{feff}".encode_utf16().chain(INPUT.encode_utf16());
     seeds.add("input/utf-16", &Vec::from_iter(units.flat_map(u16::to_le_bytes)));

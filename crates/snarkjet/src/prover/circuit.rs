@@ -210,7 +210,7 @@ impl Circuit {
     }
 
     /// As [`witness_with`](Self::witness_with), but fails with [`ErrorKind::Cancelled`] soon after
-    /// `cancellation` is cancelled. Only compiling a module, which happens once, is not cut short.
+    /// `cancellation` is cancelled. Only compiling a module or its trace, done once, runs on.
     pub fn witness_cancellable(
         &self,
         input: &Input,

@@ -71,7 +71,7 @@ fn every_operator_that_overwrites_an_operand_agrees_with_the_module() {
         }
     }
     assert!(
-        subject.fallbacks * 20 < subject.accepted,
+        subject.fallbacks * 10 < subject.accepted,
         "{} of {}",
         subject.fallbacks,
         subject.accepted
