@@ -165,11 +165,17 @@ impl Tracer<'_> {
             return Err(Stop::Declined);
         }
         if nodes >= self.reserved {
-            let reserved = self.trace.try_reserve(NODES_PER_RESERVATION + MOST_NODES_PER_STEP);
-            reserved.map_err(|_| self.headroom.refuse())?;
-            self.headroom.probe(0)?;
-            self.reserved = nodes + NODES_PER_RESERVATION;
+            self.reserve_from(nodes)?;
         }
+        Ok(())
+    }
+
+    #[cold]
+    fn reserve_from(&mut self, nodes: usize) -> Result<(), Declined> {
+        let reserved = self.trace.try_reserve(NODES_PER_RESERVATION + MOST_NODES_PER_STEP);
+        reserved.map_err(|_| self.headroom.refuse())?;
+        self.headroom.probe(0)?;
+        self.reserved = nodes + NODES_PER_RESERVATION;
         Ok(())
     }
 
