@@ -101,7 +101,9 @@ def test_a_float_that_may_have_been_rounded_is_refused(prover, rounded):
 def test_a_forgeable_key_warns_once_at_its_first_use_of_any_kind(prover):
     proof, public = prover.full_prove(INPUT)
     key = json.loads(VKEY.read_text())
-    first, second = ({**key, "vk_delta_2": key["vk_gamma_2"], "IC": key["IC"][::s]} for s in (1, -1))
+    first, second = (
+        {**key, "vk_delta_2": key["vk_gamma_2"], "IC": key["IC"][::s]} for s in (1, -1)
+    )
     for use in [
         lambda: VerifyingKey(first).verify(public, proof),
         lambda: VerifyingKey(second).to_json(),

@@ -22,7 +22,8 @@ pub const GPU_MEMORY: Opt = Opt::value(
 );
 
 pub const CONSTANT_WORK: Opt =
-    Opt::flag("constant-work", "Take as long to prove one witness as any other, at a cost");
+    Opt::flag("constant-work", "Take as long to prove one witness as any other, at a cost")
+        .protecting();
 
 /// A number of bytes, written with K, M, G or T for powers of 1024.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -22,10 +22,6 @@ const SNARKJS_OPTIONS: &[Opt] = &[
     Opt::bare("trigger", "").short("t"),
 ];
 
-/// Those of our own that no result depends on, so that a command without them can ignore them too.
-const HARMLESS_OPTIONS: &[Opt] =
-    &[options::BACKEND, options::DEVICE, options::FALLBACK, options::ALLOW_FORGEABLE_KEY];
-
 /// What a command line asks for.
 #[derive(Debug)]
 pub enum Request {
@@ -120,9 +116,7 @@ impl Line {
                 (_, None) => Some("true".into()),
             };
             // With no command yet, any command's option may be in its place.
-            let is_ignorable =
-                SNARKJS_OPTIONS.contains(option) || HARMLESS_OPTIONS.contains(option);
-            if command.is_some() && !is_own && !is_ignorable {
+            if command.is_some() && !is_own && option.protects {
                 line.errors.push(format!("--{} is not an option of this command.", option.name));
             }
             line.known_option(option, is_own, name, value.unwrap_or_default());

@@ -17,7 +17,8 @@ use crate::command::{Command, Group, Opt};
 use crate::failure::{Failure, Outcome};
 use crate::{files, hardware, options, output};
 
-const VKEY: Opt = Opt::value("vkey", "FILE", "Refuse the zkey unless this is its verification key");
+const VKEY: Opt =
+    Opt::value("vkey", "FILE", "Refuse the zkey unless this is its verification key").protecting();
 
 /// The last is only for `fullprove`.
 const OPTIONS: &[Opt] = &[

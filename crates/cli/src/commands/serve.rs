@@ -16,7 +16,8 @@ use crate::{options, output};
 
 const LISTEN: Opt = Opt::value("listen", "IP:PORT", "Where to listen (default: 127.0.0.1:8080)");
 const TOKEN_FILE: Opt =
-    Opt::value("token-file", "FILE", "Holds the bearer token (default: SNARKJET_TOKEN)");
+    Opt::value("token-file", "FILE", "Holds the bearer token (default: SNARKJET_TOKEN)")
+        .protecting();
 const NO_AUTH: Opt = Opt::flag("no-auth", "Listen beyond loopback with no token");
 const QUEUE: Opt = Opt::value("queue", "N", "How many requests may be under way (default: 128)");
 const MAX_JSON: Opt = Opt::value("max-json", "SIZE", "The largest JSON body (default: 8M)");

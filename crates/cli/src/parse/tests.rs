@@ -81,6 +81,7 @@ fn only_our_own_flags_take_a_following_true_or_false() {
         ("key check --json true x", true, "x"),
         ("key check --json x false", true, "x"),
         ("key check --json=true false", true, "false"),
+        ("key check init --json false", false, "a"),
         ("key check -v false", false, "false"),
     ] {
         let args = args(line);
@@ -95,7 +96,6 @@ fn a_mistyped_option_never_shifts_the_files() {
     for line in ["km x --bakend", "km --bakend=cpu x", "km --bakend -v x"] {
         assert!(usage_error(line).starts_with("unknown option --bakend. Did you mean --backend?"));
     }
-    assert!(usage_error("km x --json").contains("not an option of this command"));
     let args = args("key check --backend cpu x");
     assert!(args.warnings()[0].contains("no effect"));
     assert_eq!(args.path(0), Path::new("x"));

@@ -120,7 +120,7 @@ fn coefficients_may_come_in_any_order() {
 }
 
 #[test]
-fn a_given_verifying_key_overrules_the_zkeys_own() {
+fn a_zkey_is_refused_unless_the_given_verifying_key_is_its_own() {
     let (zkey, wtns) = small();
     let key = ProvingKey::from_bytes(zkey).unwrap();
     let witness = Witness::from_bytes(wtns).unwrap();
@@ -140,7 +140,7 @@ fn a_given_verifying_key_overrules_the_zkeys_own() {
     let stale = with(|json| json["vk_delta_2"] = json["vk_beta_2"].clone());
     assert_eq!(stale.unwrap_err().kind(), ErrorKind::Mismatch);
     let other_circuit = with(|json| json["IC"][0] = json["vk_alpha_1"].clone());
-    assert_eq!(other_circuit.unwrap_err().kind(), ErrorKind::SelfCheck);
+    assert_eq!(other_circuit.unwrap_err().kind(), ErrorKind::Mismatch);
 }
 
 #[test]
