@@ -319,14 +319,14 @@ impl<'a, M: Mode> Machine<'a, M> {
         b: usize,
     ) -> Result<(), Stop> {
         self.fuel.burn()?;
-        let (field, cells) = (&self.program.field, [a, b]);
-        let [a, b] = cells.map(|cell| self.cells.get(cell));
+        let reads_gap = self.cells.is_gap(a) || self.cells.is_gap(b);
+        let (field, a, b) = (&self.program.field, self.cells.get(a), self.cells.get(b));
         let result = match (a.element(field), b.element(field)) {
             (Some(a), Some(b)) => {
                 Value::of(field, operator.on_wide(field, &a, &b).ok_or(Stop::Failed)?)
             }
             // The library converts its operands in place, which would damage what lies there.
-            _ if cells.iter().any(|&cell| self.cells.is_gap(cell)) => return Err(Stop::Declined),
+            _ if reads_gap => return Err(Stop::Declined),
             _ => self.mode.operate(operator, a, b)?,
         };
         self.cells.set(to, result);

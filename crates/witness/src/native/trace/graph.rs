@@ -79,8 +79,9 @@ impl Graph {
         self.nodes.try_reserve(count)?;
         self.ranges.try_reserve(count)?;
         self.wide_constants.try_reserve(count)?;
-        self.small_ids.try_reserve(count)?;
-        self.wide_ids.try_reserve(count)
+        // A sparse table is slow, and one with fewer than `count` entries can double unchecked.
+        self.small_ids.try_reserve(count.min(self.small_ids.len()))?;
+        self.wide_ids.try_reserve(count.min(self.wide_ids.len()))
     }
 
     pub fn push(&mut self, node: Node, range: Range) -> Id {
