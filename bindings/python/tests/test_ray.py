@@ -20,7 +20,7 @@ ISOLATE = ["unshare", "--net", *(["--map-root-user"] if os.getuid() else [])]
 CIRCUITS = {"invoice": (ZKEY, WASM), "key alone": ZKEY.read_bytes()}
 
 pytestmark = pytest.mark.skipif(
-    subprocess.run([*ISOLATE, "true"]).returncode != 0,
+    "CI" not in os.environ and subprocess.run([*ISOLATE, "true"]).returncode != 0,
     reason="NOT RUN: this system allows no network namespace, which keeps Ray off the network",
 )
 

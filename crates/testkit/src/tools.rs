@@ -14,8 +14,11 @@ pub fn repository(path: &str) -> PathBuf {
 
 /// The folder of something that `scripts/tools` installs.
 pub fn tool(name: &str) -> PathBuf {
+    let install = |names: &[&str]| Run::of(Command::new(repository("scripts/tools")).args(names));
+    // With no name it makes the folder, which the lock would otherwise make inside the checkout.
+    install(&[]).succeeds();
     let _lock = lock(&repository(&format!(".tools/{name}.lock")));
-    Run::of(Command::new(repository("scripts/tools")).arg(name)).succeeds();
+    install(&[name]).succeeds();
     repository(".tools").join(name)
 }
 

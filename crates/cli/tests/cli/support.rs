@@ -116,7 +116,10 @@ impl Snarkjet for Folder {
 }
 
 /// Says that this test cannot run here, past the harness, which would hide `eprintln!`.
+///
+/// In CI that is a failure.
 pub fn report_not_run(reason: &str) {
+    assert!(std::env::var_os("CI").is_none(), "this test cannot run, as {reason}");
     let line = format!("NOT RUN: {}, as {reason}\n", std::thread::current().name().unwrap_or("?"));
     std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
 }
