@@ -57,7 +57,7 @@ size_t round_up(size_t size, size_t unit) { return (size + unit - 1) / unit * un
 
 // With SNARKJET_EMULATOR_FAULT="KIND N", the Nth chance of a fault of that kind is taken: `memory`
 // fails an allocation, `loss` fails a call and all later ones, and `flip` changes a bit of a
-// result.
+// result. After "memory N then loss", the next allocation finds the card lost.
 bool strikes(const char* kind) {
     static const char* const fault = std::getenv("SNARKJET_EMULATOR_FAULT");
     static int chances;
@@ -69,8 +69,9 @@ bool strikes(const char* kind) {
     return true;
 }
 
+bool lost;
+
 Status health() {
-    static bool lost;
     const std::lock_guard lock(turn);
     lost = lost || strikes("loss");
     return lost ? LAUNCH_FAILED : SUCCESS;
@@ -166,8 +167,13 @@ Status cuMemGetInfo_v2(size_t* free, size_t* total) {
 }
 
 Status cuMemAlloc_v2(void** address, size_t size) {
+    static bool doomed;
+    const std::lock_guard lock(turn);
+    lost = lost || doomed;
     if (const auto status = health()) return status;
-    return strikes("memory") ? OUT_OF_MEMORY : allocate(address, size);
+    if (!strikes("memory")) return allocate(address, size);
+    doomed = std::strstr(std::getenv("SNARKJET_EMULATOR_FAULT"), "then loss");
+    return OUT_OF_MEMORY;
 }
 
 Status cuMemFree_v2(char* address) {

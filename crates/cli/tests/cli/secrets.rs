@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use num_bigint::BigUint;
 use snarkjet_device::conformance::Seeded;
-use snarkjet_testkit::{Folder, Run, fixture};
+use snarkjet_testkit::{Circom, Folder, Run, fixture, repository};
 
 use crate::support::{BINARY, Snarkjet, emulator, lavapipe, r, report_not_run, with_keys};
 
@@ -74,9 +74,6 @@ fn nothing_is_left_on_the_host() {
     for command in [
         PROVE,
         &format!("{PROVE} --constant-work"),
-        // The later ones may be traced.
-        FULLPROVE,
-        FULLPROVE,
         FULLPROVE,
         "wtns calculate chain254.wasm seed.json again.wtns",
         "wtns debug chain254.wasm seed.json again.wtns",
@@ -88,6 +85,21 @@ fn nothing_is_left_on_the_host() {
     piped.args([r#"cat seed.wtns /dev/null | "$@""#, "-"]);
     let from_pipe = "groth16 prove chain254.zkey /dev/stdin";
     watched(piped, BINARY, from_pipe).succeeds().says(&["leaked: []"]);
+}
+
+#[test]
+fn nothing_is_left_by_tracing_or_by_a_tape() {
+    let (folder, _) = secrets();
+    // The same chain, with enough signals beside it for its tape to be kept between processes.
+    let source =
+        std::fs::read_to_string(repository("tests/cases/circuits/chain254.circom")).unwrap();
+    let padding = "signal idle[1 << 15]; for (var i = 0; i < 1 << 15; i++) idle[i] <-- 0;";
+    let source = source.replace("signal step[n];", &format!("signal step[n]; {padding}"));
+    folder.add(Circom::LATEST.compile("padded", &source, "--wasm"));
+    for tier in ["Interpreted", "Interpreted", "Traced", "Traced"] {
+        let run = watched(plain(&folder), BINARY, "wtns calculate padded.wasm seed.json w.wtns -v");
+        run.succeeds().says(&["leaked: []", &format!("from the tier {tier}")]);
+    }
 }
 
 #[test]

@@ -106,6 +106,11 @@ impl WebGpu {
         Ok(gpu)
     }
 
+    /// Whether it can time its work.
+    pub fn has_clock(&self) -> bool {
+        self.0.device.features().contains(wgpu::Features::TIMESTAMP_QUERY)
+    }
+
     /// What was opened.
     pub fn adapter(&self) -> &Adapter {
         &self.0.adapter

@@ -56,7 +56,7 @@ impl Recorder<'_> {
     /// Times the stages from now on, if the device has a clock.
     pub(crate) fn start_timing(&mut self) {
         let device = &self.gpu().0.device;
-        self.timeline = device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
+        self.timeline = self.gpu().has_clock().then(|| {
             let (ty, count) = (wgpu::QueryType::Timestamp, 2 * MOST_PASSES as u32);
             let queries =
                 device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty, count });

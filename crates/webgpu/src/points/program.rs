@@ -108,7 +108,10 @@ impl Program for Loaded {
         let wiped = workspace.wipe(&mut recorder);
         let (partial_sums, timestamps) = recorded?;
         wiped?;
-        Ok(Box::new(Running { sums: &self.sums, partial_sums, timestamps, stages: Vec::new() }))
+        let untimed =
+            || Stage { name: "the adapter has no clock".to_owned(), time: Duration::ZERO };
+        let stages = Vec::from_iter((timed && !self.gpu.has_clock()).then(untimed));
+        Ok(Box::new(Running { sums: &self.sums, partial_sums, timestamps, stages }))
     }
 
     fn device_bytes(&self) -> u64 {
@@ -137,7 +140,6 @@ impl Run for Running<'_> {
     }
 
     fn stages(&mut self) -> Result<Vec<Stage>> {
-        let untimed = Stage { name: "the adapter has no clock".to_owned(), time: Duration::ZERO };
-        Ok(if self.stages.is_empty() { vec![untimed] } else { self.stages.clone() })
+        Ok(self.stages.clone())
     }
 }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use snarkjet_algebra::CurveId;
 use snarkjet_device::conformance::{self, Effort, assert_all};
+use snarkjet_device::points::{LoadOptions, Plan, Points};
 use snarkjet_webgpu::{Multiplier, Options, WebGpu};
 
 use crate::open;
@@ -53,4 +54,16 @@ fn vectors_with_wide_products() {
 fn vectors_with_portable_products() {
     let checks = conformance::vectors(&*PORTABLE, Effort::Quick).into_iter();
     assert_all(checks.filter(|check| !check.name().ends_with("each split")));
+}
+
+#[test]
+fn a_domain_beyond_its_transforms_is_refused() {
+    let refusal = WIDE.load(Plan::new(CurveId::Bls12_381, 1, 29), &LoadOptions::default()).err();
+    assert!(refusal.unwrap().to_string().contains("2^28 rows at most"));
+}
+
+/// The checks above hold a timed run to its stages only on an adapter with a clock.
+#[test]
+fn the_adapter_has_a_clock() {
+    assert!(WIDE.has_clock() && PORTABLE.has_clock());
 }

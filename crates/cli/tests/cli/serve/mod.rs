@@ -358,3 +358,15 @@ fn a_card_that_miscomputes_is_retired_and_one_that_gets_a_wrong_witness_is_not()
     );
     faulty.get("/healthz").refuses(503, "unavailable", "every device has failed");
 }
+
+#[test]
+fn a_card_that_is_lost_while_it_loads_a_key_is_retired() {
+    let (folder, wtns) = copies_of_a_key(&["a"]);
+    // The key does not fit at the start, so it is loaded when it is asked for.
+    let mut command = emulated(&folder, "serve .");
+    command.env("SNARKJET_EMULATOR_FAULT", "memory 1 then loss");
+    let server = Server::start(command);
+    assert_eq!(loaded(&server), "");
+    server.post("a/prove", WTNS, wtns).refuses(503, "unavailable", "cannot load the key");
+    server.get("/healthz").refuses(503, "unavailable", "every device has failed");
+}
