@@ -1,4 +1,4 @@
-//! The commands that show files, make throwaway keys and measure, and case 22.
+//! The commands that show files, make throwaway keys and measure.
 
 use serde_json::json;
 use snarkjet_testkit::{Circom, Folder, repository};
@@ -6,7 +6,7 @@ use snarkjet_testkit::{Circom, Folder, repository};
 use crate::support::{Snarkjet, good_run, with_circuits};
 
 #[test]
-fn case_22_a_wrong_witness_is_refused_with_its_constraint() {
+fn a_wrong_witness_is_refused_with_its_constraint() {
     let folder = good_run();
     folder.snarkjet("wtns check invoice.r1cs invoice.wtns").succeeds().prints("WITNESS IS CORRECT");
     let good = folder.read("invoice.wtns");

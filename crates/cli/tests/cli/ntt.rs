@@ -6,7 +6,7 @@ use snarkjet_testkit::Folder;
 use crate::support::{Snarkjet, with_circuits};
 
 #[test]
-fn case_46_transforms_over_four_fields() {
+fn transforms_over_four_fields_give_the_known_values() {
     let folder = with_circuits(&[]);
     let vectors = folder.json("ntt.json");
     assert_eq!(vectors.as_array().unwrap().len(), 4);

@@ -1,4 +1,4 @@
-//! `groth16 prove` and `fullprove`: cases 16 to 28 and 39, and our options.
+//! `groth16 prove` and `fullprove`, with our options.
 
 use serde_json::json;
 use snarkjet_formats::container::Container;
@@ -35,27 +35,27 @@ fn section_start(folder: &Folder, zkey: &str, section: u32) -> usize {
 }
 
 #[test]
-fn case_16_no_private_wire() {
+fn a_circuit_with_no_private_wire_proves() {
     assert_eq!(proves("all_public", "bn128", "size").json("u.json"), json!(["42", "6", "7"]));
 }
 
 #[test]
-fn case_17_no_public_signal() {
+fn a_circuit_with_no_public_signal_proves() {
     assert_eq!(proves("no_public", "bn128", "no_public").text("u.json"), "[\n]");
 }
 
 #[test]
-fn case_18_no_constraint() {
+fn a_circuit_with_no_constraint_proves() {
     assert_eq!(proves("linear", "bn128", "size").json("u.json"), json!(["26"]));
 }
 
 #[test]
-fn case_19_a_circuit_that_fills_its_domain() {
+fn a_circuit_that_fills_its_domain_proves() {
     proves("chain254", "bn128", "chain");
 }
 
 #[test]
-fn case_20_a_key_older_than_the_circuit() {
+fn a_key_older_than_the_circuit_is_refused() {
     let folder = good_run();
     folder.add(Circom::case("invoice_edited", "bn128"));
     let command = "groth16 fullprove invoice.json invoice_edited.wasm invoice.zkey";
@@ -63,7 +63,7 @@ fn case_20_a_key_older_than_the_circuit() {
 }
 
 #[test]
-fn case_21_the_witness_of_another_circuit() {
+fn the_witness_of_another_circuit_is_refused() {
     let folder = good_run();
     folder.add(Circom::case("no_public", "bn128"));
     folder.snarkjet("wtns calculate no_public.wasm no_public.json no_public.wtns").succeeds();
@@ -73,7 +73,7 @@ fn case_21_the_witness_of_another_circuit() {
 }
 
 #[test]
-fn case_22_a_wrong_value_on_any_wire() {
+fn a_wrong_value_on_any_wire_is_refused() {
     let folder = good_run();
     for offset in (76..76 + 7 * 32).step_by(32) {
         damage(&folder, "invoice.wtns", offset, "wrong.wtns");
@@ -82,7 +82,7 @@ fn case_22_a_wrong_value_on_any_wire() {
 }
 
 #[test]
-fn cases_23_and_24_a_cut_witness_or_key() {
+fn a_cut_witness_or_key_is_refused() {
     let folder = good_run();
     let (wtns, zkey) = (folder.read("invoice.wtns"), folder.read("invoice.zkey"));
     for len in [wtns.len() - 16, wtns.len() - 1, 40, 6] {
@@ -97,7 +97,7 @@ fn cases_23_and_24_a_cut_witness_or_key() {
 }
 
 #[test]
-fn case_25_not_a_key() {
+fn a_file_that_is_no_key_is_named_for_what_it_is() {
     let folder = good_run();
     folder.write("empty.zkey", "");
     folder.write("page.zkey", "<html><body>Not Found</body></html>\n");
@@ -111,7 +111,7 @@ fn case_25_not_a_key() {
 }
 
 #[test]
-fn case_26_a_damaged_point_in_any_section_of_the_key() {
+fn a_damaged_point_in_any_section_of_the_key_is_refused() {
     let folder = good_run();
     // Each is a point that the good run multiplies by something other than 0.
     for (section, offset) in [(9, 0), (8, 0), (5, 0), (3, 0), (7, 3 * 128)] {
@@ -126,7 +126,7 @@ fn case_26_a_damaged_point_in_any_section_of_the_key() {
 }
 
 #[test]
-fn case_27_bls12_381() {
+fn bls12_381_proves_and_is_never_mixed_with_bn254() {
     let folder = proves("invoice", "bls12381", "invoice");
     assert_eq!(folder.json("u.json"), json!(["72", "12"]));
     let other = case_keys("invoice", "bn128");
@@ -143,7 +143,7 @@ fn case_27_bls12_381() {
 }
 
 #[test]
-fn case_28_an_output_that_cannot_be_written() {
+fn an_output_that_cannot_be_written_is_refused_before_proving() {
     let folder = good_run();
     for (outputs, phrase) in [
         ("p.json nodir/u.json", "nodir/u.json"),

@@ -1,4 +1,4 @@
-//! `groth16 verify`: cases 29 to 34.
+//! `groth16 verify`.
 
 use num_bigint::BigUint;
 use serde_json::{Value, json};
@@ -30,7 +30,7 @@ fn add(value: &mut Value, addend: &BigUint) {
 }
 
 #[test]
-fn cases_29_and_30_a_public_list_of_the_wrong_length() {
+fn a_public_list_of_the_wrong_length_is_rejected() {
     let folder = good_run();
     folder.snarkjet("g16f invoice_zero_price.json invoice.wasm invoice.zkey").succeeds();
     assert_eq!(folder.json("public.json"), json!(["12", "0"]));
@@ -41,7 +41,7 @@ fn cases_29_and_30_a_public_list_of_the_wrong_length() {
 }
 
 #[test]
-fn case_31_a_public_signal_above_r() {
+fn a_public_signal_above_r_is_rejected() {
     let folder = good_run();
     for signal in 0..2 {
         let edit = |public: &mut Value| add(&mut public[signal], &r());
@@ -50,7 +50,7 @@ fn case_31_a_public_signal_above_r() {
 }
 
 #[test]
-fn case_32_any_coordinate_above_q() {
+fn any_coordinate_above_q_is_rejected() {
     let folder = good_run();
     for path in [
         "/pi_a/0",
@@ -70,7 +70,7 @@ fn case_32_any_coordinate_above_q() {
 }
 
 #[test]
-fn case_33_other_spellings() {
+fn other_spellings_of_the_same_values_verify() {
     let folder = good_run();
     let accepts =
         || assert_eq!(folder.snarkjet(VERIFY).succeeds().stdout, "[INFO]  snarkJS: OK!\n");
@@ -86,7 +86,7 @@ fn case_33_other_spellings() {
 }
 
 #[test]
-fn case_34_b_in_the_order_of_calldata() {
+fn b_in_the_order_of_calldata_is_rejected_with_a_hint() {
     let swap = |proof: &mut Value| {
         (0..2).for_each(|i| proof["pi_b"][i].as_array_mut().unwrap().swap(0, 1))
     };

@@ -1,4 +1,4 @@
-//! snarkjs's bytes and lines, and ceremonies in which the two tools take turns: case 27.
+//! snarkjs's bytes and lines, and ceremonies in which the two tools take turns.
 
 use std::fs;
 
@@ -154,7 +154,7 @@ fn a_ceremony_of_both_tools_verifies_under_both_on_bn254() {
 }
 
 #[test]
-fn case_27_a_ceremony_of_both_tools_verifies_under_both_on_bls12_381() {
+fn a_ceremony_of_both_tools_verifies_under_both_on_bls12_381() {
     alternating_ceremony_verifies("bls12381");
     let folder = with_keys("invoice", "bn128");
     folder.add(Circom::case("invoice", "bls12381"));

@@ -1,4 +1,4 @@
-//! Contributions, beacons and responses: cases 40 to 43.
+//! Contributions, beacons and responses.
 
 use std::fs;
 use std::process::Stdio;
@@ -32,7 +32,7 @@ fn responses_can_be_imported_without_their_points() {
 }
 
 #[test]
-fn cases_40_to_43_contributing_and_verifying() {
+fn contributions_survive_odd_arguments_and_verify_under_each_name() {
     let folder = with_keys("invoice", "bn128");
     let before = folder.read("p1.ptau");
     run_all(

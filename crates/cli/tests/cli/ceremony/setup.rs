@@ -1,4 +1,4 @@
-//! `groth16 setup`: cases 19 and 35 to 39.
+//! `groth16 setup`.
 
 use std::fs;
 
@@ -76,7 +76,7 @@ fn setup_at_domain_2_15_matches_snarkjs_with_either_ptau() {
 }
 
 #[test]
-fn cases_19_and_35_a_circuit_fills_the_ptau_or_exceeds_it() {
+fn a_circuit_may_fill_the_ptau_but_not_exceed_it() {
     let folder = with_keys("invoice", "bn128");
     folder.add(Circom::case("chain254", "bn128")).add(Circom::case("chain255", "bn128"));
     run_all(
