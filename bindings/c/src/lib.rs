@@ -56,10 +56,17 @@ impl Zkey {
     }
 
     unsafe fn create(self, prover: *mut *mut c_void, options: ProverOptions) -> Result<()> {
-        // SAFETY: the header's contract. A key that stays loaded keeps none of the caller's bytes.
+        // SAFETY: the header's contract.
         unsafe {
             let prover = prover.as_mut().ok_or(Failure::null("prover"))?;
-            *prover = Box::into_raw(Box::new(Loaded::new(&self.open()?, &options)?)).cast();
+            let key = match self {
+                // A prover on a GPU keeps its key for the CPU, and the caller may free the buffer.
+                Self::Buffer(at, size) => {
+                    ProvingKey::from_bytes(boundary::bytes(at, size, "zkey")?)?
+                }
+                file => file.open()?,
+            };
+            *prover = Box::into_raw(Box::new(Loaded::new(&key, &options)?)).cast();
         }
         Ok(())
     }
@@ -71,9 +78,11 @@ unsafe fn read_vkey(json: *const c_char) -> Result<VerifyingKey> {
 }
 
 fn warn_if_forgeable(key: &VerifyingKey) {
-    if let Some(weakness) = key.take_warning() {
-        let _ = writeln!(io::stderr(), "snarkjet: warning: {weakness}");
-    }
+    key.take_warning().into_iter().for_each(warn);
+}
+
+fn warn(text: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "snarkjet: warning: {text}");
 }
 
 /// What a `void *prover` points to.
@@ -114,6 +123,7 @@ impl Loaded {
             return Err(Failure::new(PROVER_INVALID_WITNESS_LENGTH, message));
         }
         let (proof, public) = self.prover.prove(&witness)?;
+        self.prover.take_warning().into_iter().for_each(warn);
         let texts = [proof.to_compact_json(), public.to_compact_json()];
 
         // SAFETY: the header's contract, and neither size is null.

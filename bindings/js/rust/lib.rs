@@ -3,21 +3,21 @@
 //! Internal to snarkjet: nothing here is covered by its compatibility promise.
 #![cfg(target_family = "wasm")]
 
-mod engine;
 #[cfg(feature = "threads")]
 mod threads;
 
 use std::cell::RefCell;
-use std::sync::Arc;
 
 use js_sys::{Function, JsString, Reflect, Uint8Array};
-use snarkjet::{Input, Notice, Proof, ProverOptions, ProvingKey, PublicSignals, VerifyingKey};
+use snarkjet::{
+    Backend, Device, Input, Notice, Proof, ProverOptions, ProvingKey, PublicSignals, VerifyingKey,
+};
 use wasm_bindgen::prelude::*;
 use zeroize::Zeroizing;
 
 thread_local! {
-    /// The options that hold the open GPU, whose shaders all keys share.
-    static ON_GPU: RefCell<Option<ProverOptions>> = const { RefCell::new(None) };
+    /// The open GPU, whose shaders all keys share.
+    static ON_GPU: RefCell<Option<Device>> = const { RefCell::new(None) };
 }
 
 /// Becomes an `Error` with the properties `kind` and `isGpuFault`.
@@ -52,7 +52,7 @@ impl Circuit {
     /// Reads a circuit.wasm.
     #[wasm_bindgen(constructor)]
     pub fn new(wasm: Vec<u8>) -> Result<Self, Failure> {
-        Ok(Self(snarkjet::Circuit::on_engine(wasm, Arc::new(engine::Browser))?))
+        Ok(Self(snarkjet::Circuit::from_bytes(wasm)?))
     }
 
     /// The witness for `input`. It calls `notify(is_warning, text)` for each notice.
@@ -108,12 +108,9 @@ impl Key {
             key.check_against(&VerifyingKey::from_bytes(expected)?)?;
         }
         warn_if_forgeable(key.verifying_key(), &warn);
-        let options = if on_gpu {
-            gpu_options().await?
-        } else {
-            ProverOptions::new().backend(snarkjet::Backend::Cpu)
-        };
-        let options = options.one_shot(one_shot).constant_work(constant_work);
+        let device = if on_gpu { gpu().await? } else { Device::new(Backend::Cpu) };
+        let options =
+            ProverOptions::new().on(&device).one_shot(one_shot).constant_work(constant_work);
         Ok(Self(snarkjet::Prover::new(&key, &options)?))
     }
 
@@ -140,20 +137,19 @@ impl Key {
         checking: Function,
     ) -> Result<Vec<String>, Failure> {
         let checking = || drop(checking.call0(&JsValue::NULL));
-        let (proof, signals) = self.0.prove_without_blocking(&witness.0, checking).await?;
+        let (proof, signals) = self.0.prove_async_with(&witness.0, checking).await?;
         Ok(vec![proof.to_json(), signals.to_json()])
     }
 }
 
-async fn gpu_options() -> Result<ProverOptions, Failure> {
-    if let Some(options) = ON_GPU.with_borrow(Clone::clone) {
-        return Ok(options);
+async fn gpu() -> Result<Device, Failure> {
+    if let Some(gpu) = ON_GPU.with_borrow(Clone::clone) {
+        return Ok(gpu);
     }
-    let options = ProverOptions::new().backend(snarkjet::Backend::WebGpu);
-    #[cfg(feature = "webgpu")]
-    let options = options.with_adapter_open().await?;
-    ON_GPU.set(Some(options.clone()));
-    Ok(options)
+    // This module has one thread, so the page falls back to the other.
+    let gpu = Device::new(Backend::WebGpu).fallback(false).open().await?;
+    ON_GPU.set(Some(gpu.clone()));
+    Ok(gpu)
 }
 
 /// Calls `warn(text, key_json)` the first time that this worker meets a forgeable key. By the JSON,

@@ -138,8 +138,10 @@ function hasFallback(backend: Backend, settings: Settings): boolean {
 
 /** Whether WebAssembly may succeed where the GPU gave `error`. If so, it says so. */
 function shouldRetreat(error: unknown, settings: CallSettings): boolean {
+  // Only a second try can tell a wrong witness from a bit that has flipped on the GPU.
   const isOurs =
-    error instanceof SnarkjetError && (error.isGpuFault || error.kind === "Unavailable");
+    error instanceof SnarkjetError &&
+    (error.isGpuFault || error.kind === "Unavailable" || error.kind === "SelfCheck");
   if (!isOurs || settings.terminated?.aborted) return false;
   warn(settings, `retrying on WebAssembly, as the GPU gave no proof: ${error.message}`);
   return true;

@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use napi_derive::napi;
 use snarkjet::{
-    Circuit, CircuitOptions, Input, Notice, Proof, Prover, ProverOptions, ProvingKey,
-    PublicSignals, VerifyingKey, Witness,
+    Backend, Circuit, CircuitOptions, Device, Input, Notice, Proof, Prover, ProverOptions,
+    ProvingKey, PublicSignals, VerifyingKey, Witness,
 };
 
 use crate::call::{Call, Failure, Listener, Reply, Value};
@@ -105,8 +105,10 @@ impl Key {
         let (this, zkey, wasm) = (self.clone(), zkey.take()?, wasm.map(File::take).transpose()?);
         Call::start(listener, move |call| {
             let end = call.begin("load");
+            // As in a browser, a backend that is named reports its failure.
+            let backend = choices.backend.parse()?;
             let options = ProverOptions::new()
-                .backend(choices.backend.parse()?)
+                .on(&Device::new(backend).fallback(backend == Backend::Auto))
                 .one_shot(one_shot)
                 .constant_work(choices.constant_work.unwrap_or(false));
             let circuit = wasm.map(|wasm| choices.circuit(wasm)).transpose()?;
@@ -190,12 +192,14 @@ impl Key {
         self.call_with(listener, move |call, prover, circuit| {
             let witness = witness(call, circuit)?;
             let mut end = call.begin("prove");
-            let (proof, signals) =
-                pollster::block_on(prover.prove_without_blocking(&witness, || {
-                    end();
-                    end = call.begin("check");
-                }))?;
+            let (proof, signals) = pollster::block_on(prover.prove_async_with(&witness, || {
+                end();
+                end = call.begin("check");
+            }))?;
             end();
+            if let warning @ Some(_) = prover.take_warning() {
+                call.reply(Reply { warning, ..Reply::default() });
+            }
             Ok(Value::A(vec![proof.to_json(), signals.to_json()]))
         })
     }

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 use snarkjet::{
-    CircuitOptions, Input, Notice, Proof, ProverOptions, ProvingKey, PublicSignals, Witness,
+    CircuitOptions, Device, Input, Notice, Proof, ProverOptions, ProvingKey, PublicSignals, Witness,
 };
 use zeroize::Zeroizing;
 
@@ -97,15 +97,15 @@ impl Prover {
     fn new(
         py: Python,
         zkey: Source,
-        backend: &str,
-        device: Option<usize>,
+        device: (String, Option<usize>, bool),
         gpu_memory: Option<u64>,
         constant_work: bool,
         verifying_key: Option<&VerifyingKey>,
     ) -> Result<Self> {
-        let mut options =
-            ProverOptions::new().backend(backend.parse()?).constant_work(constant_work);
-        options = device.into_iter().fold(options, ProverOptions::device);
+        let (backend, ordinal, fallback) = device;
+        let device = Device::new(backend.parse()?).fallback(fallback);
+        let device = ordinal.into_iter().fold(device, Device::ordinal);
+        let mut options = ProverOptions::new().on(&device).constant_work(constant_work);
         options = gpu_memory.into_iter().fold(options, ProverOptions::gpu_memory);
         if let Some(VerifyingKey(key)) = verifying_key {
             options = options.verifying_key(key.clone());
@@ -125,6 +125,10 @@ impl Prover {
             })?;
             Ok((proof.to_json(), signals.to_json()))
         })
+    }
+
+    fn take_warning(&self) -> Option<String> {
+        self.prover.take_warning()
     }
 
     fn verifying_key(&self) -> String {

@@ -7,8 +7,7 @@ use zeroize::Zeroizing;
 
 use crate::blake2b::Blake2b;
 use crate::draw::Draw;
-use crate::error::refuse;
-use crate::{Engine, Result};
+use crate::{Engine, Error, Result};
 
 /// About how many hashes of a beacon a core does in a second, to say how long one will take.
 const HASHES_PER_SECOND: f64 = 1e7;
@@ -41,7 +40,7 @@ impl Contributor {
     pub(crate) fn draw(&self, engine: &Engine<'_>) -> Result<Draw> {
         match &self.source {
             Source::Entropy(entropy) => fresh(entropy),
-            Source::Beacon(beacon) => Ok(of_beacon(engine, beacon)),
+            Source::Beacon(beacon) => of_beacon(engine, beacon),
         }
     }
 }
@@ -58,15 +57,12 @@ pub(crate) fn of_recorded_beacon(engine: &Engine<'_>, file: &str, beacon: &Beaco
     let exponent = beacon.exponent;
     if exponent > engine.max_beacon_exponent.min(63) {
         let hours = 2f64.powi(exponent.into()) / HASHES_PER_SECOND / 3600.0;
-        refuse!(
-            "{file} has a beacon of 2^{exponent} hashes, which take about {hours:.1} hours to check; \
-             --max-beacon-exponent allows up to 2^63"
-        );
+        return Err(Error::SlowBeacon { file: file.to_owned(), exponent, hours });
     }
-    Ok(of_beacon(engine, beacon))
+    of_beacon(engine, beacon)
 }
 
-fn of_beacon(engine: &Engine<'_>, beacon: &Beacon) -> Draw {
+fn of_beacon(engine: &Engine<'_>, beacon: &Beacon) -> Result<Draw> {
     const BETWEEN_REPORTS: u64 = 1 << 16;
     let hashes = 1u64 << beacon.exponent;
     engine.progress.begin("Hashing the beacon", hashes);
@@ -74,8 +70,8 @@ fn of_beacon(engine: &Engine<'_>, beacon: &Beacon) -> Draw {
     for done in 1..hashes {
         hash = Sha256::digest(hash);
         if done.is_multiple_of(BETWEEN_REPORTS) {
-            engine.progress.advance(BETWEEN_REPORTS);
+            engine.advance(BETWEEN_REPORTS)?;
         }
     }
-    Draw::new(&hash)
+    Ok(Draw::new(&hash))
 }

@@ -8,9 +8,9 @@ use pollster::block_on;
 use snarkjet_algebra::{Group, GroupId};
 use snarkjet_device::DeviceError;
 use snarkjet_device::bulk::{Bulk, Splitter};
-use snarkjet_formats::{Progress, Span};
+use snarkjet_formats::{Cancellation, Progress, Span};
 use snarkjet_layout::{Packed, PackedGlv};
-use snarkjet_storage::Output;
+use snarkjet_storage::Sink;
 use zeroize::Zeroizing;
 
 use crate::Result;
@@ -27,18 +27,18 @@ pub struct Engine<'a> {
     pub device: &'a dyn Bulk,
     /// Does what is too small for `device`, and checks it.
     pub cpu: &'a dyn Bulk,
-    /// Whether `device` is a GPU, whose results are checked before they are published.
-    pub on_gpu: bool,
     /// Work on fewer points than this stays on `cpu`.
     pub smallest_on_device: usize,
     /// About the most host memory to use, in bytes.
     pub memory: u64,
-    /// A path where an output could go. Nameless scratch files go beside it.
-    pub scratch: &'a Path,
+    /// A path beside which nameless scratch files go. With none, scratch stays in memory.
+    pub scratch: Option<&'a Path>,
     /// Verification refuses a beacon of more than two to this power of hashes.
     pub max_beacon_exponent: u8,
     /// Hears how far the step has come.
     pub progress: &'a dyn Progress,
+    /// Ends the step at its next chunk.
+    pub cancellation: Option<&'a Cancellation>,
 }
 
 impl<'a> Engine<'a> {
@@ -48,16 +48,30 @@ impl<'a> Engine<'a> {
     pub const MAX_BEACON_EXPONENT: u8 = 32;
 
     /// An engine on `cpu` alone, with the default limits.
-    pub fn new(cpu: &'a dyn Bulk, scratch: &'a Path) -> Self {
+    pub fn new(cpu: &'a dyn Bulk) -> Self {
         Self {
             device: cpu,
             cpu,
-            on_gpu: false,
             smallest_on_device: 1 << 10,
             memory: Self::MEMORY,
-            scratch,
+            scratch: None,
             max_beacon_exponent: Self::MAX_BEACON_EXPONENT,
             progress: &(),
+            cancellation: None,
+        }
+    }
+
+    /// Whether the device's results are checked before they are published.
+    pub(crate) fn is_audited(&self) -> bool {
+        self.device.needs_audit()
+    }
+
+    /// Reports so many more units of the task, and fails if the step has been cancelled.
+    pub(crate) fn advance(&self, units: u64) -> Result<()> {
+        self.progress.advance(units);
+        match self.cancellation.is_some_and(Cancellation::is_cancelled) {
+            true => Err(crate::Error::Cancelled),
+            false => Ok(()),
         }
     }
 
@@ -66,13 +80,13 @@ impl<'a> Engine<'a> {
     }
 
     pub(crate) fn on_cpu(&self) -> Self {
-        Self { device: self.cpu, on_gpu: false, ..self.silent() }
+        Self { device: self.cpu, ..self.silent() }
     }
 
     /// Whether jobs that together keep `bytes` more in memory should run side by side. A GPU then
     /// works on one while the host prepares another.
     pub(crate) fn overlaps(&self, bytes: usize) -> bool {
-        self.on_gpu && bytes as u64 <= self.memory / 4
+        self.is_audited() && bytes as u64 <= self.memory / 4
     }
 
     pub(crate) fn device_for(&self, points: usize) -> &'a dyn Bulk {
@@ -82,7 +96,8 @@ impl<'a> Engine<'a> {
     /// How many points are worked on at a time: a power of two. On a CPU, few enough that
     /// progress shows.
     pub(crate) fn chunk(&self) -> usize {
-        let most = if self.on_gpu { 1 << 20 } else { (rayon::current_num_threads() as u64) << 15 };
+        let most =
+            if self.is_audited() { 1 << 20 } else { (rayon::current_num_threads() as u64) << 15 };
         1 << (self.memory / 4096).clamp(4, most).ilog2()
     }
 
@@ -98,7 +113,7 @@ impl<'a> Engine<'a> {
         mut work: impl FnMut(usize, &Span) -> Result<()>,
     ) -> Result<()> {
         span.stream(self.chunk(), |start, part| {
-            work(start, part).map(|()| self.progress.advance(part.bytes().len() as u64))
+            work(start, part).and_then(|()| self.advance(part.bytes().len() as u64))
         })
     }
 
@@ -157,7 +172,7 @@ impl<'a> Engine<'a> {
 
     /// Runs `check` if the results come from a GPU.
     pub(crate) fn self_check(&self, check: impl FnOnce() -> Result<()>) -> Result<()> {
-        if self.on_gpu { check().map_err(crate::Error::in_self_check) } else { Ok(()) }
+        if self.is_audited() { check().map_err(crate::Error::in_self_check) } else { Ok(()) }
     }
 
     /// The points that `write` writes, in a scratch file. Errors call them `name`.
@@ -167,17 +182,15 @@ impl<'a> Engine<'a> {
         group: GroupId,
         write: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<Span> {
-        let mut scratch = Output::scratch(self.scratch)?;
+        let mut scratch = Sink::scratch(self.scratch)?;
         write(&mut scratch)?;
-        Ok(Span::new(name, None, group, scratch.read_back()?))
+        Ok(Span::new(name, None, group, scratch.into_bytes()?))
     }
 }
 
 /// The last `count` points written to `out`.
-pub(crate) fn just_written(out: &mut Output, group: GroupId, count: usize) -> Result<Span> {
-    let bytes = out.read_back()?;
-    let points = bytes.slice(bytes.len() - count * group.point_bytes()..bytes.len());
-    Ok(Span::new("the result", None, group, points))
+pub(crate) fn just_written(out: &mut Sink, group: GroupId, count: usize) -> Result<Span> {
+    Ok(Span::new("the result", None, group, out.tail(count * group.point_bytes())?))
 }
 
 /// A number below `bound`, for choosing a sample.

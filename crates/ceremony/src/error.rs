@@ -20,6 +20,15 @@ pub enum Error {
     /// The files are sound, but do not suit this step or each other.
     #[error("{0}")]
     Refused(String),
+    /// A beacon would take longer to check than the engine allows.
+    #[error(
+        "{file} has a beacon of 2^{exponent} hashes, which take about {hours:.1} hours to check"
+    )]
+    #[expect(missing_docs, reason = "the message shows what each is")]
+    SlowBeacon { file: String, exponent: u8, hours: f64 },
+    /// The step was asked to stop.
+    #[error("the step was cancelled")]
+    Cancelled,
     /// A file fails verification.
     #[error("{0}")]
     Invalid(String),

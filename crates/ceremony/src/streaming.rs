@@ -30,7 +30,7 @@ impl Engine<'_> {
                 if ready.is_empty() { Ok(()) } else { sink(&ready) }
             })?;
             next.bytes().release();
-            self.progress.advance(next.bytes().len() as u64);
+            self.advance(next.bytes().len() as u64)?;
         }
         Ok(())
     }
@@ -63,7 +63,7 @@ impl Engine<'_> {
             })?;
             out.write_all(&packed)?;
             part.release();
-            self.progress.advance(part.len() as u64);
+            self.advance(part.len() as u64)?;
         }
         Ok(())
     }
@@ -74,7 +74,7 @@ pub(crate) fn copy(engine: &Engine<'_>, bytes: &Bytes, out: &mut dyn Write) -> R
     for piece in bytes.pieces() {
         out.write_all(&piece)?;
         piece.release();
-        engine.progress.advance(piece.len() as u64);
+        engine.advance(piece.len() as u64)?;
     }
     Ok(())
 }

@@ -53,6 +53,7 @@ impl Engine<'_> {
         // The points, their mapping or a backend's copy, and one and a half twiddles for each.
         let needed = len as u64 * (2 * size + 3 * size_of::<PackedGlv>() / 2) as u64;
         if needed <= self.memory / 8 * 7 || log_len == 0 {
+            self.advance(0)?;
             let mut values = vec![0; len * size];
             points.part(0..len).stream(self.chunk(), |start, part| {
                 values[start * size..][..part.bytes().len()].copy_from_slice(part.bytes());

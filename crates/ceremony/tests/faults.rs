@@ -14,7 +14,7 @@ use snarkjet_formats::ptau::{Header, Ptau};
 use snarkjet_formats::zkey::Zkey;
 use snarkjet_groth16::{Synthetic, SyntheticShape};
 use snarkjet_layout::{PackedGlv, PackedScalar};
-use snarkjet_storage::Output;
+use snarkjet_storage::Sink;
 
 /// The CPU, except that one call has a fault.
 struct Faulty {
@@ -122,16 +122,14 @@ impl Bulk for Faulty {
 }
 
 /// The output of `step` on a sound device, after checking that a fault in any call is caught.
-fn checked(name: &str, step: &dyn Fn(&Engine<'_>, &mut Output) -> Result<()>) -> InputFile {
-    let (folder, cpu) = (tempfile::tempdir().unwrap(), Cpu::new(None).unwrap());
-    let path = folder.path().join(name);
+fn checked(name: &str, step: &dyn Fn(&Engine<'_>, &mut Sink) -> Result<()>) -> InputFile {
+    let cpu = Cpu::new(None).unwrap();
     let run = |bad_call, fault| {
         let device =
             &Faulty { cpu: Cpu::new(None).unwrap(), calls: AtomicUsize::new(0), bad_call, fault };
-        let engine =
-            Engine { device, on_gpu: true, smallest_on_device: 0, ..Engine::new(&cpu, &path) };
-        let mut out = Output::create(&path).unwrap();
-        let result = step(&engine, &mut out).map(|()| out.read_back().unwrap());
+        let engine = Engine { device, smallest_on_device: 0, ..Engine::new(&cpu) };
+        let mut out = Sink::Memory(Vec::new());
+        let result = step(&engine, &mut out).map(|()| out.into_bytes().unwrap());
         (result, device.calls.load(Ordering::Relaxed))
     };
     let (good, calls) = run(usize::MAX, Fault::Loss);

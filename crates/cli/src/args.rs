@@ -53,6 +53,11 @@ impl Args {
         self.given(index).unwrap_or_else(|| Path::new(self.command.argument(index)))
     }
 
+    /// The first positionals, or their defaults, to be given names.
+    pub fn paths<const N: usize>(&self) -> [&Path; N] {
+        std::array::from_fn(|index| self.path(index))
+    }
+
     /// Positional `index`, or its default, as a number or other parsed value.
     pub fn parsed<T: FromStr<Err: Display>>(&self, index: usize) -> Result<T, Failure> {
         parse(self.path(index).as_os_str(), format_args!("<{}>", self.command.argument(index)))

@@ -1,67 +1,35 @@
-//! The files that a command reads and writes.
+//! The files that a command reads.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
-use snarkjet_device::lock;
-use snarkjet_formats::{FormatError, InputFile};
-use snarkjet_storage::Output;
+use snarkjet::files::Source;
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
 
-/// The inputs that can still change under the command.
-static MAPPED: Mutex<Vec<InputFile>> = Mutex::new(Vec::new());
+/// The inputs of the command that is running.
+static OPEN: Mutex<Vec<Source>> = Mutex::new(Vec::new());
 
-/// Opens an input, which [`check_inputs`] then watches.
-pub fn open(path: &Path) -> Result<InputFile, FormatError> {
-    let file = InputFile::open(path)?;
-    lock(&MAPPED).extend(Some(file.clone()).filter(|file| file.bytes().is_mapped()));
-    Ok(file)
+pub fn open(path: &Path) -> snarkjet::Result<Source> {
+    Source::open(path).inspect(|source| with_open(|all| all.push(source.clone())))
 }
 
-/// Refuses an input that has changed. It must pass before any result is printed or published.
-pub fn check_inputs() -> Result<(), FormatError> {
-    lock(&MAPPED).iter().try_for_each(InputFile::check_unchanged)
-}
-
-/// Runs `command`. If it fails or panics after an input has changed, that is the error.
-pub fn guarding(command: impl FnOnce() -> Outcome) -> Outcome {
+/// Runs `command`. The library turns a panic at a file that has changed into an error that names the
+/// file, so such a panic is not printed.
+pub fn quieting_panics(command: impl FnOnce() -> Outcome) -> Outcome {
     let report = panic::take_hook();
-    panic::set_hook(Box::new(move |panic| check_inputs().map_or((), |()| report(panic))));
+    panic::set_hook(Box::new(move |panic| {
+        if !with_open(|all| all.iter().any(Source::has_changed)) {
+            report(panic);
+        }
+    }));
     let outcome = panic::catch_unwind(AssertUnwindSafe(command));
-    if !matches!(outcome, Ok(Ok(()))) {
-        check_inputs()?;
-    }
+    // A witness is wiped with its last handle.
+    with_open(Vec::clear);
     outcome.unwrap_or_else(|panic| panic::resume_unwind(panic))
 }
 
-/// Starts the outputs before any work, and refuses one that would replace an input.
-pub fn outputs<const N: usize>(
-    paths: [&Path; N],
-    inputs: &[&Path],
-) -> Result<[Output; N], Failure> {
-    refuse_inputs(&paths, inputs)?;
-    Ok(Output::create_all(paths)?)
-}
-
-/// The same for a file with a witness's values, which is for its owner alone.
-pub fn private_output(path: &Path, inputs: &[&Path]) -> Result<Output, Failure> {
-    refuse_inputs(&[path], inputs)?;
-    Ok(Output::create_private(path)?)
-}
-
-/// Puts the outputs at their paths, unless an input has changed.
-pub fn publish(outputs: impl IntoIterator<Item = Output>) -> Outcome {
-    check_inputs()?;
-    Ok(Output::publish_all(outputs)?)
-}
-
-fn refuse_inputs(outputs: &[&Path], inputs: &[&Path]) -> Outcome {
-    let file = |path: &Path| path.canonicalize().ok().filter(|path| path.is_file());
-    let inputs: Vec<_> = inputs.iter().filter_map(|path| file(path)).collect();
-    match outputs.iter().find(|path| file(path).is_some_and(|file| inputs.contains(&file))) {
-        Some(path) => Err(Failure::in_file(path, "it is named both as an input and as an output")),
-        None => Ok(()),
-    }
+fn with_open<T>(work: impl FnOnce(&mut Vec<Source>) -> T) -> T {
+    work(&mut OPEN.lock().unwrap_or_else(PoisonError::into_inner))
 }

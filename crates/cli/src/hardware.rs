@@ -2,18 +2,12 @@
 
 use std::str::FromStr;
 
-use snarkjet::{Backend, ProverOptions};
-use snarkjet_cpu::Cpu;
-use snarkjet_cuda::Cuda;
-use snarkjet_device::DeviceError;
-use snarkjet_device::bulk::Bulk;
-use snarkjet_webgpu::WebGpu;
+use snarkjet::{Device, ProverOptions};
 
 use crate::args::Args;
 use crate::command::Opt;
 use crate::failure::Failure;
-use crate::options::{BACKEND, DEVICE, FALLBACK};
-use crate::output;
+use crate::options::{BACKEND, DEVICE, FALLBACK, PORTABLE};
 
 pub const GPU_MEMORY: Opt = Opt::value(
     "gpu-memory",
@@ -33,89 +27,22 @@ impl FromStr for Size {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let text = text.to_ascii_uppercase();
-        let number = text.trim_end_matches(char::is_alphabetic);
-        let unit = text[number.len()..].trim_end_matches("IB").trim_end_matches('B');
-        let power = ["", "K", "M", "G", "T"].iter().position(|known| *known == unit);
-        match (number.trim().parse::<f64>(), power) {
-            (Ok(number), Some(power)) if number > 0.0 => {
-                Ok(Self((number * 1024f64.powi(power as i32)) as u64))
-            }
-            _ => Err("give a size such as 512M or 1.5G"),
-        }
+        let bytes = parse_size::Config::new().with_binary().parse_size(text).ok();
+        bytes.filter(|&bytes| bytes > 0).map(Self).ok_or("give a size such as 512M or 1.5G")
     }
 }
 
-/// The library's options for `--backend`, `--device`, `--gpu-memory` and `--constant-work`.
-pub fn prover_options(args: &Args) -> Result<ProverOptions, Failure> {
-    let mut options = ProverOptions::new().backend(args.value(&BACKEND)?.unwrap_or_default());
-    if let Some(ordinal) = args.value(&DEVICE)? {
-        options = options.device(ordinal);
-    }
-    if let Some(Size(bytes)) = args.value(&GPU_MEMORY)? {
-        options = options.gpu_memory(bytes);
-    }
-    Ok(options.constant_work(args.flag(&CONSTANT_WORK)))
+/// The device of `--backend`, `--device`, `--fallback` and `--portable`.
+pub fn device(args: &Args) -> Result<Device, Failure> {
+    let device = Device::new(args.value(&BACKEND)?.unwrap_or_default());
+    let device = device.fallback(args.flag_or(&FALLBACK, true)).portable(args.flag(&PORTABLE));
+    Ok(args.value(&DEVICE)?.into_iter().fold(device, Device::ordinal))
 }
 
-/// Whether work that met a GPU's `fault` starts again on the CPU. A named backend may not be absent.
-pub fn falls_back(args: &Args, fault: &DeviceError) -> Result<bool, Failure> {
-    let named = args.value::<Backend>(&BACKEND)?.unwrap_or_default() != Backend::Auto;
-    Ok(args.flag_or(&FALLBACK, true) && !(named && matches!(fault, DeviceError::Unavailable(_))))
-}
-
-/// A device for the commands that make keys.
-pub enum Hardware {
-    Cpu(Cpu),
-    Cuda(Cuda),
-    WebGpu(WebGpu),
-}
-
-impl Hardware {
-    /// The device of `--backend` and `--device`, for work that takes one core `core_seconds`.
-    pub fn open(args: &Args, core_seconds: f64) -> Result<Self, Failure> {
-        /// About what opening a GPU and loading its kernels takes.
-        const GPU_START_SECONDS: f64 = 0.6;
-        let (backend, ordinal) = (args.value(&BACKEND)?.unwrap_or_default(), args.value(&DEVICE)?);
-        let cpu = Cpu::new(None)?;
-        match (backend, ordinal) {
-            (Backend::Cpu, _) => {}
-            (Backend::Auto, None) if core_seconds < GPU_START_SECONDS * cpu.threads() as f64 => {}
-            (Backend::Auto, None) => match Self::gpu(backend, None) {
-                Ok(gpu) => return Ok(gpu),
-                Err(DeviceError::Unavailable(cause)) => tracing::debug!("using the CPU: {cause}"),
-                Err(cause) => output::warn(format!("using the CPU: {cause}")),
-            },
-            _ => return Ok(Self::gpu(backend, ordinal)?),
-        }
-        Ok(Self::Cpu(cpu))
-    }
-
-    /// The GPU of `backend`. `Auto` tries CUDA, and then a WebGPU adapter that should beat the CPU.
-    fn gpu(backend: Backend, ordinal: Option<usize>) -> Result<Self, DeviceError> {
-        let adapter = || pollster::block_on(backend.open_adapter(ordinal, false)).map(Self::WebGpu);
-        if matches!(backend, Backend::WebGpu | Backend::Metal) {
-            return adapter();
-        }
-        match Cuda::open(ordinal.unwrap_or(0)) {
-            Err(absence @ DeviceError::Unavailable(_)) if backend == Backend::Auto => adapter()
-                .map_err(|error| match error {
-                    DeviceError::Unavailable(why) => {
-                        DeviceError::Unavailable(format!("{absence}; and {why}"))
-                    }
-                    fault => fault,
-                }),
-            cuda => cuda.map(Self::Cuda),
-        }
-    }
-
-    pub fn points(&self) -> &dyn Bulk {
-        match self {
-            Self::Cpu(cpu) => cpu,
-            Self::Cuda(cuda) => cuda,
-            Self::WebGpu(gpu) => gpu,
-        }
-    }
+/// The library's options for `device`, `--gpu-memory` and `--constant-work`.
+pub fn prover_options(args: &Args, device: &Device) -> Result<ProverOptions, Failure> {
+    let options = ProverOptions::new().on(device).constant_work(args.flag(&CONSTANT_WORK));
+    Ok(args.value(&GPU_MEMORY)?.into_iter().fold(options, |it, Size(bytes)| it.gpu_memory(bytes)))
 }
 
 #[cfg(test)]

@@ -73,7 +73,6 @@ fn run(args: &Args) -> Outcome {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global();
         pool.map_err(|why| Failure::error(format!("cannot start {threads} threads: {why}")))?;
     }
-    snarkjet_device::threads::start_pool()?;
-    let command = || files::guarding(|| (args.command().run)(args));
+    let command = || files::quieting_panics(|| (args.command().run)(args));
     if args.flag(&options::JSON) { json::printing_only_facts(command) } else { command() }
 }

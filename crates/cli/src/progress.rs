@@ -1,11 +1,11 @@
 //! Showing how far a long step has come, on stderr.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
-use snarkjet_formats::Progress;
+use snarkjet::Progress;
 
 use crate::output;
 
@@ -29,11 +29,6 @@ impl Bar {
             ProgressBar::hidden().with_style(style.expect("it is valid").progress_chars("=> "));
         let start = Instant::now();
         Self { bar, start, on_terminal: io::stderr().is_terminal(), last_line: Mutex::new(start) }
-    }
-
-    /// `out`, with each byte that is written counted as a unit.
-    pub fn counting<W: Write>(&self, out: W) -> impl Write {
-        Counting { bar: self, out }
     }
 }
 
@@ -69,20 +64,5 @@ impl Drop for Bar {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
         tracing::debug!("{:8.3} s  Done", self.start.elapsed().as_secs_f64());
-    }
-}
-
-struct Counting<'a, W> {
-    bar: &'a Bar,
-    out: W,
-}
-
-impl<W: Write> Write for Counting<'_, W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.out.write(bytes).inspect(|&written| self.bar.advance(written as u64))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.out.flush()
     }
 }

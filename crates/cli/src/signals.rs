@@ -15,7 +15,7 @@ pub fn watch() -> io::Result<()> {
     let mut signals = Signals::new(watched)?;
     let wait = move || {
         for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
-            snarkjet_storage::wind_down(|| drop(emulate_default_handler(signal)));
+            snarkjet::files::wind_down(|| drop(emulate_default_handler(signal)));
         }
     };
     let started = thread::Builder::new().spawn(wait);

@@ -1,7 +1,7 @@
 //! One card, with the modules loaded on it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use rayon::prelude::*;
 use snarkjet_device::{Result, lock};
@@ -13,6 +13,16 @@ use crate::transfer::Staging;
 /// The backend on one card. Clones share it.
 #[derive(Clone)]
 pub struct Cuda(Arc<Shared>);
+
+/// A [`Cuda`] that does not keep the card open.
+pub struct WeakCuda(Weak<Shared>);
+
+impl WeakCuda {
+    /// The backend, if anyone still has it.
+    pub fn upgrade(&self) -> Option<Cuda> {
+        self.0.upgrade().map(Cuda)
+    }
+}
 
 struct Shared {
     gpu: Gpu,
@@ -28,6 +38,11 @@ impl Cuda {
         let (gpu, loader) = (Gpu::open(ordinal)?, Loader::of_user());
         let staging = Staging::new(&gpu);
         Ok(Self(Arc::new(Shared { gpu, loader, modules: Mutex::default(), staging })))
+    }
+
+    /// A handle that does not keep the card open.
+    pub fn downgrade(&self) -> WeakCuda {
+        WeakCuda(Arc::downgrade(&self.0))
     }
 
     /// The card's context.

@@ -11,4 +11,4 @@ pub mod ntt;
 mod points;
 mod transfer;
 
-pub use backend::Cuda;
+pub use backend::{Cuda, WeakCuda};

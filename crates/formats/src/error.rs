@@ -63,7 +63,11 @@ impl fmt::Display for FormatError {
     }
 }
 
-impl std::error::Error for FormatError {}
+impl std::error::Error for FormatError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        if let Problem::Unreadable(cause) = &self.problem { Some(cause) } else { None }
+    }
+}
 
 /// The result of reading a file.
 pub type Result<T> = std::result::Result<T, FormatError>;

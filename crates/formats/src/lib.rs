@@ -3,6 +3,7 @@
 //! Internal to snarkjet: nothing here is covered by its compatibility promise.
 
 pub mod bellman;
+mod cancellation;
 pub mod container;
 pub mod encoding;
 mod error;
@@ -23,6 +24,7 @@ mod weakness;
 pub mod wtns;
 pub mod zkey;
 
+pub use cancellation::Cancellation;
 pub use error::{FormatError, Problem, Result};
 pub use input::{InputFile, Kind};
 pub use point::{G1Affine, G2Affine, PointFault, check_point, unpack_point};

@@ -15,6 +15,7 @@ pub trait Progress: Sync {
 impl Progress for () {}
 
 impl dyn Progress + '_ {
+    #[doc(hidden)]
     /// Begins a task that takes each of `items`, and reports them as they are taken.
     pub fn follow<T>(
         &self,

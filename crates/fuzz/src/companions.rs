@@ -10,7 +10,7 @@ use snarkjet_device::points::Reference;
 use snarkjet_formats::ptau::Ptau;
 use snarkjet_formats::zkey::Zkey;
 use snarkjet_formats::{Beacon, InputFile, curve_name};
-use snarkjet_storage::{Cache, Output};
+use snarkjet_storage::{Cache, Sink};
 use snarkjet_witness::plain::NoEngine;
 use snarkjet_witness::{Calculator, Limits};
 use tempfile::TempDir;
@@ -89,17 +89,17 @@ impl Scratch {
     }
 
     pub fn engine(&self) -> Engine<'_> {
-        Engine { max_beacon_exponent: 10, ..Engine::new(&Reference, &self.output) }
+        Engine { max_beacon_exponent: 10, scratch: Some(&self.output), ..Engine::new(&Reference) }
     }
 
     /// What a step of a ceremony writes.
     pub fn output_of<T>(
         &self,
-        step: impl FnOnce(&Engine<'_>, &mut Output) -> snarkjet_ceremony::Result<T>,
+        step: impl FnOnce(&Engine<'_>, &mut Sink) -> snarkjet_ceremony::Result<T>,
     ) -> snarkjet_ceremony::Result<InputFile> {
-        let mut output = Output::scratch(&self.output).unwrap();
+        let mut output = Sink::scratch(Some(&self.output)).unwrap();
         step(&self.engine(), &mut output)?;
-        Ok(InputFile::new("output", output.read_back().unwrap()))
+        Ok(InputFile::new("output", output.into_bytes().unwrap()))
     }
 
     pub fn cache(&self) -> Cache {

@@ -29,8 +29,6 @@ type Secrets<F> = Zeroizing<Vec<F>>;
 pub struct DevSetup<'a> {
     /// Multiplies the points.
     pub device: &'a dyn Points,
-    /// Whether its results are checked before they are written, as a GPU's must be.
-    pub audited: bool,
     /// Hears of the bytes of points as they are written.
     pub progress: &'a dyn Fn(usize),
 }
@@ -43,19 +41,19 @@ impl DevSetup<'_> {
     }
 }
 
-/// [`DevSetup::write`] on a device that is trusted.
+/// [`DevSetup::write`] with no word of its progress.
 pub async fn dev_setup(
     circuit: &R1cs,
     device: &dyn Points,
     out: &mut dyn Write,
 ) -> Result<(), Error> {
-    DevSetup { device, audited: false, progress: &|_| () }.write(circuit, out).await
+    DevSetup { device, progress: &|_| () }.write(circuit, out).await
 }
 
 async fn write_key<C: Curve>(
     constraints: &Constraints,
     shape: &Shape,
-    DevSetup { device, audited, progress }: DevSetup<'_>,
+    DevSetup { device, progress }: DevSetup<'_>,
     out: &mut dyn Write,
 ) -> Result<(), Error> {
     let draw = random::secret::<C::Fr>;
@@ -97,7 +95,7 @@ async fn write_key<C: Curve>(
                 Zeroizing::new(scalars.par_iter().map(PackedScalar::pack).collect());
             let mut products = vec![0; scalars.len() * group.point_bytes()];
             device.generator_multiples(group, &scalars, &mut products).await?;
-            if audited {
+            if device.needs_audit() {
                 audit_multiples(device, group, &scalars, &products).await?;
             }
             file.write_all(&products)?;

@@ -195,7 +195,7 @@ impl Device {
     fn try_load(&self, entry: &Arc<Entry>) -> snarkjet::Result<Resident> {
         let options = match &self.hardware {
             Hardware::Cpu(_) => ProverOptions::new().backend(Backend::Cpu),
-            Hardware::Gpu(gpu) => ProverOptions::new().backend(gpu.backend()).device(gpu.ordinal()),
+            Hardware::Gpu(gpu) => ProverOptions::new().on(&gpu.device().fallback(false)),
         };
         let options = options.constant_work(self.constant_work);
         let options = match self.key_memory {

@@ -29,15 +29,27 @@
 //! pool. Progress and decisions are reported as `tracing` events.
 
 mod backend;
+#[cfg(feature = "ceremony")]
+pub mod ceremony;
+#[cfg(any(feature = "ntt", feature = "prover"))]
+mod device;
+#[cfg(all(feature = "ceremony", feature = "ntt", feature = "webgpu", not(target_family = "wasm")))]
+pub mod diagnostics;
 mod error;
+#[cfg(feature = "prover")]
+pub mod files;
+#[cfg(feature = "ceremony")]
+pub mod inspect;
+#[cfg(all(feature = "prover", not(target_family = "wasm")))]
+pub mod kernels;
 #[cfg(feature = "ntt")]
 pub mod ntt;
 #[cfg(feature = "prover")]
 mod prover;
-#[cfg(all(feature = "webgpu", any(feature = "ntt", feature = "prover")))]
-mod webgpu;
 
 pub use backend::Backend;
+#[cfg(any(feature = "ntt", feature = "prover"))]
+pub use device::Device;
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "prover")]
 pub use prover::*;

@@ -8,6 +8,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
+
 use crate::Bytes;
 use crate::output::draft::{self, Draft};
 
@@ -79,17 +81,11 @@ impl Cache {
     ///
     /// It holds `SNARKJET_CACHE_MIB` mebibytes if that is a whole number.
     pub fn of_user() -> Option<Self> {
-        let variable = |name| env::var_os(name).filter(|v| !v.is_empty()).map(PathBuf::from);
-        let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-        let folder = variable("SNARKJET_CACHE").or_else(|| {
-            let caches = variable("XDG_CACHE_HOME")
-                .or_else(|| variable("LOCALAPPDATA"))
-                .or_else(|| Some(variable("HOME")?.join(in_home)))?;
-            Some(caches.join("snarkjet"))
-        });
+        let named = env::var_os("SNARKJET_CACHE").filter(|it| !it.is_empty()).map(PathBuf::from);
+        let usual = || Some(choose_native_strategy().ok()?.cache_dir().join("snarkjet"));
         let mebibytes = env::var("SNARKJET_CACHE_MIB").ok().and_then(|it| it.parse::<u64>().ok());
         let limit = mebibytes.map_or(DEFAULT_LIMIT, |count| count.saturating_mul(1 << 20));
-        folder.map(|folder| Self { limit, ..Self::at(folder) })
+        named.or_else(usual).map(|folder| Self { limit, ..Self::at(folder) })
     }
 
     /// Where the entries are.

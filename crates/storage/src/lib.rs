@@ -9,6 +9,7 @@ mod cache;
 mod mapping;
 #[cfg(not(target_family = "wasm"))]
 mod output;
+mod sink;
 #[cfg(not(target_family = "wasm"))]
 mod temporary;
 
@@ -17,5 +18,6 @@ pub use bytes::Bytes;
 pub use cache::{Cache, CacheKey};
 #[cfg(not(target_family = "wasm"))]
 pub use output::Output;
+pub use sink::Sink;
 #[cfg(not(target_family = "wasm"))]
 pub use temporary::{Temporary, wind_down};

@@ -7,7 +7,7 @@ use snarkjet_algebra::CurveId;
 use snarkjet_formats::wtns::Wtns;
 use snarkjet_formats::{InputFile, Kind, Prime};
 
-use crate::cancellation::Cancellation;
+use crate::Cancellation;
 use crate::circom1;
 use crate::error::{Fault, Result};
 #[cfg(not(target_family = "wasm"))]
@@ -132,6 +132,16 @@ impl Calculator {
         let (witness, tier) = self.run(Tier::Traced, input, cancellation, notify)?;
         tracing::debug!("the witness of {} came from the tier {tier:?}", self.wasm.name());
         Ok(witness)
+    }
+
+    /// The witness from the unchanged module.
+    pub fn calculate_plainly(
+        &self,
+        input: &InputFile,
+        cancellation: &Cancellation,
+        notify: &mut dyn FnMut(Notice),
+    ) -> Result<Wtns> {
+        Ok(self.run(Tier::Plain, input, cancellation, notify)?.0)
     }
 
     /// The witness from no tier above `fastest`, with the tier that gave it.

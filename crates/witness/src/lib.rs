@@ -3,7 +3,6 @@
 //! Internal to snarkjet: nothing here is covered by its compatibility promise.
 
 mod calculator;
-mod cancellation;
 mod circom1;
 mod error;
 #[cfg(not(target_family = "wasm"))]
@@ -26,7 +25,6 @@ mod wide;
 mod wires;
 
 pub use calculator::{Calculator, Tier};
-pub use cancellation::Cancellation;
 pub use error::{Result, WitnessError};
 #[cfg(not(target_family = "wasm"))]
 pub use executable::Executable;
@@ -34,3 +32,4 @@ pub use executable::Executable;
 pub use history::history_key;
 pub use limits::{Budget, Limits};
 pub use notice::Notice;
+pub use snarkjet_formats::Cancellation;

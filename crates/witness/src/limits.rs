@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::cancellation::Cancellation;
+use crate::Cancellation;
 use crate::error::Fault;
 
 /// The limits of each calculation, on every tier.

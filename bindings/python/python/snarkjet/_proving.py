@@ -78,6 +78,7 @@ class Prover:
     Only `full_prove` needs `wasm`. `device` is a GPU's number, and `gpu_memory` the most bytes to
     use there. With `constant_work`, proving takes as long for one witness as for any other.
     The zkey is refused unless `verifying_key`, if that is given, is its own.
+    If a GPU fails, the CPU takes over, unless `fallback` is false.
     """
 
     def __init__(
@@ -90,10 +91,13 @@ class Prover:
         gpu_memory: int | None = None,
         constant_work: bool = False,
         verifying_key: VerifyingKey | None = None,
+        fallback: bool = True,
     ) -> None:
         self._circuit = wasm if isinstance(wasm, Circuit | None) else Circuit(wasm)
         key = None if verifying_key is None else verifying_key._native
-        self._native = _native.Prover(zkey, backend, device, gpu_memory, constant_work, key)
+        self._native = _native.Prover(
+            zkey, (backend, device, fallback), gpu_memory, constant_work, key
+        )
         _warn(self._native.warning)
 
     def full_prove(self, input: Input, *, on_log: _Logger = None) -> tuple[Proof, list[str]]:
@@ -126,13 +130,14 @@ class Prover:
 
     def _prove(self, witness: _native._Calculated | Source) -> tuple[Proof, list[str]]:
         proof, signals = self._native.prove(witness)
+        _warn(self._native.take_warning(), depth=1)
         return json.loads(proof), json.loads(signals)
 
 
-def _warn(text: str | None) -> None:
-    """Warns the caller's caller."""
+def _warn(text: str | None, depth: int = 0) -> None:
+    """Warns the caller of the method that is `depth` calls above the one that called this."""
     if text:
-        warnings.warn(text, SnarkjetWarning, stacklevel=3)
+        warnings.warn(text, SnarkjetWarning, stacklevel=3 + depth)
 
 
 def solidity_calldata(proof: Mapping[str, object], public_signals: Sequence[str | int]) -> str:

@@ -78,7 +78,7 @@ pub(super) fn check_powers<C: Curve>(
             })
         }
     };
-    if engine.on_gpu {
+    if engine.is_audited() {
         return Series::PREPARED.into_iter().try_for_each(check);
     }
     // One series fills the cores that another leaves idle between its steps.

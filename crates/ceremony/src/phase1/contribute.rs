@@ -9,7 +9,7 @@ use snarkjet_formats::encoding::Encoding;
 use snarkjet_formats::ptau::{Accumulated, CONTRIBUTIONS, Contribution, Header, Ptau, Series};
 use snarkjet_formats::{Digest, Span};
 use snarkjet_layout::{PackedAffine, as_bytes};
-use snarkjet_storage::Output;
+use snarkjet_storage::Sink;
 
 use super::audit::{check_powers, check_record};
 use super::hashes::{self, Hashes};
@@ -20,7 +20,7 @@ use crate::overlap::both;
 use crate::{Contributor, Engine, Result};
 
 /// Writes a ptau of generators, and returns the hash of its challenge.
-pub fn new(engine: &Engine<'_>, header: Header, out: &mut Output) -> Result<Digest> {
+pub fn new(engine: &Engine<'_>, header: Header, out: &mut Sink) -> Result<Digest> {
     const POINTS_PER_WRITE: usize = 1 << 14;
     let write = || {
         engine.progress.begin("Writing", header.bytes_of_all(Encoding::Uncompressed));
@@ -48,7 +48,7 @@ pub fn contribute(
     engine: &Engine<'_>,
     ptau: &Ptau,
     contributor: &Contributor,
-    out: &mut Output,
+    out: &mut Sink,
 ) -> Result<Hashes> {
     with_curve!(ptau.header().curve, C => contribute_on::<C>(engine, ptau, contributor, out))
 }
@@ -57,7 +57,7 @@ fn contribute_on<C: Curve>(
     engine: &Engine<'_>,
     ptau: &Ptau,
     contributor: &Contributor,
-    out: &mut Output,
+    out: &mut Sink,
 ) -> Result<Hashes> {
     refuse_truncated(ptau)?;
     let (header, before, mut records) =
@@ -103,7 +103,7 @@ fn contribute_on<C: Curve>(
 /// Writes sections 2 to 6 with what `write` makes of each, and reads them back.
 pub(super) fn write_series(
     header: Header,
-    file: &mut ContainerWriter<&mut Output>,
+    file: &mut ContainerWriter<&mut Sink>,
     mut write: impl FnMut(Series, &mut dyn Write) -> Result<()>,
 ) -> Result<[Span; 5]> {
     each_series(|series| {

@@ -9,7 +9,7 @@ use snarkjet_formats::ptau::{
     public_key_bytes,
 };
 use snarkjet_formats::{Digest, InputFile, Kind, Provenance};
-use snarkjet_storage::{Bytes, Output};
+use snarkjet_storage::{Bytes, Sink};
 
 use super::audit::{check_powers, check_record};
 use super::contribute::{each_series, refuse_truncated, write_series};
@@ -27,7 +27,7 @@ const HASH_BYTES: usize = size_of::<Digest>();
 const UNKNOWN_CHALLENGE: Digest = [0xff; HASH_BYTES];
 
 /// Writes the challenge that follows `ptau`. Returns the hashes of its last contribution.
-pub fn export_challenge(engine: &Engine<'_>, ptau: &Ptau, out: &mut Output) -> Result<Hashes> {
+pub fn export_challenge(engine: &Engine<'_>, ptau: &Ptau, out: &mut Sink) -> Result<Hashes> {
     refuse_truncated(ptau)?;
     let points = ptau.all_powers()?;
     let claimed = with_curve!(ptau.header().curve, C => {
@@ -67,7 +67,7 @@ pub fn respond(
     curve: CurveId,
     challenge: &InputFile,
     contributor: &Contributor,
-    out: &mut Output,
+    out: &mut Sink,
 ) -> Result<Responded> {
     let len = challenge.bytes().len() as u64;
     let fits = |header: &Header| HASH_BYTES as u64 + header.bytes_of_all(Uncompressed) == len;
@@ -89,7 +89,7 @@ fn respond_on<C: Curve>(
     header: Header,
     file: &InputFile,
     contributor: &Contributor,
-    out: &mut Output,
+    out: &mut Sink,
 ) -> Result<Responded> {
     engine.progress.begin("Reading the challenge", header.bytes_of_all(Uncompressed));
     let read = |series: Series| {
@@ -124,7 +124,7 @@ fn respond_on<C: Curve>(
     out.write_all(&challenge)?;
     points.iter().try_for_each(|span| engine.encode(span, Compressed, out))?;
     out.write_all(&key.uncompressed())?;
-    let response = hash_of(engine, &out.read_back()?)?;
+    let response = hash_of(engine, &out.tail(usize::MAX)?)?;
     Ok(Responded { previous_response: leading_hash(file), challenge, response })
 }
 
@@ -145,7 +145,7 @@ pub fn import_response(
     ptau: &Ptau,
     response: &InputFile,
     import: Import<'_>,
-    out: &mut Output,
+    out: &mut Sink,
 ) -> Result<Hashes> {
     refuse_truncated(ptau)?;
     let Header { curve, power, .. } = ptau.header();
@@ -168,7 +168,7 @@ fn import_on<C: Curve>(
     ptau: &Ptau,
     file: &InputFile,
     import: Import<'_>,
-    out: &mut Output,
+    out: &mut Sink,
 ) -> Result<Hashes> {
     let (header, mut records, challenge) =
         (ptau.header(), ptau.contributions::<C>()?, leading_hash(file));

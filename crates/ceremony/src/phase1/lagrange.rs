@@ -114,9 +114,7 @@ mod tests {
 
     #[test]
     fn beyond_the_largest_domain_a_block_interpolates_on_a_coset_too() {
-        let folder = tempfile::tempdir().unwrap();
-        let scratch = folder.path().join("scratch");
-        let engine = Engine::new(&Reference, &scratch);
+        let engine = Engine::new(&Reference);
         let (basis, tau, z) = (Basis::<G>::with_domains_up_to(2, 3), Fr::from(77), Fr::from(5));
         let power = |j: u64| PackedAffine::pack(&(G::GENERATOR * tau.pow([j])).into_affine());
         let powers = as_bytes(&(0..8).map(power).collect::<Vec<_>>()).to_vec();

@@ -7,7 +7,7 @@ use snarkjet_algebra::{Group, with_group};
 use snarkjet_formats::Span;
 use snarkjet_formats::container::ContainerWriter;
 use snarkjet_formats::ptau::{CONTRIBUTIONS, Header, Ptau, Series};
-use snarkjet_storage::Output;
+use snarkjet_storage::Sink;
 
 use super::audit::Sums;
 use super::lagrange::Basis;
@@ -22,7 +22,7 @@ use crate::{Engine, Result, transform};
 const LARGEST_SAMPLED_BLOCK: u32 = 14;
 
 /// Writes `ptau` with its Lagrange blocks.
-pub fn prepare(engine: &Engine<'_>, ptau: &Ptau, out: &mut Output) -> Result<()> {
+pub fn prepare(engine: &Engine<'_>, ptau: &Ptau, out: &mut Sink) -> Result<()> {
     let (header, points) = (ptau.header(), ptau.all_powers()?);
     engine.begin("Checking the points", &points);
     let validate = |span| engine.stream(span, |_, part| engine.validate(part));
@@ -75,7 +75,7 @@ fn write_blocks<G: Group>(
 }
 
 /// Writes `ptau`, which is prepared, with the last block of tauG1 appended, as old files lack it.
-pub fn convert(engine: &Engine<'_>, ptau: &Ptau, out: &mut Output) -> Result<()> {
+pub fn convert(engine: &Engine<'_>, ptau: &Ptau, out: &mut Sink) -> Result<()> {
     let (header, powers) = (ptau.header(), ptau.powers(Series::TauG1)?);
     let (group, last) = (powers.group(), header.power + 1);
     let lower_blocks = ptau.lagrange_blocks(Series::TauG1, header.power)?;

@@ -8,7 +8,7 @@ use snarkjet_formats::bellman::{self, ARRAYS, Parameters};
 use snarkjet_formats::encoding::Encoding::Uncompressed;
 use snarkjet_formats::zkey::{self, KeyPoints, Query, Zkey};
 use snarkjet_formats::{G2Affine, InputFile, Provenance, Span};
-use snarkjet_storage::Output;
+use snarkjet_storage::Sink;
 
 use super::audit::{Quotient, combinations, is_divided};
 use super::contribute::{Hashes, Step};
@@ -20,11 +20,11 @@ use crate::weights::{self, Points};
 use crate::{Contributor, Engine, Result, transform};
 
 /// Writes `key` as Bellman's parameters.
-pub fn export_bellman(engine: &Engine<'_>, key: &Zkey, out: &mut Output) -> Result<()> {
+pub fn export_bellman(engine: &Engine<'_>, key: &Zkey, out: &mut Sink) -> Result<()> {
     with_curve!(key.shape().curve, C => export_on::<C>(engine, key, out))
 }
 
-fn export_on<C: Curve>(engine: &Engine<'_>, key: &Zkey, out: &mut Output) -> Result<()> {
+fn export_on<C: Curve>(engine: &Engine<'_>, key: &Zkey, out: &mut Sink) -> Result<()> {
     let (log_domain, h, group) = (key.shape().log_domain, key.span(Query::H), C::G1::ID);
     let (single, transcript, quotient) =
         (key.key_points::<C>()?, key.transcript::<C>()?, Quotient::<C>::new(log_domain));
@@ -62,7 +62,7 @@ pub fn contribute_bellman(
     curve: CurveId,
     file: &InputFile,
     contributor: &Contributor,
-    out: &mut Output,
+    out: &mut Sink,
 ) -> Result<Hashes> {
     with_curve!(curve, C => contribute_on::<C>(engine, file, contributor, out))
 }
@@ -71,7 +71,7 @@ fn contribute_on<C: Curve>(
     engine: &Engine<'_>,
     file: &InputFile,
     contributor: &Contributor,
-    out: &mut Output,
+    out: &mut Sink,
 ) -> Result<Hashes> {
     let parameters = Parameters::<C>::parse(file)?;
     let before = [
@@ -108,7 +108,7 @@ pub fn import_bellman(
     key: &Zkey,
     file: &InputFile,
     name: &str,
-    out: &mut Output,
+    out: &mut Sink,
 ) -> Result<()> {
     with_curve!(key.shape().curve, C => import_on::<C>(engine, key, file, name, out))
 }
@@ -118,7 +118,7 @@ fn import_on<C: Curve>(
     key: &Zkey,
     file: &InputFile,
     name: &str,
-    out: &mut Output,
+    out: &mut Sink,
 ) -> Result<()> {
     let (shape, parameters, mut transcript) =
         (key.shape(), Parameters::<C>::parse(file)?, key.transcript::<C>()?);

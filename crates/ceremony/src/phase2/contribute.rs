@@ -7,7 +7,7 @@ use ark_ff::{Field, One};
 use snarkjet_algebra::{Curve, with_curve};
 use snarkjet_formats::zkey::{self, Contribution, KeyPoints, Query, Transcript, Zkey};
 use snarkjet_formats::{Digest, Span};
-use snarkjet_storage::Output;
+use snarkjet_storage::Sink;
 use zeroize::Zeroizing;
 
 use super::audit::{combinations, is_divided};
@@ -31,7 +31,7 @@ pub fn contribute(
     engine: &Engine<'_>,
     key: &Zkey,
     contributor: &Contributor,
-    out: &mut Output,
+    out: &mut Sink,
 ) -> Result<Hashes> {
     with_curve!(key.shape().curve, C => contribute_on::<C>(engine, key, contributor, out))
 }
@@ -40,7 +40,7 @@ fn contribute_on<C: Curve>(
     engine: &Engine<'_>,
     key: &Zkey,
     contributor: &Contributor,
-    out: &mut Output,
+    out: &mut Sink,
 ) -> Result<Hashes> {
     let step = Step::<C>::new(engine, key.key_points()?, key.transcript()?, contributor)?;
     let mut file = step.points.begin_file(&key.shape(), out)?;

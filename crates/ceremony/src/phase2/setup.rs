@@ -9,7 +9,7 @@ use snarkjet_formats::ptau::{Ptau, Series};
 use snarkjet_formats::r1cs::R1cs;
 use snarkjet_formats::zkey::{self, KeyPoints, Query, Shape, Transcript};
 use snarkjet_formats::{Digest, Span};
-use snarkjet_storage::Output;
+use snarkjet_storage::Sink;
 
 use super::circuit_hash::circuit_hash;
 use super::wires::{Rows, Side};
@@ -19,7 +19,7 @@ use crate::overlap::{both, each};
 use crate::{Engine, Result};
 
 /// Writes the key for `circuit` with no contribution yet, and returns its circuit hash.
-pub fn setup(engine: &Engine<'_>, circuit: &R1cs, ptau: &Ptau, out: &mut Output) -> Result<Digest> {
+pub fn setup(engine: &Engine<'_>, circuit: &R1cs, ptau: &Ptau, out: &mut Sink) -> Result<Digest> {
     let shape = Shape::of(circuit)?;
     refuse_unsuited(circuit.file().name(), &shape, ptau)?;
     with_curve!(shape.curve, C => setup_on::<C>(engine, circuit, &shape, ptau, out))
@@ -51,7 +51,7 @@ fn setup_on<C: Curve>(
     circuit: &R1cs,
     shape: &Shape,
     ptau: &Ptau,
-    out: &mut Output,
+    out: &mut Sink,
 ) -> Result<Digest> {
     let [tau_g1, tau_g2, alpha, beta] =
         Series::PREPARED.map(|series| ptau.lagrange_block(series, shape.log_domain));
@@ -89,16 +89,15 @@ fn setup_on<C: Curve>(
         Query::B2 => rows.write::<C::G2>(engine, &[(Side::B, tau_g2)], all.clone(), out),
         Query::H => write_coset_half::<C::G1>(engine, &doubled, out),
     };
-    let section =
-        |file: &mut ContainerWriter<&mut Output>, query: Query, ready: Option<Vec<u8>>| {
-            let (group, count) = query.points_in(shape);
-            file.begin(query as u32, count as u64 * group.point_bytes() as u64)?;
-            match ready {
-                Some(points) => file.write_all(&points)?,
-                None => compute(query, file)?,
-            }
-            just_written(file.sink(), group, count)
-        };
+    let section = |file: &mut ContainerWriter<&mut Sink>, query: Query, ready: Option<Vec<u8>>| {
+        let (group, count) = query.points_in(shape);
+        file.begin(query as u32, count as u64 * group.point_bytes() as u64)?;
+        match ready {
+            Some(points) => file.write_all(&points)?,
+            None => compute(query, file)?,
+        }
+        just_written(file.sink(), group, count)
+    };
     // Each wire has three points of G1 and one of G2, and each is held twice.
     let side_by_side = engine.overlaps(10 * C::G1::ID.point_bytes() * shape.wires);
     let later = [Query::L, Query::A, Query::B1, Query::B2];

@@ -7,7 +7,7 @@ use snarkjet_formats::ptau::{Ptau, Series};
 use snarkjet_formats::r1cs::R1cs;
 use snarkjet_formats::zkey::{KeyPoints, Query, Shape, Transcript, Zkey};
 use snarkjet_formats::{Digest, InputFile, Provenance, Weakness};
-use snarkjet_storage::{Bytes, Output};
+use snarkjet_storage::{Bytes, Sink};
 
 use super::audit::{Quotient, combinations, is_divided};
 use super::circuit_hash::LOG_DOMAIN_WITH_EXTRA_POINT;
@@ -38,10 +38,10 @@ pub fn verify_against_circuit(
     key: &Zkey,
 ) -> Result<Verified> {
     check_shape(circuit.file().name(), Shape::of(circuit)?, key)?;
-    let mut scratch = Output::scratch(engine.scratch)?;
+    let mut scratch = Sink::scratch(engine.scratch)?;
     setup(engine, circuit, ptau, &mut scratch)?;
     let name = format!("the key that {} and {} give", circuit.file().name(), ptau.name());
-    verify(engine, &Zkey::parse(InputFile::new(&name, scratch.read_back()?))?, ptau, key)
+    verify(engine, &Zkey::parse(InputFile::new(&name, scratch.into_bytes()?))?, ptau, key)
 }
 
 /// Checks that `key` comes from `first` by its contributions. It trusts `first` and `ptau`.

@@ -1,10 +1,7 @@
 //! `devices`: what this machine can compute on.
 
 use serde_json::{Value, json};
-use snarkjet_cpu::Instructions;
-use snarkjet_cuda::driver::{Architecture, Card};
-use snarkjet_device::DeviceError;
-use snarkjet_webgpu::Adapter;
+use snarkjet::diagnostics::{Adapter, Card, Inventory};
 
 use crate::command::{Command, Group};
 use crate::failure::Outcome;
@@ -27,12 +24,13 @@ struct Row {
 }
 
 fn run() -> Outcome {
-    let mut rows = vec![cpu()];
-    match Card::all() {
-        Ok(cards) => rows.extend(cards.iter().map(card)),
+    let Inventory { threads, instructions, cards, adapters, .. } = Inventory::take()?;
+    let mut rows = vec![cpu(threads, &instructions)];
+    match cards {
+        Ok(cards) => rows.extend(cards.iter().enumerate().map(card)),
         Err(why) => rows.push(absent("cuda", &why)),
     }
-    match pollster::block_on(Adapter::all(None)) {
+    match adapters {
         Ok(adapters) => rows.extend(adapters.iter().enumerate().map(adapter)),
         Err(why) => rows.push(absent("webgpu", &why)),
     }
@@ -41,8 +39,7 @@ fn run() -> Outcome {
     Ok(())
 }
 
-fn cpu() -> Row {
-    let (threads, instructions) = (rayon::current_num_threads(), Instructions::best().to_string());
+fn cpu(threads: usize, instructions: &str) -> Row {
     Row {
         text: format!("cpu       {threads} threads, {instructions}"),
         json: json!({
@@ -54,39 +51,38 @@ fn cpu() -> Row {
     }
 }
 
-fn card(Card { ordinal, name, architecture, memory, .. }: &Card) -> Row {
-    let usable = *architecture >= Architecture::OLDEST;
-    let remark = if usable { String::new() } else { format!(" (needs {})", Architecture::OLDEST) };
+fn card((ordinal, Card { name, architecture, memory, needs, .. }): (usize, &Card)) -> Row {
+    let remark = needs.as_ref().map(|oldest| format!(" (needs {oldest})")).unwrap_or_default();
     Row {
         text: format!("cuda {ordinal:<4} {name}, {architecture}, {} MiB{remark}", memory >> 20),
         json: json!({
             "backend": "cuda",
-            "usable": usable,
+            "usable": needs.is_none(),
             "number": ordinal,
             "name": name,
-            "architecture": architecture.to_string(),
+            "architecture": architecture,
             "memory_bytes": memory,
         }),
     }
 }
 
 fn adapter((ordinal, adapter): (usize, &Adapter)) -> Row {
-    let bits = adapter.multiplier.product_bits();
+    let Adapter { name, description, api, kind, product_bits: bits, .. } = adapter;
     Row {
-        text: format!("webgpu {ordinal:<2} {adapter}, {}, {bits}-bit products", adapter.kind),
+        text: format!("webgpu {ordinal:<2} {description}, {kind}, {bits}-bit products"),
         json: json!({
             "backend": "webgpu",
             "usable": true,
             "number": ordinal,
-            "name": adapter.name,
-            "api": adapter.api.to_string(),
-            "kind": adapter.kind.to_string(),
+            "name": name,
+            "api": api,
+            "kind": kind,
             "product_bits": bits,
         }),
     }
 }
 
-fn absent(backend: &str, why: &DeviceError) -> Row {
+fn absent(backend: &str, why: &snarkjet::Error) -> Row {
     Row {
         text: format!("{backend:<9} {why}"),
         json: json!({"backend": backend, "usable": false, "reason": why.to_string()}),

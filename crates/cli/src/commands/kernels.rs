@@ -3,11 +3,9 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-use snarkjet_algebra::CurveId;
-use snarkjet_cuda::modules::{self, Loader, Target};
-use snarkjet_layout::emit::{self, Language};
-use snarkjet_storage::{Cache, Output};
+use snarkjet::Curve;
+use snarkjet::files::OutputFile;
+use snarkjet::kernels::{self, Language, Target};
 
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
@@ -35,46 +33,36 @@ pub const KERNELS: Command = Command {
 
 fn run(args: &Args) -> Outcome {
     match (args.value::<String>(&ARCH)?, args.value::<String>(&HEADER)?) {
-        (Some(list), None) => compile(args, &list),
+        (Some(list), None) => compile(args.path(0), &list),
         (None, Some(language)) => write_headers(args.path(0), &language),
         _ => Err(Failure::usage("either --arch or --header is needed")),
     }
 }
 
 fn write_headers(folder: &Path, language: &str) -> Outcome {
-    let (extension, text): (_, fn(CurveId) -> String) = match language {
-        "cuda" => ("cuh", modules::header),
-        "wgsl" => ("wgsl", |curve| emit::header(Language::Wgsl, curve)),
-        "msl" => ("h", |curve| format!("#pragma once\n{}", emit::header(Language::Msl, curve))),
+    let language = match language {
+        "cuda" => Language::Cuda,
+        "wgsl" => Language::Wgsl,
+        "msl" => Language::Msl,
         _ => return Err(Failure::usage("the languages of --header are cuda, wgsl and msl")),
     };
     std::fs::create_dir_all(folder).map_err(|why| Failure::in_file(folder, why))?;
-    let paths = CurveId::ALL
-        .map(|curve| folder.join(format!("snarkjet_{}.{extension}", emit::namespace(curve))));
-    let mut headers = Output::create_all(paths.each_ref().map(PathBuf::as_path))?;
-    for (header, curve) in headers.iter_mut().zip(CurveId::ALL) {
-        header.write_all(text(curve).as_bytes())?;
+    let headers = [Curve::Bn254, Curve::Bls12_381].map(|curve| kernels::header(language, curve));
+    let paths = headers.each_ref().map(|header| folder.join(&header.file_name));
+    let mut files = OutputFile::create(paths.each_ref().map(PathBuf::as_path), &[])?;
+    for (file, header) in files.iter_mut().zip(headers) {
+        file.write_all(header.text.as_bytes())?;
     }
-    Output::publish_all(headers)?;
+    OutputFile::publish(files)?;
     paths.iter().for_each(|path| output::line(path.display()));
     Ok(())
 }
 
-fn compile(args: &Args, list: &str) -> Outcome {
-    let target =
-        |name: &str| if name == "ptx" { Ok(Target::Ptx) } else { name.parse().map(Target::Cubin) };
-    let targets: Vec<_> =
-        list.split(',').map(target).collect::<Result<_, _>>().map_err(Failure::usage)?;
-
-    let (folder, loader, sources) =
-        (Cache::at(args.path(0)).durable(), Loader::of_user(), modules::all());
-    for target in targets {
-        sources.par_iter().with_max_len(1).try_for_each(|source| {
-            tracing::debug!("compiling {} for {target}", source.name());
-            loader.compile_into(&folder, source, target)
-        })?;
-        let (count, folder) = (sources.len(), folder.folder().display());
-        output::line(format_args!("{count} modules for {target} are in {folder}"));
+fn compile(folder: &Path, list: &str) -> Outcome {
+    let targets: snarkjet::Result<Vec<Target>> = list.split(',').map(str::parse).collect();
+    for target in targets.map_err(Failure::usage)? {
+        let count = kernels::compile(target, folder)?;
+        output::line(format_args!("{count} modules for {target} are in {}", folder.display()));
     }
     Ok(())
 }

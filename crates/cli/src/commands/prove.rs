@@ -3,19 +3,19 @@
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::Path;
+use std::thread;
 use std::time::{Duration, Instant};
 
+use snarkjet::files::OutputFile;
 use snarkjet::{
-    Backend, Input, Proof, Prover, ProverOptions, ProvingKey, PublicSignals, VerifyingKey, Witness,
+    Input, Proof, Prover, ProverOptions, ProvingKey, PublicSignals, VerifyingKey, Witness,
 };
-use snarkjet_device::threads;
-use snarkjet_storage::Output;
 
 use super::witness;
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
 use crate::failure::{Failure, Outcome};
-use crate::{files, hardware, options, output};
+use crate::{hardware, options, output};
 
 const VKEY: Opt =
     Opt::value("vkey", "FILE", "Refuse the zkey unless this is its verification key").protecting();
@@ -53,36 +53,39 @@ pub const FULLPROVE: Command = Command {
 };
 
 fn prove(args: &Args) -> Outcome {
-    prove_from_wtns(Job::new(args, 0)?)
+    prove_from_wtns(args, false)
 }
 
 /// `groth16 prove` on its four `files`, with the JSON as rapidsnark writes it.
 pub fn prove_compactly(files: Vec<OsString>) -> Outcome {
-    let args = Args::new(&PROVE, files, Vec::new(), Vec::new());
-    prove_from_wtns(Job { compact: true, ..Job::new(&args, 0)? })
+    prove_from_wtns(&Args::new(&PROVE, files, Vec::new(), Vec::new()), true)
 }
 
-fn prove_from_wtns(job: Job<'_>) -> Outcome {
-    let (witness, reading) = timed(|| Witness::open(job.args.path(1)));
-    let witness = witness?;
-    let outputs = job.outputs(2)?;
+fn prove_from_wtns(args: &Args, compact: bool) -> Outcome {
+    let [zkey, wtns, proof, public] = args.paths();
+    let job = Job { compact, ..Job::new(args, zkey)? };
+    let (witness, reading) = timed(|| Witness::open(wtns));
+    let (witness, outputs) = (witness?, job.outputs([proof, public], &[zkey, wtns])?);
     job.report("reading the witness", reading);
-    job.finish(job.load(), &witness, outputs)
+    job.finish(&job.load()?, &witness, outputs)
 }
 
 fn fullprove(args: &Args) -> Outcome {
-    let job = Job::new(args, 2)?;
-    let (input, circuit) = (Input::open(args.path(0))?, witness::open_circuit(args, 1)?);
-    let outputs = job.outputs(3)?;
-    let calculate = || {
-        let (witness, calculating) = timed(move || witness::calculate(&circuit, &input));
+    let [input, wasm, zkey, proof, public] = args.paths();
+    let job = Job::new(args, zkey)?;
+    let (values, circuit) = (Input::open(input)?, witness::open_circuit(args, wasm)?);
+    let outputs = job.outputs([proof, public], &[input, wasm, zkey])?;
+    let (prover, witness) = thread::scope(|scope| {
+        let loading = thread::Builder::new().spawn_scoped(scope, || job.load());
+        let (witness, calculating) = timed(move || witness::calculate(&circuit, &values));
         // Said at once, since a GPU's first kernels may take a while yet.
         let witness = witness.map_err(output::error).map_err(|()| Failure::Rejected)?;
         job.report("calculating the witness", calculating);
-        Ok::<_, Failure>(witness)
-    };
-    let (witness, prover) = threads::both(calculate, || job.load());
-    job.finish(prover, &witness?, outputs)
+        let prover =
+            loading.map_or_else(|_| job.load(), |it| it.join().expect("it does not panic"));
+        Ok::<_, Failure>((prover?, witness))
+    })?;
+    job.finish(&prover, &witness, outputs)
 }
 
 /// One proof with one key.
@@ -94,21 +97,21 @@ struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    /// Opens the key at positional `key_index`.
-    fn new(args: &'a Args, key_index: usize) -> Result<Self, Failure> {
-        let mut options = hardware::prover_options(args)?.one_shot(true);
-        let key = ProvingKey::open(args.path(key_index))?;
+    fn new(args: &'a Args, zkey: &Path) -> Result<Self, Failure> {
+        let mut options = hardware::prover_options(args, &hardware::device(args)?)?.one_shot(true);
+        let key = ProvingKey::open(zkey)?;
         if let Some(path) = args.file(&VKEY) {
             options = options.verifying_key(VerifyingKey::open(path)?);
         }
         Ok(Self { args, key, options, compact: false })
     }
 
-    /// Starts the proof and the public signals, which are the positionals from `first` on.
-    fn outputs(&self, first: usize) -> Result<[Output; 2], Failure> {
-        let positionals = (0..first).map(|index| self.args.path(index));
-        let inputs: Vec<&Path> = positionals.chain(self.args.file(&VKEY)).collect();
-        files::outputs([self.args.path(first), self.args.path(first + 1)], &inputs)
+    /// Starts the proof and the public signals.
+    fn outputs(&self, paths: [&Path; 2], inputs: &[&Path]) -> snarkjet::Result<[OutputFile; 2]> {
+        OutputFile::create(
+            paths,
+            &Vec::from_iter(inputs.iter().copied().chain(self.args.file(&VKEY))),
+        )
     }
 
     fn load(&self) -> snarkjet::Result<Prover> {
@@ -117,22 +120,8 @@ impl<'a> Job<'a> {
         prover
     }
 
-    fn finish(
-        &self,
-        prover: snarkjet::Result<Prover>,
-        witness: &Witness,
-        mut outputs: [Output; 2],
-    ) -> Outcome {
-        let (proof, public) = match prover.and_then(|prover| self.prove(&prover, witness)) {
-            Err(error) if error.is_gpu_fault() && self.args.flag_or(&options::FALLBACK, true) => {
-                output::warn(format_args!(
-                    "retrying on the CPU, as the GPU gave no proof: {error}"
-                ));
-                let on_cpu = self.options.clone().backend(Backend::Cpu);
-                self.prove(&Prover::new(&self.key, &on_cpu)?, witness)?
-            }
-            result => result?,
-        };
+    fn finish(&self, prover: &Prover, witness: &Witness, mut outputs: [OutputFile; 2]) -> Outcome {
+        let (proof, public) = self.prove(prover, witness)?;
         let texts = match self.compact {
             true => [proof.to_compact_json(), public.to_compact_json()],
             false => [proof.to_json(), public.to_json()],
@@ -140,7 +129,7 @@ impl<'a> Job<'a> {
         for (output, json) in outputs.iter_mut().zip(texts) {
             output.write_all(json.as_bytes())?;
         }
-        Ok(Output::publish_all(outputs)?)
+        Ok(OutputFile::publish(outputs)?)
     }
 
     fn prove(

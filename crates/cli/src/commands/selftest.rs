@@ -1,25 +1,12 @@
 //! `selftest`: the conformance suite, on this machine's hardware.
 
-use std::time::Instant;
-
-use serde_json::{Value, json};
-use snarkjet::Backend;
-use snarkjet_algebra::CurveId;
-use snarkjet_cpu::{Cpu, Instructions};
-use snarkjet_cuda::Cuda;
-use snarkjet_cuda::driver::{Priority, Stream};
-use snarkjet_cuda::ntt::CudaVectors;
-use snarkjet_device::DeviceError;
-use snarkjet_device::bulk::Bulk;
-use snarkjet_device::conformance::{self, Check, Effort, Mismatch};
-use snarkjet_groth16::proofs_agree;
-use snarkjet_webgpu::WebGpu;
-use snarkjet_webgpu::shaders::Shader;
+use serde_json::json;
+use snarkjet::diagnostics::{Event, SelfTest};
 
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
 use crate::failure::{Failure, Outcome};
-use crate::{json, options, output};
+use crate::{hardware, json, options, output};
 
 const BACKEND: Opt =
     Opt { help: "What to test (default: all that is present)", ..options::BACKEND };
@@ -37,35 +24,33 @@ pub const SELFTEST: Command = Command {
 };
 
 fn run(args: &Args) -> Outcome {
-    let backend = args.value(&BACKEND)?.unwrap_or_default();
-    let device = args.value(&options::DEVICE)?;
-    let mut suite = Suite {
-        effort: if args.flag(&QUICK) { Effort::Quick } else { Effort::Thorough },
-        only: args.value(&ONLY)?.unwrap_or_default(),
-        device: String::new(),
-        results: Vec::new(),
-        untested: Vec::new(),
-    };
-    if matches!(backend, Backend::Auto | Backend::Cuda) {
-        match snarkjet_cuda::Cuda::open(device.unwrap_or(0)) {
-            Err(DeviceError::Unavailable(why)) if backend == Backend::Auto && device.is_none() => {
-                suite.skip(why);
-            }
-            cuda => suite.cuda(&cuda?)?,
+    let only: String = args.value(&ONLY)?.unwrap_or_default();
+    let (mut device, mut results, mut untested) = (String::new(), Vec::new(), Vec::new());
+    let test = SelfTest::new(&hardware::device(args)?).quick(args.flag(&QUICK)).only(&only);
+    test.run(|event| match event {
+        Event::Device(description) => {
+            output::line(&description);
+            device = description;
         }
-    }
-    if matches!(backend, Backend::Auto | Backend::WebGpu | Backend::Metal) {
-        let ordinal = if backend == Backend::Auto { None } else { device };
-        match pollster::block_on(backend.open_adapter(ordinal, args.flag(&options::PORTABLE))) {
-            Err(DeviceError::Unavailable(why)) if backend == Backend::Auto => suite.skip(why),
-            gpu => suite.webgpu(&gpu?)?,
+        Event::Absent(why) => {
+            output::line(format_args!("Not tested: {why}"));
+            untested.push(why);
         }
-    }
-    if matches!(backend, Backend::Auto | Backend::Cpu) {
-        suite.cpu()?;
-    }
+        Event::Compiled { shaders, time } => {
+            output::line(format_args!("  {shaders} shaders compiled ({time:.1?})"));
+        }
+        Event::Checked { name, time, failure } => {
+            output::line(match &failure {
+                None => format!("  ok      {name} ({time:.0?})"),
+                Some(cause) => format!("  FAILED  {name}: {cause}"),
+            });
+            let mut result = failure.map_or_else(json::valid, json::invalid);
+            (result["device"], result["name"]) = (json!(device), json!(name));
+            results.push(result);
+        }
+        _ => {}
+    })?;
 
-    let Suite { results, untested, only, .. } = suite;
     if results.is_empty() {
         return Err(Failure::error(format_args!("no check has `{only}` in its name")));
     }
@@ -77,104 +62,4 @@ fn run(args: &Args) -> Outcome {
     (facts["checks"], facts["untested"]) = (results.into(), untested.into());
     json::report(facts);
     if failed == 0 { Ok(()) } else { Err(Failure::Rejected) }
-}
-
-struct Suite {
-    effort: Effort,
-    only: String,
-    /// What is being tested now.
-    device: String,
-    results: Vec<Value>,
-    /// Why each absent backend is absent.
-    untested: Vec<String>,
-}
-
-impl Suite {
-    fn begin(&mut self, device: String) {
-        output::line(&device);
-        self.device = device;
-    }
-
-    fn skip(&mut self, why: String) {
-        output::line(format_args!("Not tested: {why}"));
-        self.untested.push(why);
-    }
-
-    fn cuda(&mut self, cuda: &Cuda) -> Outcome {
-        self.begin(format!("CUDA, {}", cuda.gpu().card().name));
-        if self.only.is_empty() {
-            cuda.load_all_modules()?;
-        }
-        self.points(cuda);
-        let vectors = CudaVectors::new(cuda, Stream::new(cuda.gpu(), Priority::default())?);
-        self.run(conformance::vectors(&vectors, self.effort));
-        self.proofs(cuda)
-    }
-
-    fn webgpu(&mut self, gpu: &WebGpu) -> Outcome {
-        let bits = gpu.multiplier().product_bits();
-        self.begin(format!("WebGPU, {}, {bits}-bit products", gpu.adapter()));
-        if self.only.is_empty() {
-            let (shaders, start) = (Shader::all(), Instant::now());
-            gpu.compile(&shaders)?;
-            let (count, time) = (shaders.len(), start.elapsed());
-            output::line(format_args!("  {count} shaders compiled ({time:.1?})"));
-        }
-        self.points(gpu);
-        self.run(conformance::vectors(gpu, self.effort));
-        self.proofs(gpu)
-    }
-
-    fn proofs(&mut self, gpu: &dyn Bulk) -> Outcome {
-        let (cpu, log_domain) =
-            (&Cpu::new(None)?, if self.effort == Effort::Quick { 5 } else { 12 });
-        let check = |curve| {
-            let name =
-                format!("{curve} the CPU's proof on 2^{log_domain} rows, with fixed blinding");
-            Check::new(name, move || {
-                match pollster::block_on(proofs_agree(gpu, cpu, curve, log_domain)) {
-                    Ok(true) => Ok(()),
-                    Ok(false) => Err(Mismatch::new("the proofs differ")),
-                    Err(error) => Err(Mismatch::new(error.to_string())),
-                }
-            })
-        };
-        self.run(CurveId::ALL.map(check).into());
-        Ok(())
-    }
-
-    fn cpu(&mut self) -> Outcome {
-        for instructions in Instructions::available() {
-            self.begin(format!("CPU, {instructions}"));
-            let cpu = Cpu::new(None)?.with_instructions(instructions);
-            self.points(&cpu);
-            self.run(conformance::vectors(&cpu, self.effort));
-        }
-        Ok(())
-    }
-
-    fn points(&mut self, device: &dyn Bulk) {
-        for curve in CurveId::ALL {
-            self.run(conformance::points(device, curve, self.effort));
-            self.run(conformance::bulk(device, curve, self.effort));
-        }
-    }
-
-    fn run(&mut self, checks: Vec<Check>) {
-        for check in checks.iter().filter(|check| check.name().contains(&self.only)) {
-            let (name, start) = (check.name(), Instant::now());
-            let mut result = match check.run() {
-                Ok(()) => {
-                    output::line(format_args!("  ok      {name} ({:.0?})", start.elapsed()));
-                    json::valid()
-                }
-                Err(mismatch) => {
-                    output::line(format_args!("  FAILED  {name}: {mismatch}"));
-                    json::invalid(mismatch)
-                }
-            };
-            (result["device"], result["name"]) = (json!(self.device), json!(name));
-            self.results.push(result);
-        }
-    }
 }

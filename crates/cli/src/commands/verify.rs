@@ -2,12 +2,13 @@
 
 use std::io::Write;
 
+use snarkjet::files::OutputFile;
 use snarkjet::{Proof, ProvingKey, PublicSignals, RejectionKind, VerifyingKey};
 
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
-use crate::{files, json, options, output};
+use crate::{json, options, output};
 
 pub const VERIFY: Command = Command {
     name: "groth16 verify",
@@ -30,30 +31,31 @@ pub const EXPORT_KEY: Command = Command {
 };
 
 fn verify(args: &Args) -> Outcome {
-    let key = VerifyingKey::open(args.path(0))?;
-    let (public, proof) = (PublicSignals::open(args.path(1))?, Proof::open(args.path(2))?);
-    let Err(rejection) = key.verify(&public, &proof) else {
+    let [key, public, proof] = args.paths();
+    let key = VerifyingKey::open(key)?;
+    let Err(rejection) = key.verify(&PublicSignals::open(public)?, &Proof::open(proof)?) else {
         output::info("OK!");
         json::report(json::valid());
         return Ok(());
     };
     let (verdict, culprit) = match rejection.kind() {
-        RejectionKind::Signals => ("Public inputs are not valid.", 1),
-        RejectionKind::Points => ("Proof commitments are not valid.", 2),
-        _ => ("Invalid proof", 2),
+        RejectionKind::Signals => ("Public inputs are not valid.", public),
+        RejectionKind::Points => ("Proof commitments are not valid.", proof),
+        _ => ("Invalid proof", proof),
     };
     output::rejection(verdict);
     json::report(json::invalid(&rejection));
-    Err(Failure::in_file(args.path(culprit), rejection))
+    Err(Failure::in_file(culprit, rejection))
 }
 
 fn export_key(args: &Args) -> Outcome {
     output::info("EXPORT VERIFICATION KEY STARTED");
-    let key = ProvingKey::open(args.path(0))?;
+    let [zkey, out] = args.paths();
+    let key = ProvingKey::open(zkey)?;
     output::info("> Detected protocol: groth16");
-    let [mut json] = files::outputs([args.path(1)], &[args.path(0)])?;
+    let [mut json] = OutputFile::create([out], &[zkey])?;
     json.write_all(key.verifying_key().to_json().as_bytes())?;
-    json.publish()?;
+    OutputFile::publish([json])?;
     output::info("EXPORT VERIFICATION KEY FINISHED");
     Ok(())
 }

@@ -1,12 +1,10 @@
 //! `wtns calculate` and `wtns debug`.
 
-use std::fs::File;
-use std::io::Read;
+use std::path::Path;
 use std::time::Duration;
 
+use snarkjet::files::OutputFile;
 use snarkjet::{Circuit, CircuitOptions, Input, Notice, Witness};
-use snarkjet_formats::sym::Sym;
-use snarkjet_witness::{Calculator, Executable, Limits, Tier, plain};
 
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
@@ -41,47 +39,30 @@ pub const DEBUG: Command = Command {
 const FOR_CIRCOM_1: &str = "No effect: modules from circom 2 do not report this";
 
 fn debug(args: &Args) -> Outcome {
-    let mut limits = Limits::default();
-    limits.time = time_limit(args)?.unwrap_or(limits.time);
-    let sym = args.given(3).map_or_else(|| args.path(0).with_extension("sym"), Into::into);
-    let symbols = files::open(&sym)?;
-    Sym::parse(&symbols)?;
-    let calculator = Calculator::new(files::open(args.path(0))?, plain::default_engine())?;
-    let input = files::open(args.path(1))?;
-    let mut wtns = files::private_output(args.path(2), &[args.path(0), args.path(1), &sym])?;
-    let calculator = calculator.with_symbols(&symbols).with_limits(limits);
-    let (witness, _) =
-        calculator.calculate_up_to(Tier::Plain, &input, &mut |notice| match notice {
-            snarkjet_witness::Notice::Log(line) => output::line(line),
-            snarkjet_witness::Notice::Warning(text) => output::warn(text),
-        })?;
-    witness.write(&mut wtns)?;
-    files::publish([wtns])
+    let [wasm] = args.paths();
+    let sym = args.given(3).map_or_else(|| wasm.with_extension("sym"), Into::into);
+    let options = CircuitOptions::new().fast_paths(false).symbols(&files::open(&sym)?)?;
+    let options = time_limit(args)?.into_iter().fold(options, CircuitOptions::time_limit);
+    save(args, &Circuit::open_with(wasm, &options)?, Some(&sym))
 }
 
 fn run(args: &Args) -> Outcome {
-    let (circuit, input) = (open_circuit(args, 0)?, Input::open(args.path(1))?);
-    let mut wtns = files::private_output(args.path(2), &[args.path(0), args.path(1)])?;
-    calculate(&circuit, &input)?.write_to(&mut wtns)?;
-    files::publish([wtns])
+    save(args, &open_circuit(args, args.path(0))?, None)
 }
 
-/// Whether positional `index` names a program. One that poses as a module is not taken for one.
-fn is_program(args: &Args, index: usize) -> bool {
-    let is_plain_file = |path: &&std::path::Path| {
-        path.is_file() && !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("wasm"))
-    };
-    let mut start = [0; 4];
-    let path = args.given(index).filter(is_plain_file);
-    let read = path.map(|path| File::open(path)?.read_exact(&mut start));
-    matches!(read, Some(Ok(()))) && Executable::is_program(&start)
+fn save(args: &Args, circuit: &Circuit, sym: Option<&Path>) -> Outcome {
+    let [wasm, input, out] = args.paths();
+    let (values, inputs) =
+        (Input::open(input)?, Vec::from_iter([wasm, input].into_iter().chain(sym)));
+    let mut wtns = OutputFile::create_private(out, &inputs)?;
+    calculate(circuit, &values)?.write_to(&mut wtns)?;
+    Ok(OutputFile::publish([wtns])?)
 }
 
-/// The circuit at positional `index`: a module, or a program from `circom --c`.
-pub fn open_circuit(args: &Args, index: usize) -> Result<Circuit, Failure> {
-    let path = args.path(index);
+/// The circuit at `path`: a module, or a program from `circom --c`.
+pub fn open_circuit(args: &Args, path: &Path) -> Result<Circuit, Failure> {
     let limits = time_limit(args)?.map(|time| CircuitOptions::new().time_limit(time));
-    Ok(match (is_program(args, index), limits) {
+    Ok(match (Circuit::is_executable(path), limits) {
         (true, Some(limits)) => Circuit::open_executable_with(path, &limits),
         (true, None) => Circuit::open_executable(path),
         (false, limits) => Circuit::open_with(path, &limits.unwrap_or_default()),

@@ -33,14 +33,15 @@ fn after_a_gpu_fails_the_cpu_takes_over_unless_that_is_turned_off() {
     let too_small = format!("{PROVE} --backend cuda --gpu-memory 1K");
     on_emulator(&folder, &format!("{too_small} --fallback=false")).exits(1).says(&["memory"]);
     assert!(!folder.path("p.json").exists());
-    on_emulator(&folder, &too_small).succeeds().says(&["retrying on the CPU"]);
+    on_emulator(&folder, &too_small).succeeds().says(&["trying again on the CPU"]);
     folder.snarkjet("groth16 verify invoice.vk.json u.json p.json").succeeds();
 
     let mut witness = folder.read("invoice.wtns");
     witness[108] ^= 1;
     folder.write("invoice.wtns", witness);
     let run = on_emulator(&folder, &format!("{PROVE} --backend cuda"));
-    run.exits(1).says(&["retrying on the CPU", "error: the proof failed its self-check"]);
+    let run = run.exits(1).says(&["error: the proof failed its self-check"]);
+    assert!(!run.stderr.contains("GPU"), "a wrong witness is no fault of the card: {run:#?}");
 }
 
 #[test]

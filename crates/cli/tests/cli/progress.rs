@@ -56,6 +56,9 @@ fn each_task_advances_by_the_total_that_it_announced() {
     export::ptau(&Ptau::parse(open("pot.ptau")).unwrap(), &[], &mut sink(), &left).unwrap();
     export::zkey(&Zkey::parse(open("invoice.zkey")).unwrap(), &mut sink(), &left).unwrap();
     export::wtns(&witness, &mut sink(), &left).unwrap();
-    assert_eq!(circuit.constraints().unwrap().first_broken(&witness, &left), None);
+    assert_eq!(
+        circuit.constraints().unwrap().first_broken(&witness, (&left, &Default::default())),
+        None
+    );
     assert_eq!(*left.0.lock().unwrap(), [0; 5]);
 }

@@ -38,6 +38,10 @@ fn witnesses_have_their_known_hashes() {
 struct Keeper(Cpu, OnceLock<Arc<dyn Program>>);
 
 impl Points for Keeper {
+    fn needs_audit(&self) -> bool {
+        false
+    }
+
     fn load(&self, plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>> {
         let program = self.0.load(plan, options)?;
         Ok(Arc::clone(self.1.get_or_init(|| program)))

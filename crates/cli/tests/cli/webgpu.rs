@@ -29,7 +29,7 @@ fn with_fixed_blinding_it_gives_the_cpus_proof() {
 #[test]
 fn after_an_adapter_fails_the_cpu_takes_over() {
     let run = on_lavapipe(&good_run(), &format!("{PROVE} --backend webgpu --gpu-memory 1K"));
-    run.succeeds().says(&["retrying on the CPU", "on: CPU"]);
+    run.succeeds().says(&["trying again on the CPU", "on: CPU"]);
 }
 
 #[test]

@@ -20,6 +20,10 @@ use snarkjet_layout::PackedScalar;
 use crate::Cpu;
 
 impl Points for Cpu {
+    fn needs_audit(&self) -> bool {
+        false
+    }
+
     fn load(&self, plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>> {
         Ok(Arc::new(self.install(|| program::Loaded::new(self, plan, options))))
     }

@@ -36,6 +36,11 @@ pub trait Points: Send + Sync {
     /// Makes `plan` ready to run any number of times.
     fn load(&self, plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>>;
 
+    /// Whether results that no proof or pairing vouches for must be checked, as a GPU's must.
+    fn needs_audit(&self) -> bool {
+        true
+    }
+
     /// Writes each scalar times the group's generator to `products`, as packed affine points.
     fn generator_multiples<'a>(
         &'a self,

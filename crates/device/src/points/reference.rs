@@ -18,6 +18,10 @@ use crate::{DeviceError, Pending, Result};
 pub struct Reference;
 
 impl Points for Reference {
+    fn needs_audit(&self) -> bool {
+        false
+    }
+
     fn load(&self, mut plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>> {
         if options.resident {
             for pair in plan.sums.iter_mut().flat_map(|sum| &mut sum.pairs) {

@@ -169,7 +169,7 @@ impl Ptau {
     pub fn powers(&self, series: Series) -> Result<Span> {
         if Series::ALL.iter().all(|&series| !self.container.has(series as u32)) {
             return Err(self.unsupported(
-                "it has no points, as it was imported with -nopoints; import the last response without",
+                "it has no points, as only its last record was imported; import that response whole",
             ));
         }
         let group = series.group(self.header.curve);

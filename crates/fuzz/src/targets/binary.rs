@@ -29,7 +29,7 @@ pub fn r1cs(_: &Companions, input: &InputFile) -> Verdict {
     let mut one = vec![0; header.prime.width()];
     one[0] = 1;
     let ones = Wtns::new(header.prime.clone(), one.repeat(header.wires as usize).into())?;
-    constraints.first_broken(&ones, &());
+    constraints.first_broken(&ones, (&(), &Default::default()));
     Ok(export::r1cs(&circuit, &mut sink(), &())?)
 }
 

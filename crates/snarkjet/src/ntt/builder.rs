@@ -22,7 +22,7 @@ pub enum Order {
 }
 
 impl Order {
-    pub(super) fn at_seam(self) -> vectors::Order {
+    pub(crate) fn at_seam(self) -> vectors::Order {
         match self {
             Self::Natural => vectors::Order::Natural,
             Self::BitReversed => vectors::Order::BitReversed,

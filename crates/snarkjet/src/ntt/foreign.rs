@@ -2,14 +2,13 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
-use std::sync::Arc;
 
-use snarkjet_cuda::Cuda;
 use snarkjet_cuda::driver::{Address, Stream};
 use snarkjet_cuda::ntt::CudaVectors;
 
-use super::device::Kind;
+use super::device::Queue;
 use super::{Buffer, Device, Element, Plan, refusal};
+use crate::device::Hardware;
 use crate::{Backend, Result};
 
 impl Device {
@@ -20,10 +19,10 @@ impl Device {
     /// `stream` is null, or belongs to the card's primary context, which is the one that the CUDA
     /// runtime uses. It outlives this device and every plan and buffer made with it.
     pub unsafe fn cuda_with_stream(ordinal: usize, stream: *mut c_void) -> Result<Self> {
-        let cuda = Cuda::open(ordinal)?;
+        let cuda = Hardware::cuda(ordinal)?;
         // SAFETY: the caller promises what `borrowed` needs.
         let stream = unsafe { Stream::borrowed(cuda.gpu(), stream) };
-        Ok(Self(Arc::new(Kind::Cuda(CudaVectors::new(&cuda, stream)))))
+        Ok(Self::of_stream(CudaVectors::new(&cuda, stream)))
     }
 }
 
@@ -63,9 +62,9 @@ impl<T: Element> Plan<T> {
     }
 
     fn card(&self) -> Result<&CudaVectors> {
-        match &*self.device().0 {
-            Kind::Cuda(card) => Ok(card),
-            _ => Err(refusal("only a plan on CUDA can adopt a device pointer")),
+        match &*self.device().queue {
+            Queue::Stream(card) => Ok(card),
+            Queue::Other(_) => Err(refusal("only a plan on CUDA can adopt a device pointer")),
         }
     }
 

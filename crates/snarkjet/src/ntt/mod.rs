@@ -21,6 +21,10 @@ mod builder;
 mod data;
 mod device;
 mod element;
+#[cfg(feature = "ceremony")]
+pub(crate) mod field;
+#[cfg(feature = "ceremony")]
+mod file;
 #[cfg(not(target_family = "wasm"))]
 mod foreign;
 mod plan;
@@ -30,6 +34,11 @@ pub use data::{Buffer, Rows};
 pub use device::Device;
 pub use element::{Element, U256, primes};
 pub use plan::Plan;
+#[cfg(feature = "ceremony")]
+pub use {
+    field::{Field, Integer},
+    file::FileTransform,
+};
 
 use crate::{Error, ErrorKind};
 

@@ -7,10 +7,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use snarkjet_formats::InputFile;
+use snarkjet_formats::sym::Sym;
 use snarkjet_storage::Bytes;
 use snarkjet_witness::{self as witness, Calculator, Limits, WitnessError, plain};
 use zeroize::Zeroizing;
 
+use crate::files::Source;
 use crate::{Cancellation, Error, ErrorKind, ProvingKey, Result, Witness};
 
 /// The values of a circuit's inputs, as in input.json. They are wiped with the last clone.
@@ -23,8 +25,7 @@ impl Input {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let file = InputFile::open(path.as_ref())?;
         file.check_json_size()?;
-        // A large file is mapped, and the caller may well write the next input over it.
-        Ok(Self::named(file.name(), file.bytes().to_vec()))
+        Ok(Self::named(file.name(), detached(&file)?))
     }
 
     /// The input with this JSON text. A `Vec` or `String` is not copied.
@@ -32,10 +33,8 @@ impl Input {
         Self::named("the input", json.into())
     }
 
-    /// The text that a circuit would read, decoded, for snarkjet's own npm package.
-    #[cfg(feature = "__internal")]
-    #[doc(hidden)]
-    pub fn text(&self) -> Result<Zeroizing<String>> {
+    /// The text that a circuit would read, decoded from UTF-8 or UTF-16. It is wiped when dropped.
+    pub fn text(&self) -> Result<impl std::ops::Deref<Target = String> + use<>> {
         Ok(self.0.text(snarkjet_formats::Kind::Json)?)
     }
 
@@ -61,10 +60,14 @@ pub enum Notice {
     Warning(String),
 }
 
-/// The limits of each witness of a [`Circuit`]. To reach one is an [`ErrorKind::Limit`].
+/// How a [`Circuit`] calculates. For a witness to reach a limit is an [`ErrorKind::Limit`].
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct CircuitOptions(Limits);
+pub struct CircuitOptions {
+    limits: Limits,
+    is_plain: bool,
+    symbols: Option<InputFile>,
+}
 
 impl CircuitOptions {
     /// The defaults: ten minutes, and the 4 GiB that a module can address.
@@ -74,12 +77,23 @@ impl CircuitOptions {
 
     /// The longest that a witness may take. Compiling and tracing the circuit do not count.
     pub fn time_limit(self, time: Duration) -> Self {
-        Self(Limits { time, ..self.0 })
+        Self { limits: Limits { time, ..self.limits }, ..self }
     }
 
     /// The most memory that the module may have, in bytes. The witness itself comes on top.
     pub fn memory_limit(self, bytes: u64) -> Self {
-        Self(Limits { memory: bytes, ..self.0 })
+        Self { limits: Limits { memory: bytes, ..self.limits }, ..self }
+    }
+
+    /// Whether to use the faster ways to the same witness, as by default, or only the unchanged module.
+    pub fn fast_paths(self, fast_paths: bool) -> Self {
+        Self { is_plain: !fast_paths, ..self }
+    }
+
+    /// The circuit's sym file, in place of any that lies beside it. It is checked now.
+    pub fn symbols(self, sym: &Source) -> Result<Self> {
+        Sym::parse(&sym.0)?;
+        Ok(Self { symbols: Some(sym.0.clone()), ..self })
     }
 }
 
@@ -94,6 +108,8 @@ pub struct Circuit(Arc<Generator>);
 #[derive(Debug)]
 enum Generator {
     Module(Box<Calculator>),
+    /// The same with no fast path.
+    Plain(Box<Calculator>),
     #[cfg(not(target_family = "wasm"))]
     Executable(witness::Executable),
 }
@@ -115,14 +131,12 @@ impl Circuit {
     #[cfg(not(target_family = "wasm"))]
     pub fn open_with(path: impl AsRef<Path>, options: &CircuitOptions) -> Result<Self> {
         let file = InputFile::open(path.as_ref())?;
-        // A large file is mapped, and circom may well write the next module over it.
-        let wasm = InputFile::new(file.name(), file.bytes().to_vec());
-        drop(file);
-        let calculator = Calculator::new(wasm, plain::default_engine())?.with_limits(options.0);
-        Ok(Self::of(match sym_beside(path.as_ref(), "_js") {
-            Some(sym) => calculator.with_symbols(&sym),
-            None => calculator,
-        }))
+        let wasm = InputFile::new(file.name(), detached(&file)?);
+        Self::of(
+            wasm,
+            options.symbols.clone().or_else(|| sym_beside(path.as_ref(), "_js")),
+            options,
+        )
     }
 
     /// Reads the content of a circuit.wasm. A `Vec` is not copied.
@@ -132,15 +146,19 @@ impl Circuit {
 
     /// The same with other limits than the defaults.
     pub fn from_bytes_with(wasm: impl Into<Vec<u8>>, options: &CircuitOptions) -> Result<Self> {
-        let wasm = InputFile::new(Self::UNNAMED, wasm.into());
-        Ok(Self::of(Calculator::new(wasm, plain::default_engine())?.with_limits(options.0)))
+        Self::of(InputFile::new(Self::UNNAMED, wasm.into()), options.symbols.clone(), options)
     }
 
-    /// As [`from_bytes`](Self::from_bytes) on another WebAssembly engine, for snarkjet's own bindings.
-    #[cfg(feature = "__internal")]
-    #[doc(hidden)]
-    pub fn on_engine(wasm: Vec<u8>, engine: Arc<dyn plain::Engine>) -> Result<Self> {
-        Ok(Self::of(Calculator::new(InputFile::new(Self::UNNAMED, wasm), engine)?))
+    /// Whether `path` is a program for [`open_executable`](Self::open_executable). A file that is
+    /// named as a module is never taken for one.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn is_executable(path: impl AsRef<Path>) -> bool {
+        use std::io::Read;
+        let (path, mut start) = (path.as_ref(), [0; 4]);
+        path.is_file()
+            && !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("wasm"))
+            && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && witness::Executable::is_program(&start)
     }
 
     /// Uses the program built from `circom --c`, which needs its `.dat` file beside it.
@@ -154,26 +172,34 @@ impl Circuit {
     /// The same with the time limit of `options`. Their memory limit does not apply to a program.
     #[cfg(not(target_family = "wasm"))]
     pub fn open_executable_with(path: impl AsRef<Path>, options: &CircuitOptions) -> Result<Self> {
-        let program = witness::Executable::open(path.as_ref())?.with_limits(options.0);
-        Ok(Self(Arc::new(Generator::Executable(match sym_beside(path.as_ref(), "_cpp") {
+        let program = witness::Executable::open(path.as_ref())?.with_limits(options.limits);
+        let sym = options.symbols.clone().or_else(|| sym_beside(path.as_ref(), "_cpp"));
+        Ok(Self(Arc::new(Generator::Executable(match sym {
             Some(sym) => program.with_symbols(&sym),
             None => program,
         }))))
     }
 
-    fn of(calculator: Calculator) -> Self {
+    fn of(wasm: InputFile, sym: Option<InputFile>, options: &CircuitOptions) -> Result<Self> {
+        let mut calculator =
+            Calculator::new(wasm, plain::default_engine())?.with_limits(options.limits);
+        if let Some(sym) = sym {
+            calculator = calculator.with_symbols(&sym);
+        }
+        if options.is_plain {
+            return Ok(Self(Arc::new(Generator::Plain(Box::new(calculator)))));
+        }
         #[cfg(not(target_family = "wasm"))]
-        let calculator = match snarkjet_storage::Cache::of_user() {
-            Some(cache) => calculator.with_cache(cache),
-            None => calculator,
-        };
-        Self(Arc::new(Generator::Module(Box::new(calculator))))
+        if let Some(cache) = snarkjet_storage::Cache::of_user() {
+            calculator = calculator.with_cache(cache);
+        }
+        Ok(Self(Arc::new(Generator::Module(Box::new(calculator)))))
     }
 
     /// Fails if this circuit is known, before any witness, to have another curve or size than `key`.
     pub fn check_fit(&self, key: &ProvingKey) -> Result<()> {
         let shape = match &*self.0 {
-            Generator::Module(calculator) => calculator.shape(),
+            Generator::Module(calculator) | Generator::Plain(calculator) => calculator.shape(),
             #[cfg(not(target_family = "wasm"))]
             Generator::Executable(_) => None,
         };
@@ -188,10 +214,8 @@ impl Circuit {
 
     /// Does now the work that makes later witnesses faster, so that none of them waits for it.
     pub fn prepare(&self) {
-        match &*self.0 {
-            Generator::Module(calculator) => drop(calculator.prepare()),
-            #[cfg(not(target_family = "wasm"))]
-            Generator::Executable(_) => {}
+        if let Generator::Module(calculator) = &*self.0 {
+            calculator.prepare();
         }
     }
 
@@ -223,13 +247,22 @@ impl Circuit {
         };
         let wtns = match &*self.0 {
             Generator::Module(calculator) => {
-                calculator.calculate_cancellable(&input.0, &cancellation.0, notify)
+                calculator.calculate_cancellable(&input.0, cancellation, notify)
+            }
+            Generator::Plain(calculator) => {
+                calculator.calculate_plainly(&input.0, cancellation, notify)
             }
             #[cfg(not(target_family = "wasm"))]
-            Generator::Executable(program) => program.calculate(&input.0, &cancellation.0, notify),
+            Generator::Executable(program) => program.calculate(&input.0, cancellation, notify),
         };
         Ok(Witness::new(&format!("the witness for {}", input.0.name()), wtns?))
     }
+}
+
+/// A copy of a file that may be mapped, since its maker may well write the next one over it.
+#[cfg(not(target_family = "wasm"))]
+fn detached(file: &InputFile) -> Result<Vec<u8>> {
+    file.guarding(|| Ok(file.bytes().to_vec()))
 }
 
 /// circom writes `c.sym` beside the folders of `c_js/c.wasm` and `c_cpp/c`.

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use snarkjet_device::lock;
 
-use crate::{Error, ErrorKind, Result, VerifyingKey, Weakness};
+use crate::{Error, Result, VerifyingKey, Weakness};
 
 /// The fingerprints of the keys that this process has been warned of.
 static WARNED: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
@@ -34,10 +34,10 @@ impl VerifyingKey {
         lock(&WARNED).insert(forgeable.fingerprint).then_some(forgeable.weakness)
     }
 
-    /// An [`ErrorKind::Forgeable`] if the key has a weakness. Call it where production begins.
+    /// An [`ErrorKind::Forgeable`](crate::ErrorKind::Forgeable) if the key has a weakness. Call it where production begins.
     pub fn refuse_if_forgeable(&self) -> Result<()> {
         self.weakness().map_or(Ok(()), |weakness| {
-            Err(Error::new(ErrorKind::Forgeable, format!("{}: {weakness}", self.name)))
+            Err(Error::forgeable(weakness, format!("{}: {weakness}", self.name)))
         })
     }
 

@@ -16,7 +16,7 @@ use crate::{Curve, Error, ErrorKind, Result, VerifyingKey, Weakness};
 /// is a proof that then fails on a one-shot [`Prover`](crate::Prover). Renaming over it is harmless.
 #[derive(Clone)]
 pub struct ProvingKey {
-    pub(super) zkey: Zkey,
+    pub(crate) zkey: Zkey,
     verifying_key: VerifyingKey,
 }
 

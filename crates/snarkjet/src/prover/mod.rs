@@ -1,13 +1,13 @@
 //! Groth16: keys, witnesses, proofs, and what makes and checks them.
 
-mod cancellation;
-mod circuit;
-mod curve;
-mod device;
-mod forgeable;
 #[cfg(not(target_family = "wasm"))]
-mod gpu;
+mod background;
+mod circuit;
+mod contract;
+mod curve;
+mod forgeable;
 mod key;
+mod loaded;
 mod msm;
 mod options;
 mod proof;
@@ -16,17 +16,19 @@ mod timings;
 mod verify;
 mod witness;
 
-pub use cancellation::Cancellation;
-pub use circuit::{Circuit, CircuitOptions, Input, Notice};
-pub use curve::Curve;
 #[cfg(not(target_family = "wasm"))]
-pub use gpu::Gpu;
+pub use crate::device::Gpu;
+pub use circuit::{Circuit, CircuitOptions, Input, Notice};
+pub use contract::Contract;
+pub use curve::Curve;
 pub use key::ProvingKey;
+#[cfg(feature = "ceremony")]
+pub(crate) use loaded::explain;
 pub use msm::{G1Bases, PinnedScalars};
 pub use options::ProverOptions;
 pub use proof::{Proof, PublicSignals};
 pub use prove::Prover;
-pub use snarkjet_formats::Weakness;
+pub use snarkjet_formats::{Cancellation, Progress, Weakness};
 pub use timings::Timings;
 pub use verify::{Rejection, RejectionKind, VerifyingKey};
 pub use witness::Witness;

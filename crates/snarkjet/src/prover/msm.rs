@@ -14,7 +14,7 @@ use snarkjet_layout::{PackedScalar, as_bytes, view};
 use snarkjet_storage::Bytes;
 use zeroize::Zeroize;
 
-use super::device::Device;
+use crate::device::Job;
 use crate::{Backend, Curve, Error, ErrorKind, ProverOptions, Result};
 
 /// How many scalars one task checks.
@@ -61,23 +61,17 @@ impl G1Bases {
             with_curve!(curve.id(), C => plan.sum::<<C as algebra::Curve>::G1>("MSM", pair).index());
             Ok(plan)
         };
-        Device::choose(options, len, describe, |plan, device, limits| {
-            if device.backend != Backend::Cpu {
-                let options = LoadOptions { memory: None, ..*limits };
-                let is_right = with_curve!(curve.id(), C => pollster::block_on(
-                    sums_correctly::<<C as algebra::Curve>::G1>(&*device.points, &options)
-                ))?;
-                if !is_right {
-                    return Err(DeviceError::wrong_answer(&device.name).into());
-                }
-            }
-            Ok(Self {
-                program: device.points.load(plan, limits)?,
-                curve,
-                len,
-                backend: device.backend,
-            })
-        })
+        let loaded =
+            options.device.load(Job::sums(len, options.one_shot), describe, |plan, hardware| {
+                let trial = LoadOptions { memory: None, ..options.limits() };
+                with_curve!(curve.id(), C => pollster::block_on(hardware.check(
+                    sums_correctly::<<C as algebra::Curve>::G1>(hardware.points(), &trial)
+                )))?;
+                let program =
+                    options.with_points(hardware, |it| it.load(plan, &options.limits()))?;
+                Ok(Self { program, curve, len, backend: hardware.backend() })
+            });
+        Ok(loaded?.0)
     }
 
     /// The sum of each base times its scalar, which is below r, least significant word first.

@@ -1,21 +1,19 @@
 //! How a key is loaded.
 
-use crate::{Backend, VerifyingKey};
+use snarkjet_device::points::{ConstantWork, LoadOptions, Points};
+
+use crate::device::Hardware;
+use crate::{Backend, Device, VerifyingKey};
 
 /// The choices for [`Prover::new`](crate::Prover::new).
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ProverOptions {
-    pub(super) backend: Backend,
-    pub(super) device: Option<usize>,
+    pub(super) device: Device,
     pub(super) gpu_memory: Option<u64>,
     pub(super) one_shot: bool,
     pub(super) constant_work: bool,
     pub(super) verifying_key: Option<VerifyingKey>,
-    #[cfg(feature = "webgpu")]
-    pub(super) portable: bool,
-    #[cfg(feature = "webgpu")]
-    pub(super) adapter: Option<snarkjet_webgpu::WebGpu>,
 }
 
 impl ProverOptions {
@@ -24,14 +22,19 @@ impl ProverOptions {
         Self::default()
     }
 
-    /// Where to compute.
+    /// Where to compute, and what happens if a GPU fails. It replaces any backend or GPU named so far.
+    pub fn on(self, device: &Device) -> Self {
+        Self { device: device.clone(), ..self }
+    }
+
+    /// The device's backend.
     pub fn backend(self, backend: Backend) -> Self {
-        Self { backend, ..self }
+        Self { device: self.device.with_backend(backend), ..self }
     }
 
     /// Which GPU to use, from 0. With [`Backend::Auto`], naming one insists on it.
     pub fn device(self, ordinal: usize) -> Self {
-        Self { device: Some(ordinal), ..self }
+        Self { device: self.device.ordinal(ordinal), ..self }
     }
 
     /// The most GPU memory to use, in bytes. By default, what is free, or on WebGPU what the key
@@ -63,20 +66,18 @@ impl ProverOptions {
     pub fn verifying_key(self, key: VerifyingKey) -> Self {
         Self { verifying_key: Some(key), ..self }
     }
-}
 
-/// For snarkjet's own command line and bindings.
-#[cfg(all(feature = "webgpu", feature = "__internal"))]
-#[doc(hidden)]
-impl ProverOptions {
-    /// Whether WebGPU uses only what every browser has.
-    pub fn portable(self, portable: bool) -> Self {
-        Self { portable, ..self }
+    pub(super) fn limits(&self) -> LoadOptions {
+        LoadOptions { resident: !self.one_shot, memory: self.gpu_memory }
     }
 
-    /// Opens the WebGPU adapter now, for every key to share. A browser cannot wait for it later.
-    pub async fn with_adapter_open(self) -> crate::Result<Self> {
-        let adapter = Some(self.backend.open_adapter(self.device, self.portable).await?);
-        Ok(Self { adapter, ..self })
+    /// Calls `load` with the points of `hardware`, in the mode that these options choose.
+    pub(super) fn with_points<T>(
+        &self,
+        hardware: &Hardware,
+        load: impl FnOnce(&dyn Points) -> T,
+    ) -> T {
+        let points: &dyn Points = hardware.points();
+        if self.constant_work { load(&ConstantWork(points)) } else { load(points) }
     }
 }

@@ -1,23 +1,17 @@
 //! Proving.
 
 use std::fmt;
-use std::pin::Pin;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use snarkjet_algebra::{self as algebra, with_curve};
-use snarkjet_device::DeviceError;
-use snarkjet_device::points::{LoadOptions, Points};
-use snarkjet_formats::zkey::Shape;
-use snarkjet_formats::{InputFile, json};
-use snarkjet_groth16::{self as groth16, ProofPlan, Watch};
-use snarkjet_layout::PackedScalar;
+use snarkjet_device::lock;
+use snarkjet_groth16::{Phase, Watch};
 
-use super::device::Device;
-use super::proof::{Proof, PublicSignals};
+use super::loaded::LoadedKey;
 use super::timings::Stopwatch;
 use crate::{
-    Backend, Error, ErrorKind, ProverOptions, ProvingKey, Result, Timings, VerifyingKey, Witness,
+    Backend, Device, ErrorKind, Proof, ProverOptions, ProvingKey, PublicSignals, Result, Timings,
+    VerifyingKey, Witness,
 };
 
 /// Enough proofs in flight to keep a GPU busy while the host blinds and checks others.
@@ -28,16 +22,27 @@ const IN_FLIGHT_ON_CPU: usize = 2;
 /// A proving key loaded on a device. Any number of threads may prove with it at once, and cloning
 /// copies nothing.
 #[derive(Clone)]
-pub struct Prover {
-    loaded: Arc<dyn OnCurve>,
-    points: Arc<dyn Points>,
-    key_name: Arc<str>,
-    /// The key's file, if proofs still read it.
-    one_shot_file: Option<InputFile>,
-    shape: Shape,
+pub struct Prover(Arc<Shared>);
+
+struct Shared {
+    first: LoadedKey,
     verifying_key: VerifyingKey,
-    backend: Backend,
-    device_name: Arc<str>,
+    /// What the CPU needs to take over from a GPU, if it may.
+    fallback: Option<(ProvingKey, ProverOptions)>,
+    /// The key on the CPU, once the GPU is known to be faulty.
+    moved: OnceLock<LoadedKey>,
+    warning: Mutex<Option<String>>,
+}
+
+/// Calls a function when only the self-check is left.
+struct BeforeSelfCheck<F>(F);
+
+impl<F: FnMut()> Watch for BeforeSelfCheck<F> {
+    fn ended(&mut self, phase: Phase) {
+        if phase == Phase::Proving {
+            self.0();
+        }
+    }
 }
 
 impl Prover {
@@ -48,66 +53,55 @@ impl Prover {
     }
 
     /// Loads `key` on the device that `options` choose.
+    ///
+    /// On a GPU it keeps a clone of `key` for the CPU, unless [`Device::fallback`] is off.
     pub fn new(key: &ProvingKey, options: &ProverOptions) -> Result<Self> {
-        let (key_name, shape) = (key.zkey.file().name(), key.zkey.shape());
         options.verifying_key.iter().try_for_each(|expected| key.check_against(expected))?;
-        let verifying_key = key.verifying_key();
-        verifying_key.warn_if_forgeable();
-        let file = key.zkey.file();
-        file.guarding(|| {
-            with_curve!(shape.curve, C => Device::choose(
-                options,
-                shape.wires + shape.domain(),
-                || Ok(ProofPlan::<C>::of(&key.zkey)?),
-                |plan, device, limits| {
-                    tracing::debug!("loading {key_name} on: {}", device.name);
-                    let verifier = verifying_key.verifier::<C>();
-                    let loaded = groth16::Prover::load(plan, verifier, &*device.points, limits)
-                        .map_err(|error| explain(error, key_name, "the witness", device.backend))?;
-                    Ok(Self {
-                        loaded: Arc::new(loaded),
-                        points: device.points,
-                        key_name: key_name.into(),
-                        one_shot_file: options.one_shot.then(|| file.clone()),
-                        shape,
-                        verifying_key: verifying_key.clone(),
-                        backend: device.backend,
-                        device_name: device.name.into(),
-                    })
-                },
-            ))
-        })
+        key.verifying_key().warn_if_forgeable();
+        let (first, warning) = LoadedKey::new(key, options)?;
+        let may_move = first.hardware.is_gpu() && options.device.falls_back();
+        Ok(Self(Arc::new(Shared {
+            first,
+            verifying_key: key.verifying_key().clone(),
+            fallback: may_move.then(|| (key.clone(), options.clone().backend(Backend::Cpu))),
+            moved: OnceLock::new(),
+            warning: Mutex::new(warning),
+        })))
     }
 
     /// Makes a proof, with fresh randomness, and verifies it.
     ///
-    /// A proof that does not verify could reveal the witness, so it is never returned. A GPU that
-    /// made one must then solve a known problem, or the error is an [`ErrorKind::Device`]. After an
-    /// error that [`is_gpu_fault`](Error::is_gpu_fault), a prover on the CPU may succeed.
+    /// A proof that does not verify could reveal the witness, so it is never returned. If a GPU
+    /// gives none, the CPU tries, unless [`Device::fallback`] is off. If the CPU succeeds, it also
+    /// makes this prover's later proofs, unless the GPU only lacked memory.
     pub fn prove(&self, witness: &Witness) -> Result<(Proof, PublicSignals)> {
         pollster::block_on(self.prove_watched(witness, &mut ()))
     }
 
-    /// As [`prove`](Self::prove), for snarkjet's own npm package, which in a browser cannot block.
+    /// As [`prove`](Self::prove), without blocking the caller, on any runtime.
     ///
-    /// It calls `checking` when only the self-check is left.
-    #[cfg(feature = "__internal")]
-    #[doc(hidden)]
-    pub async fn prove_without_blocking(
+    /// Outside WebAssembly the proof gets a thread of its own, which finishes even if the future is
+    /// dropped. In WebAssembly, only the waits for a GPU do not block.
+    pub async fn prove_async(&self, witness: &Witness) -> Result<(Proof, PublicSignals)> {
+        self.prove_async_with(witness, || ()).await
+    }
+
+    /// The same, and it calls `checking` when only the self-check is left.
+    pub async fn prove_async_with(
         &self,
         witness: &Witness,
         checking: impl FnMut(),
     ) -> Result<(Proof, PublicSignals)> {
-        struct Herald<F>(F);
-
-        impl<F: FnMut()> Watch for Herald<F> {
-            fn ended(&mut self, phase: groth16::Phase) {
-                if phase == groth16::Phase::Proving {
-                    self.0();
-                }
-            }
+        #[cfg(target_family = "wasm")]
+        return self.prove_watched(witness, &mut BeforeSelfCheck(checking)).await;
+        #[cfg(not(target_family = "wasm"))]
+        {
+            let (prover, witness) = (self.clone(), witness.clone());
+            let prove = move |signal: &dyn Fn()| {
+                pollster::block_on(prover.prove_watched(&witness, &mut BeforeSelfCheck(signal)))
+            };
+            super::background::run(prove, checking).await?
         }
-        self.prove_watched(witness, &mut Herald(checking)).await
     }
 
     /// As [`prove`](Self::prove), timing the proving and the self-check at no cost.
@@ -131,7 +125,7 @@ impl Prover {
             }
         };
         // Threads of our own would leave a caller's thread pool, or wait on it while blocking it.
-        let in_flight = match self.backend {
+        let in_flight = match self.backend() {
             _ if cfg!(target_family = "wasm") || rayon::current_thread_index().is_some() => 1,
             Backend::Cpu => IN_FLIGHT_ON_CPU,
             _ => IN_FLIGHT_ON_GPU,
@@ -148,22 +142,33 @@ impl Prover {
 
     /// The key that proofs are checked against.
     pub fn verifying_key(&self) -> &VerifyingKey {
-        &self.verifying_key
+        &self.0.verifying_key
     }
 
-    /// Where the key is: never [`Backend::Auto`].
+    /// Where proofs are made now: never [`Backend::Auto`].
     pub fn backend(&self) -> Backend {
-        self.backend
+        self.current().hardware.backend()
     }
 
-    /// The device in words, such as `NVIDIA H100 80GB HBM3`.
+    /// That device in words, such as `NVIDIA H100 80GB HBM3`.
     pub fn device_name(&self) -> &str {
-        &self.device_name
+        &self.current().device_name
     }
 
     /// The GPU memory that this prover holds now, in bytes.
     pub fn gpu_memory(&self) -> u64 {
-        self.loaded.device_bytes()
+        self.0.first.device_bytes()
+    }
+
+    /// Why the CPU has loaded the key or made a proof in the GPU's place, if it has since this was last asked.
+    ///
+    /// It is also a `tracing` warning.
+    pub fn take_warning(&self) -> Option<String> {
+        lock(&self.0.warning).take()
+    }
+
+    fn current(&self) -> &LoadedKey {
+        self.0.moved.get().unwrap_or(&self.0.first)
     }
 
     fn prove_with(
@@ -180,96 +185,29 @@ impl Prover {
         witness: &Witness,
         watch: &mut dyn Watch,
     ) -> Result<(Proof, PublicSignals)> {
-        witness.check_unchanged()?;
-        let proved = self.loaded.prove(self.values_of(witness)?, watch).await;
-        witness.check_unchanged()?;
-        let error = match proved {
+        let loaded = self.current();
+        let failure = match loaded.prove(witness, watch).await {
             Ok(proved) => return Ok(proved),
-            Err(error) => error,
+            Err(failure) => failure,
         };
-        self.one_shot_file.iter().try_for_each(InputFile::check_unchanged)?;
-        let is_wrong = matches!(error, groth16::Error::BadSum | groth16::Error::SelfCheck);
-        if is_wrong && self.backend != Backend::Cpu {
-            self.check_device().await?;
+        // Only the CPU can tell a wrong witness from a bit that has flipped in the GPU's tables.
+        let is_suspect = failure.is_gpu_fault() || failure.kind() == ErrorKind::SelfCheck;
+        let fallback = self.0.fallback.as_ref().filter(|_| is_suspect && loaded.hardware.is_gpu());
+        let Some((key, options)) = fallback else { return Err(failure) };
+        let (on_cpu, _) = LoadedKey::new(key, options)?;
+        let proved = on_cpu.prove(witness, watch).await;
+        if proved.is_ok() || failure.kind() == ErrorKind::Device {
+            *lock(&self.0.warning) = Some(Device::warn_of_retry(&failure));
+            if failure.kind() != ErrorKind::OutOfMemory {
+                self.0.moved.get_or_init(|| on_cpu);
+            }
         }
-        Err(explain(error, &self.key_name, &witness.name, self.backend))
-    }
-
-    /// Tells a GPU that miscomputes from a wrong witness or key.
-    async fn check_device(&self) -> Result<()> {
-        let cpu = snarkjet_cpu::Cpu::new(None)?;
-        let options = LoadOptions { resident: self.one_shot_file.is_none(), memory: None };
-        match groth16::proves_correctly(&*self.points, &options, &cpu, self.shape.curve).await {
-            Ok(false) => Err(DeviceError::wrong_answer(&self.device_name).into()),
-            Err(groth16::Error::Device(fault @ (DeviceError::Fault(_) | DeviceError::Lost(_)))) => {
-                Err(fault.into())
-            }
-            // With no room for the problem, nothing is known against the device.
-            Ok(true) | Err(_) => Ok(()),
-        }
-    }
-
-    fn values_of<'a>(&self, witness: &'a Witness) -> Result<&'a [PackedScalar]> {
-        let Shape { curve, wires, .. } = self.shape;
-        let (prime, given) = (witness.wtns.prime(), witness.wires());
-        let cause = match witness.wtns.scalars() {
-            _ if prime.curve() != Some(curve) => {
-                format!("the witness is for {prime}, but the key is for {curve}")
-            }
-            _ if given != wires => {
-                format!("Invalid witness length: {wires} wires expected, {given} given")
-            }
-            Some(values) if values[0] == PackedScalar::from(1) => return Ok(values),
-            _ => "its first value is not 1".to_owned(),
-        };
-        let message = format!("{} does not fit {}: {cause}", witness.name, self.key_name);
-        Err(Error::new(ErrorKind::Mismatch, message))
+        proved
     }
 }
 
 impl fmt::Debug for Prover {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Prover").field(&self.shape).field(&self.device_name).finish()
-    }
-}
-
-fn explain(error: groth16::Error, key: &str, witness: &str, backend: Backend) -> Error {
-    let on_gpu = backend != Backend::Cpu;
-    let or_gpu = if on_gpu { ", or the GPU is faulty" } else { "" };
-    let message = match error {
-        groth16::Error::Format(error) => return error.into(),
-        groth16::Error::Device(error) => return error.into(),
-        groth16::Error::Io(error) => return error.into(),
-        groth16::Error::BadSum => format!("{key} is damaged{or_gpu}: {error}"),
-        groth16::Error::SelfCheck => format!(
-            "the proof failed its self-check, so the witness does not fit this key: {witness} \
-             breaks a constraint, or {key} is damaged or was made for another version of the \
-             circuit{or_gpu}; `wtns check` and `zkey verify` tell which"
-        ),
-    };
-    Error::new(ErrorKind::SelfCheck, message).computed_on_gpu(on_gpu)
-}
-
-type Proving<'a> =
-    Pin<Box<dyn Future<Output = Result<(Proof, PublicSignals), groth16::Error>> + 'a>>;
-
-/// A prover with its curve hidden.
-trait OnCurve: Send + Sync {
-    fn prove<'a>(&'a self, witness: &'a [PackedScalar], watch: &'a mut dyn Watch) -> Proving<'a>;
-
-    fn device_bytes(&self) -> u64;
-}
-
-impl<C: algebra::Curve> OnCurve for groth16::Prover<C> {
-    fn prove<'a>(&'a self, witness: &'a [PackedScalar], watch: &'a mut dyn Watch) -> Proving<'a> {
-        Box::pin(async move {
-            let (proof, signals) = Self::prove(self, witness, watch).await?;
-            let signals = json::PublicSignals(signals.into_iter().map(Into::into).collect());
-            Ok((Proof(proof.to_file()), PublicSignals(signals)))
-        })
-    }
-
-    fn device_bytes(&self) -> u64 {
-        Self::device_bytes(self)
+        f.debug_tuple("Prover").field(&self.0.first.shape).field(&self.device_name()).finish()
     }
 }

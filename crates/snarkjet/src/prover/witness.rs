@@ -18,7 +18,7 @@ use crate::{Curve, Error, ErrorKind, Result};
 #[derive(Clone, Debug)]
 pub struct Witness {
     pub(super) name: Arc<str>,
-    pub(super) wtns: Wtns,
+    pub(crate) wtns: Wtns,
     /// The file, if the values are still read from it.
     mapped: Option<InputFile>,
 }

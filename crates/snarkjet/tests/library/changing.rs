@@ -64,7 +64,7 @@ fn the_signals_that_come_with_a_proof_are_those_that_it_was_checked_with() {
     // With its name gone, nothing tells that the file changes.
     fs::remove_file(wtns).unwrap();
     let change_the_signal = || file.write_all_at(&[content[108] ^ 1], 108).unwrap();
-    let proving = prover.prove_without_blocking(&witness, change_the_signal);
+    let proving = prover.prove_async_with(&witness, change_the_signal);
     let (proof, signals) = pollster::block_on(proving).unwrap();
     assert_eq!(prover.verifying_key().verify(&signals, &proof), Ok(()));
 }

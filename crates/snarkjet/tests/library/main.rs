@@ -1,5 +1,7 @@
 //! The library, as its users call it.
 
+#[cfg(feature = "ceremony")]
+mod ceremony;
 #[cfg(all(feature = "prover", unix))]
 mod changing;
 #[cfg(feature = "ntt")]

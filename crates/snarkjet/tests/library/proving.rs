@@ -201,3 +201,27 @@ fn a_circuit_outlives_its_file() {
     let prover = prover(&std::fs::read(format!("{example}/circuit_final.zkey")).unwrap()).unwrap();
     prover.prove(&Witness::from_bytes(witness.to_bytes()).unwrap()).unwrap();
 }
+
+#[test]
+fn an_async_proof_does_not_block_its_caller_and_can_change_threads() {
+    /// Gives its bytes only to one who is let in.
+    struct Gated(Vec<u8>, std::sync::Arc<std::sync::RwLock<()>>);
+
+    impl AsRef<[u8]> for Gated {
+        fn as_ref(&self) -> &[u8] {
+            drop(self.1.read());
+            &self.0
+        }
+    }
+    let ((zkey, wtns), gate) = (small(), std::sync::Arc::default());
+    let prover = prover(&zkey).unwrap();
+    let witness = Witness::from_owner(Gated(wtns, std::sync::Arc::clone(&gate))).unwrap();
+    let closed = gate.write();
+    let mut proving = Box::pin(prover.prove_async(&witness));
+    let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+    assert!(proving.as_mut().poll(&mut context).is_pending());
+    drop(closed);
+    let proved = std::thread::scope(|scope| scope.spawn(|| pollster::block_on(proving)).join());
+    let (proof, signals) = proved.unwrap().unwrap();
+    assert_eq!(prover.verifying_key().verify(&signals, &proof), Ok(()));
+}

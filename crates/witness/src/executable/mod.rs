@@ -17,7 +17,7 @@ use snarkjet_storage::{Bytes, Temporary};
 use zeroize::Zeroizing;
 
 use self::process::cannot_run;
-use crate::cancellation::Cancellation;
+use crate::Cancellation;
 use crate::error::{Fault, Result};
 use crate::input::{Entry, Input, Signature, Symbols};
 use crate::limits::{Budget, Limits};

@@ -1,5 +1,7 @@
 //! The module as it is, on a WebAssembly engine: the reference for every faster path.
 
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+mod browser;
 mod engine;
 mod host;
 #[cfg(all(feature = "wasmtime", not(target_family = "wasm")))]
@@ -35,8 +37,17 @@ pub fn default_engine() -> Arc<dyn Engine> {
     Arc::new(Wasmtime::new(snarkjet_storage::Cache::of_user()))
 }
 
-/// [`NoEngine`], for lack of wasmtime.
-#[cfg(not(all(feature = "wasmtime", not(target_family = "wasm"))))]
+/// The JavaScript host's own engine.
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+pub fn default_engine() -> Arc<dyn Engine> {
+    Arc::new(browser::Browser)
+}
+
+/// [`NoEngine`], for lack of any.
+#[cfg(not(any(
+    all(feature = "wasmtime", not(target_family = "wasm")),
+    all(target_family = "wasm", target_os = "unknown")
+)))]
 pub fn default_engine() -> Arc<dyn Engine> {
     Arc::new(NoEngine)
 }

@@ -82,6 +82,8 @@ class Pool:
             options = {
                 "backend": backend if self._hardware.are_gpus else "cpu",
                 "constant_work": constant_work,
+                # A new actor gets the GPU back, where the CPU would keep the work for good.
+                "fallback": False,
             }
             setup = Setup(files, options, environment, self._hardware.in_flight)
             here = pinned_to(ray.get_runtime_context().get_node_id())

@@ -1,6 +1,7 @@
 //! The measurements. The library verifies every proof, and any failure ends the benchmark.
 
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use snarkjet::{Circuit, Input, Prover, Result, Timings, Witness};
 
@@ -72,8 +73,12 @@ impl Pipeline {
 /// Proofs a second, with `threads` threads that each make `reps`.
 pub fn throughput(prover: &Prover, witness: &Witness, threads: usize, reps: usize) -> Result<f64> {
     let round = |proofs: usize| {
-        let work = |_: &()| (0..proofs).try_for_each(|_| prover.prove(witness).map(drop));
-        snarkjet_device::threads::each(&vec![(); threads], work).into_iter().collect::<Result<()>>()
+        let work = || (0..proofs).try_for_each(|_| prover.prove(witness).map(drop));
+        thread::scope(|scope| {
+            let start = |_| thread::Builder::new().spawn_scoped(scope, work);
+            let workers = (0..threads).map(start).collect::<io::Result<Vec<_>>>()?;
+            workers.into_iter().try_for_each(|it| it.join().expect("proving does not panic"))
+        })
     };
     // A backend allocates for each proof in flight when it first meets that many.
     round(2)?;

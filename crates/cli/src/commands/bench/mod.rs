@@ -8,12 +8,11 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Instant;
 
-use snarkjet::{Input, Prover, ProvingKey, Witness};
-use snarkjet_algebra::CurveId;
-use snarkjet_formats::curve_by_name;
-use snarkjet_groth16::{Synthetic, SyntheticShape};
+use snarkjet::diagnostics::Workload;
+use snarkjet::{Curve, Input, Prover, ProvingKey, Witness};
 
-use super::{dev_setup, witness::open_circuit};
+use super::ceremony::step;
+use super::witness::open_circuit;
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
 use crate::failure::{Failure, Outcome};
@@ -64,18 +63,18 @@ pub const BENCH: Command = Command {
 };
 
 /// The keys that take turns with the measured one in a soak.
-const SOAK_COMPANIONS: [(SyntheticShape, u32); 2] =
-    [(SyntheticShape::Dense, 10), (SyntheticShape::Bits, 11)];
+const SOAK_COMPANIONS: [(Workload, u32); 2] = [(Workload::Dense, 10), (Workload::Bits, 11)];
 
 fn run(args: &Args) -> Outcome {
     let count = |option| Ok::<_, Failure>(args.value::<NonZeroUsize>(option)?.map(usize::from));
     let (reps, soak) = (count(&REPS)?.unwrap_or(9), count(&SOAK)?);
     let in_flight = args.threads(&IN_FLIGHT)?.map(usize::from);
-    let options = hardware::prover_options(args)?.portable(args.flag(&options::PORTABLE));
+    // A figure must be that of the device that it names.
+    let options = hardware::prover_options(args, &hardware::device(args)?.fallback(false))?;
     let mut pipeline = match args.given(2) {
         Some(input) if args.value::<String>(&SYNTHETIC)?.is_none() => {
             let (input, start) = (Input::open(input)?, Instant::now());
-            Some(measure::Pipeline::start(open_circuit(args, 1)?, input, start)?)
+            Some(measure::Pipeline::start(open_circuit(args, args.path(1))?, input, start)?)
         }
         _ => None,
     };
@@ -84,7 +83,7 @@ fn run(args: &Args) -> Outcome {
     let start = Instant::now();
     let prover = Prover::new(&key, &options)?;
     let mut report = Report::new(&name, &key, &prover, start.elapsed());
-    let curve = curve_by_name(&key.curve().to_string()).expect("the library's curves have names");
+    let curve = key.curve();
     drop(key);
     report.latency(&measure::latency(&prover, &witness, reps)?);
     if let Some(pipeline) = &mut pipeline {
@@ -97,7 +96,7 @@ fn run(args: &Args) -> Outcome {
     if let Some(proofs) = soak {
         let mut jobs = vec![(prover.clone(), witness)];
         for (shape, log_size) in SOAK_COMPANIONS {
-            let (key, witness) = synthetic(args, curve, shape, log_size)?;
+            let (key, witness) = step::run(args, |it| shape.make(curve, log_size, it))?;
             jobs.push((Prover::new(&key, &options)?, witness));
         }
         report.soak(&measure::soak(&jobs, proofs)?);
@@ -125,29 +124,16 @@ fn subject(
     };
     let shape = match name.as_str() {
         _ if args.given(0).is_some() => return Err(Failure::usage("--synthetic takes no files")),
-        "dense" => SyntheticShape::Dense,
-        "bits" => SyntheticShape::Bits,
+        "dense" => Workload::Dense,
+        "bits" => Workload::Bits,
         _ => return Err(Failure::usage("--synthetic is dense or bits")),
     };
-    let (log_size, sizes) = (log_size.unwrap_or(16), Synthetic::LOG_DOMAINS);
+    let (log_size, sizes) = (log_size.unwrap_or(16), Workload::LOG_SIZES);
     if !sizes.contains(&log_size) {
         return Err(Failure::usage(format!("--log-size is {} to {}", sizes.start(), sizes.end())));
     }
-    let curve = curve_by_name(curve.as_deref().unwrap_or("bn128"))
-        .ok_or_else(|| Failure::usage("--curve is bn128 or bls12381"))?;
-    let (key, witness) = synthetic(args, curve, shape, log_size)?;
+    let curve = (curve.map_or(Ok(Curve::Bn254), |name| name.parse()))
+        .map_err(|_| Failure::usage("--curve is bn128 or bls12381"))?;
+    let (key, witness) = step::run(args, |it| shape.make(curve, log_size, it))?;
     Ok((format!("synthetic {name} 2^{log_size}"), key, witness))
-}
-
-fn synthetic(
-    args: &Args,
-    curve: CurveId,
-    shape: SyntheticShape,
-    log_size: u32,
-) -> Result<(ProvingKey, Witness), Failure> {
-    let Synthetic { circuit, witness } = Synthetic::new(curve, shape, log_size);
-    let zkey = dev_setup::write_key(args, &circuit, false, || Ok(Vec::new()))?;
-    let mut wtns = Vec::new();
-    witness.write(&mut wtns)?;
-    Ok((ProvingKey::from_bytes(zkey)?, Witness::from_bytes(wtns)?))
 }

@@ -1,9 +1,10 @@
 //! A contributor's name, entropy or beacon, from the command line or from stdin.
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
-use snarkjet_ceremony::{Contributor, Source};
-use snarkjet_formats::Beacon;
+use snarkjet::ceremony::{Beacon, Contributor};
+use snarkjet::files::OutputFile;
 use zeroize::Zeroizing;
 
 use crate::args::Args;
@@ -23,23 +24,24 @@ pub fn name(args: &Args) -> Result<String, Failure> {
     Ok(args.value(&NAME)?.unwrap_or_default())
 }
 
-/// A contributor with fresh secrets.
-pub fn with_entropy(args: &Args) -> Result<Contributor, Failure> {
+/// A contributor with fresh secrets. Nobody is asked for entropy if `out` cannot be written.
+pub fn with_entropy(args: &Args, out: &Path) -> Result<Contributor, Failure> {
     let entropy = match args.file(&ENTROPY) {
         Some(text) => Zeroizing::new(text.as_os_str().as_encoded_bytes().to_vec()),
-        None => ask()?,
+        None => OutputFile::create([out], &[]).map(|_| ask())??,
     };
     if entropy.trim_ascii().is_empty() {
         output::note("No entropy was given, so the secrets come from system randomness alone.");
     }
-    Ok(Contributor { name: name(args)?, source: Source::Entropy(entropy) })
+    Ok(Contributor::with_entropy(&name(args)?, &entropy))
 }
 
 /// A contributor with the beacon in positionals 2 and 3.
 pub fn with_beacon(args: &Args) -> Result<Contributor, Failure> {
-    let [hex, exponent] = [2, 3].map(|index| args.given(index).map(|word| word.to_string_lossy()));
-    let beacon = Beacon::parse(&hex.unwrap_or_default(), &exponent.unwrap_or_default());
-    Ok(Contributor { name: name(args)?, source: Source::Beacon(beacon.map_err(Failure::error)?) })
+    let [hex, exponent] = [2, 3].map(|index| args.path(index).to_string_lossy());
+    // What is no small number is as far out of range as 0.
+    let beacon = Beacon::new(&hex, exponent.parse().unwrap_or(0))?;
+    Ok(Contributor::with_beacon(&name(args)?, &beacon))
 }
 
 fn ask() -> io::Result<Zeroizing<Vec<u8>>> {

@@ -1,11 +1,10 @@
 //! Contributing through the files of other software: challenges, responses and Bellman's parameters.
 
-use snarkjet_ceremony::phase1::{self, Import};
-use snarkjet_ceremony::phase2;
+use snarkjet::ceremony::Import;
 
 use super::contributor::{self, ENTROPY, NAME};
 use super::report;
-use super::step::{self, Step, one_pass, step_options};
+use super::step::{self, step_options};
 use crate::args::Args;
 use crate::command::{Command, Group, Opt};
 use crate::failure::Outcome;
@@ -76,21 +75,19 @@ pub const IMPORT_BELLMAN: Command = Command {
 };
 
 fn export_challenge(args: &Args) -> Outcome {
-    let (ptau, step) = (step::ptau(args, 0)?, Step::writing(args, args.path(1), &[0])?);
-    let hashes = step.run(0.0, |engine, out| phase1::export_challenge(engine, &ptau, out))?;
+    let [ptau, out] = args.paths();
+    let hashes = step::run(args, |it| it.export_challenge(&files::open(ptau)?, out))?;
     report::hash("Last Response Hash: ", &hashes.response);
     report::hash("New Challenge Hash: ", &hashes.next_challenge);
     Ok(())
 }
 
 fn respond(args: &Args) -> Outcome {
-    let (curve, challenge) = (step::curve(args, 0)?, files::open(args.path(1))?);
-    let default = args.path(1).with_extension("response");
-    let step = Step::writing(args, args.given(2).unwrap_or(&default), &[1])?;
-    let contributor = contributor::with_entropy(args)?;
-    let hashes = step.run(one_pass(&challenge), |engine, out| {
-        phase1::respond(engine, curve, &challenge, &contributor, out)
-    })?;
+    let [_, challenge] = args.paths();
+    let default = challenge.with_extension("response");
+    let (curve, out) = (step::curve(args, 0)?, args.given(2).unwrap_or(&default));
+    let (challenge, contributor) = (files::open(challenge)?, contributor::with_entropy(args, out)?);
+    let hashes = step::run(args, |it| it.respond(curve, &challenge, &contributor, out))?;
     report::hash("Claimed Previous Response Hash: ", &hashes.previous_response);
     report::hash("Current Challenge Hash: ", &hashes.challenge);
     report::hash("Contribution Response Hash: ", &hashes.response);
@@ -98,37 +95,33 @@ fn respond(args: &Args) -> Outcome {
 }
 
 fn import_response(args: &Args) -> Outcome {
-    let (ptau, response) = (step::ptau(args, 0)?, files::open(args.path(1))?);
-    let name = &contributor::name(args)?;
-    let import =
-        Import { name, with_points: !args.flag(&NO_POINTS), verified: !args.flag(&NO_CHECK) };
-    let work = if import.with_points && import.verified { one_pass(&response) } else { 0.0 };
-    let step = Step::writing(args, args.path(2), &[1])?;
-    let hashes = step
-        .run(work, |engine, out| phase1::import_response(engine, &ptau, &response, import, out))?;
-    report::contribution(&hashes, import.with_points);
+    let [ptau, response, out] = args.paths();
+    let (ptau, response) = (files::open(ptau)?, files::open(response)?);
+    let (name, with_points) = (contributor::name(args)?, !args.flag(&NO_POINTS));
+    let import = Import::named(&name).with_points(with_points).verified(!args.flag(&NO_CHECK));
+    let hashes = step::run(args, |it| it.import_response(&ptau, &response, import, out))?;
+    report::contribution(&hashes, with_points);
     Ok(())
 }
 
 fn export_bellman(args: &Args) -> Outcome {
-    let (key, step) = (step::zkey(args, 0)?, Step::writing(args, args.path(1), &[0])?);
-    step.run(one_pass(key.file()), |engine, out| phase2::export_bellman(engine, &key, out))
+    let [zkey, out] = args.paths();
+    step::run(args, |it| it.export_bellman(&files::open(zkey)?, out))
 }
 
 fn contribute_bellman(args: &Args) -> Outcome {
-    let (curve, file) = (step::curve(args, 0)?, files::open(args.path(1))?);
-    let (step, contributor) =
-        (Step::writing(args, args.path(2), &[])?, contributor::with_entropy(args)?);
-    let hashes = step.run(one_pass(&file) / 3.0, |engine, out| {
-        phase2::contribute_bellman(engine, curve, &file, &contributor, out)
-    })?;
+    let [_, parameters, out] = args.paths();
+    let (curve, parameters) = (step::curve(args, 0)?, files::open(parameters)?);
+    let contributor = contributor::with_entropy(args, out)?;
+    let hashes =
+        step::run(args, |it| it.contribute_to_bellman(curve, &parameters, &contributor, out))?;
     report::hash("Contribution Hash: ", &hashes.contribution);
     Ok(())
 }
 
 fn import_bellman(args: &Args) -> Outcome {
-    let (key, file, name) =
-        (step::zkey(args, 0)?, files::open(args.path(1))?, contributor::name(args)?);
-    let step = Step::writing(args, args.path(2), &[1])?;
-    step.run(one_pass(&file), |engine, out| phase2::import_bellman(engine, &key, &file, &name, out))
+    let ([zkey, parameters, out], name) = (args.paths(), contributor::name(args)?);
+    step::run(args, |it| {
+        it.import_bellman(&files::open(zkey)?, &files::open(parameters)?, &name, out)
+    })
 }

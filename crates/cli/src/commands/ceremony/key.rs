@@ -1,18 +1,14 @@
 //! Phase 2 on zkey files.
 
-use snarkjet::Weakness;
-use snarkjet_algebra::with_curve;
-use snarkjet_ceremony::{Contributor, phase2};
-use snarkjet_formats::r1cs::R1cs;
+use snarkjet::ceremony::Contributor;
 
 use super::contributor::{self, ENTROPY, NAME};
 use super::report;
-use super::step::{self, Step, one_pass, step_options};
+use super::step::{self, step_options};
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
-use crate::files;
-use crate::output;
+use crate::{files, output};
 
 pub const SETUP: Command = Command {
     name: "groth16 setup",
@@ -31,7 +27,7 @@ pub const CONTRIBUTE: Command = Command {
     summary: "Add a contribution with a fresh secret",
     arguments: "<in.zkey> <out.zkey>",
     options: step_options!(NAME, ENTROPY),
-    run: |args| contribute(args, contributor::with_entropy, true),
+    run: |args| contribute(args, |args| contributor::with_entropy(args, args.path(1)), true),
 };
 
 pub const BEACON: Command = Command {
@@ -45,14 +41,10 @@ pub const BEACON: Command = Command {
 };
 
 fn setup(args: &Args) -> Outcome {
-    let (circuit, ptau) = (R1cs::parse(files::open(args.path(0))?)?, step::ptau(args, 1)?);
-    let weakness = (!ptau.has_secret_contribution()?).then_some(Weakness::PublicPowersOfTau);
-    let step = Step::writing(args, args.path(2), &[0, 1])?;
-    let hash = step.run(one_pass(circuit.file()) / 2.0, |engine, out| {
-        phase2::setup(engine, &circuit, &ptau, out)
-    })?;
-    output::weakness(args.path(2), weakness);
-    report::hash("Circuit hash: ", &hash);
+    let [r1cs, ptau, out] = args.paths();
+    let key = step::run(args, |it| it.setup(&files::open(r1cs)?, &files::open(ptau)?, out))?;
+    output::weakness(out, key.lasting_weakness);
+    report::hash("Circuit hash: ", &key.circuit_hash);
     Ok(())
 }
 
@@ -61,15 +53,10 @@ fn contribute(
     contributor: fn(&Args) -> Result<Contributor, Failure>,
     with_circuit_hash: bool,
 ) -> Outcome {
-    let (key, step) = (step::zkey(args, 0)?, Step::writing(args, args.path(1), &[])?);
-    let weakness = with_curve!(key.shape().curve, C => key.verification_key::<C>()?.weakness());
-    let contributor = contributor(args)?;
-    let hashes = step.run(one_pass(key.file()) / 3.0, |engine, out| {
-        phase2::contribute(engine, &key, &contributor, out)
-    })?;
-    // A contribution mends the other kinds, or else is one step of mending them.
-    let lasts = |it: &Weakness| matches!(it, Weakness::Throwaway | Weakness::PublicPowersOfTau);
-    output::weakness(args.path(1), weakness.filter(lasts));
+    let [zkey, out] = args.paths();
+    let (zkey, contributor) = (files::open(zkey)?, contributor(args)?);
+    let hashes = step::run(args, |it| it.contribute_to_key(&zkey, &contributor, out))?;
+    output::weakness(out, hashes.lasting_weakness);
     if with_circuit_hash {
         report::hash("Circuit Hash: ", &hashes.circuit);
     }

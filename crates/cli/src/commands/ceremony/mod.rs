@@ -5,5 +5,5 @@ pub mod exchange;
 pub mod key;
 pub mod powers;
 mod report;
-mod step;
+pub mod step;
 pub mod verify;

@@ -2,20 +2,16 @@
 
 use std::path::PathBuf;
 
-use snarkjet_ceremony::{Contributor, phase1};
-use snarkjet_formats::Progress;
-use snarkjet_formats::ptau::{Header, POWERS};
-use snarkjet_storage::Output;
+use snarkjet::ceremony::Contributor;
+use snarkjet::inspect::PowersInfo;
 
 use super::contributor::{self, ENTROPY, NAME};
 use super::report;
-use super::step::{self, Step, one_pass, step_options};
+use super::step::{self, step_options};
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
 use crate::files;
-use crate::output;
-use crate::progress::Bar;
 
 pub const NEW: Command = Command {
     name: "powersoftau new",
@@ -34,7 +30,7 @@ pub const CONTRIBUTE: Command = Command {
     summary: "Add a contribution with fresh secrets",
     arguments: "<in.ptau> <out.ptau>",
     options: step_options!(NAME, ENTROPY),
-    run: |args| contribute(args, contributor::with_entropy),
+    run: |args| contribute(args, |args| contributor::with_entropy(args, args.path(1))),
 };
 
 pub const BEACON: Command = Command {
@@ -54,7 +50,7 @@ pub const PREPARE: Command = Command {
     summary: "Add the Lagrange bases that `groth16 setup` needs",
     arguments: "<in.ptau> <out.ptau>",
     options: step_options!(),
-    run: |args| transform(args, phase1::prepare),
+    run: prepare,
 };
 
 pub const CONVERT: Command = Command {
@@ -64,7 +60,7 @@ pub const CONVERT: Command = Command {
     summary: "Add the basis that a file prepared by an old snarkjs lacks",
     arguments: "<in.ptau> <out.ptau>",
     options: step_options!(),
-    run: |args| transform(args, phase1::convert),
+    run: convert,
 };
 
 pub const TRUNCATE: Command = Command {
@@ -78,57 +74,48 @@ pub const TRUNCATE: Command = Command {
 };
 
 fn new(args: &Args) -> Outcome {
-    let curve = step::curve(args, 0)?;
-    let power =
-        args.parsed::<u32>(1).ok().filter(|power| POWERS.contains(power)).ok_or_else(|| {
-            Failure::error(format!("Power must be between {} and {}", POWERS.start(), POWERS.end()))
-        })?;
+    // What is no number is as far out of range as 0.
+    let (curve, power) = (step::curve(args, 0)?, args.parsed::<u32>(1).unwrap_or(0));
     let default = PathBuf::from(format!("powersOfTau{power}_0000.ptau"));
-    let step = Step::writing(args, args.given(2).unwrap_or(&default), &[])?;
-    let hash = step.run(0.0, |engine, out| phase1::new(engine, Header::new(curve, power), out))?;
-    report::hash("First Contribution Hash:", &hash);
+    let out = args.given(2).unwrap_or(&default);
+    report::hash(
+        "First Contribution Hash:",
+        &step::run(args, |it| it.new_powers(curve, power, out))?,
+    );
     Ok(())
 }
 
 fn contribute(args: &Args, contributor: fn(&Args) -> Result<Contributor, Failure>) -> Outcome {
-    let (ptau, step) = (step::ptau(args, 0)?, Step::writing(args, args.path(1), &[])?);
+    let [ptau, out] = args.paths();
+    let ptau = files::open(ptau)?;
+    // Nobody is asked for entropy for a file of the wrong kind.
+    PowersInfo::of(&ptau)?;
     let contributor = contributor(args)?;
-    let work = one_pass(ptau.container().file());
-    let hashes =
-        step.run(work, |engine, out| phase1::contribute(engine, &ptau, &contributor, out))?;
-    if ptau.is_prepared() {
-        output::warn(
-            "the result is no longer prepared; run `powersoftau prepare phase2` on it again",
-        );
-    }
+    let hashes = step::run(args, |it| it.contribute_to_powers(&ptau, &contributor, out))?;
     report::contribution(&hashes, true);
     Ok(())
 }
 
-type Transform = fn(
-    &snarkjet_ceremony::Engine<'_>,
-    &snarkjet_formats::ptau::Ptau,
-    &mut Output,
-) -> snarkjet_ceremony::Result<()>;
+fn prepare(args: &Args) -> Outcome {
+    let [ptau, out] = args.paths();
+    step::run(args, |it| it.prepare_powers(&files::open(ptau)?, out))
+}
 
-fn transform(args: &Args, transform: Transform) -> Outcome {
-    let ptau = step::ptau(args, 0)?;
-    let work = one_pass(ptau.container().file()) * f64::from(ptau.header().power);
-    Step::writing(args, args.path(1), &[])?.run(work, |engine, out| transform(engine, &ptau, out))
+fn convert(args: &Args) -> Outcome {
+    let [ptau, out] = args.paths();
+    step::run(args, |it| it.convert_powers(&files::open(ptau)?, out))
 }
 
 fn truncate(args: &Args) -> Outcome {
-    let (ptau, bar) = (step::ptau(args, 0)?, Bar::start());
-    // Each file is half the next, so together they are about as long as the input.
-    bar.begin("Writing the smaller files", ptau.container().file().bytes().len() as u64);
-    let write = |power: u32| {
-        let mut path = args.path(0).with_extension("").into_os_string();
-        path.push(format!("_{power:02}.ptau"));
-        let mut out = Output::create(path.as_ref())?;
-        phase1::truncate(&ptau, power, bar.counting(&mut out))?;
-        Ok(out)
+    let [path] = args.paths();
+    let ptau = files::open(path)?;
+    let named = |power: u32| {
+        let mut name = path.with_extension("").into_os_string();
+        name.push(format!("_{power:02}.ptau"));
+        (power, name)
     };
-    let outputs = (1..ptau.header().power).map(write).collect::<Result<Vec<_>, Failure>>()?;
-    bar.begin("Saving", 1);
-    files::publish(outputs)
+    let outs = Vec::from_iter((1..PowersInfo::of(&ptau)?.power).map(named));
+    step::run(args, |it| {
+        it.truncate_powers(&ptau, outs.iter().map(|(power, to)| (*power, to.into())))
+    })
 }

@@ -1,17 +1,15 @@
 //! Verifying either phase. No line of approval is printed until everything has been checked.
 
 use serde_json::{Value, json};
-use snarkjet_ceremony::{phase1, phase2};
-use snarkjet_formats::r1cs::R1cs;
-use snarkjet_formats::{Digest, Provenance, hex};
+use snarkjet::ceremony::{Record, VerifiedKey};
+use snarkjet::{Error, ErrorKind};
 
 use super::report;
-use super::step::{self, MAX_BEACON_EXPONENT, checking, one_pass, step_options};
+use super::step::{self, MAX_BEACON_EXPONENT, step_options};
 use crate::args::Args;
 use crate::command::{Command, Group};
-use crate::failure::{Failure, Outcome};
-use crate::files;
-use crate::{json, options, output};
+use crate::failure::Outcome;
+use crate::{files, json, options, output};
 
 pub const POWERS: Command = Command {
     name: "powersoftau verify",
@@ -44,104 +42,96 @@ pub const AGAINST_FIRST_KEY: Command = Command {
 };
 
 fn powers(args: &Args) -> Outcome {
-    let ptau = step::ptau(args, 0)?;
-    let work = one_pass(ptau.container().file()) / 3.0;
-    let contributions = checking(args, work, |engine| phase1::verify(engine, &ptau))?;
-    for (index, verified) in contributions.iter().enumerate().rev() {
+    let ptau = files::open(args.path(0))?;
+    let powers = step::run(args, |it| it.verify_powers(&ptau).inspect_err(report_verdict))?;
+    for (index, contribution) in powers.contributions.iter().enumerate().rev() {
         output::info("Powers Of tau file OK!");
-        if index + 1 == contributions.len() {
-            report::hash("Next challenge hash: ", &verified.hashes.next_challenge);
+        if index + 1 == powers.contributions.len() {
+            report::hash("Next challenge hash: ", &contribution.next_challenge);
         }
         report::rule(53);
-        output::info(format_args!(
-            "Contribution #{}: {}",
-            index + 1,
-            verified.provenance.printable_name()
-        ));
-        report::hash("Next Challenge: ", &verified.hashes.next_challenge);
-        report::hash("Response Hash:", &verified.hashes.response);
+        output::info(format_args!("Contribution #{}: {}", index + 1, contribution.record.name));
+        report::hash("Next Challenge: ", &contribution.next_challenge);
+        report::hash("Response Hash:", &contribution.record.hash);
         // snarkjs's title, though this is the challenge that the response answers.
-        report::hash("Response Hash:", &verified.challenge);
-        report::beacon(&verified.provenance);
+        report::hash("Response Hash:", &contribution.challenge);
+        report::beacon(&contribution.record);
     }
     report::rule(53);
-    if contributions.iter().all(|verified| verified.provenance.beacon.is_some()) {
-        output::warn(format_args!(
-            "{} has only beacons, so anyone can compute its secrets",
-            ptau.name()
-        ));
+    let name = ptau.name();
+    if powers.weakness.is_some() {
+        output::warn(format_args!("{name} has only beacons, so anyone can compute its secrets"));
     }
-    if !ptau.is_prepared() {
+    if !powers.is_prepared {
         output::warn(format_args!(
-            "{} is not prepared; `powersoftau prepare phase2` does that",
-            ptau.name()
+            "{name} is not prepared; `powersoftau prepare phase2` does that"
         ));
     }
     output::info("Powers of Tau Ok!");
-    let facts = contributions.iter().map(|one| facts(&one.provenance, &one.hashes.response));
     json::report(json!({
         "valid": true,
-        "curve": ptau.header().curve.to_string(),
-        "power": ptau.header().power,
-        "prepared": ptau.is_prepared(),
-        "contributions": Value::from_iter(facts),
+        "curve": powers.curve.to_string(),
+        "power": powers.power,
+        "prepared": powers.is_prepared,
+        "contributions": Value::from_iter(powers.contributions.iter().map(|it| facts(&it.record))),
     }));
     Ok(())
 }
 
 fn against_circuit(args: &Args) -> Outcome {
-    let circuit = R1cs::parse(files::open(args.path(0))?)?;
-    let (ptau, key) = (step::ptau(args, 1)?, step::zkey(args, 2)?);
-    let verified = checking(args, one_pass(circuit.file()), |engine| {
-        phase2::verify_against_circuit(engine, &circuit, &ptau, &key)
-    })?;
-    report::hash("Circuit hash: ", &verified.circuit_hash);
-    report_key(args, &verified)
-}
-
-fn against_first_key(args: &Args) -> Outcome {
-    let (first, ptau, key) = (step::zkey(args, 0)?, step::ptau(args, 1)?, step::zkey(args, 2)?);
-    let verified = checking(args, one_pass(key.file()) / 10.0, |engine| {
-        phase2::verify(engine, &first, &ptau, &key)
-    })?;
-    report_key(args, &verified)
-}
-
-fn report_key(args: &Args, verified: &phase2::Verified) -> Outcome {
-    let (key, contributions) = (args.path(2), &verified.contributions);
-    if let Some(weakness) = verified.weakness.filter(|_| !args.flag(&options::ALLOW_FORGEABLE_KEY))
-    {
-        let reason = format!("{} fits the circuit, but {weakness}", key.display());
-        json::report(json!({"valid": false, "reason": reason, "forgeable": weakness.name()}));
-        return Err(Failure::error(reason));
-    }
-    output::weakness(key, verified.weakness);
-    report::hash("Circuit Hash: ", &verified.circuit_hash);
-    for (index, (provenance, hash)) in contributions.iter().enumerate().rev() {
-        report::rule(25);
-        report::hash(
-            format_args!("contribution #{} {}:", index + 1, provenance.printable_name()),
-            hash,
-        );
-        report::beacon(provenance);
-    }
-    report::rule(25);
-    output::info("ZKey Ok!");
-    let facts = contributions.iter().map(|(provenance, hash)| facts(provenance, hash));
-    json::report(json!({
-        "valid": true,
-        "circuit_hash": hex(&verified.circuit_hash),
-        "contributions": Value::from_iter(facts),
-    }));
+    let [r1cs, ptau, zkey] = args.paths();
+    let (r1cs, ptau, zkey) = (files::open(r1cs)?, files::open(ptau)?, files::open(zkey)?);
+    let key = step::run(args, |it| it.verify_key(&r1cs, &ptau, &zkey).inspect_err(report_verdict))?;
+    report::hash("Circuit hash: ", &key.circuit_hash);
+    report_key(args, &key);
     Ok(())
 }
 
+fn against_first_key(args: &Args) -> Outcome {
+    let [first, ptau, zkey] = args.paths();
+    let (first, ptau, zkey) = (files::open(first)?, files::open(ptau)?, files::open(zkey)?);
+    let key = step::run(args, |it| {
+        it.verify_key_from_first(&first, &ptau, &zkey).inspect_err(report_verdict)
+    })?;
+    report_key(args, &key);
+    Ok(())
+}
+
+fn report_key(args: &Args, key: &VerifiedKey) {
+    let [_, _, zkey] = args.paths();
+    output::weakness(zkey, key.weakness);
+    report::hash("Circuit Hash: ", &key.circuit_hash);
+    for (index, record) in key.contributions.iter().enumerate().rev() {
+        report::rule(25);
+        report::hash(format_args!("contribution #{} {}:", index + 1, record.name), &record.hash);
+        report::beacon(record);
+    }
+    report::rule(25);
+    output::info("ZKey Ok!");
+    json::report(json!({
+        "valid": true,
+        "circuit_hash": key.circuit_hash.to_string(),
+        "contributions": Value::from_iter(key.contributions.iter().map(facts)),
+    }));
+}
+
+/// Gives `--json` an error that says no, as against one that says that the check cannot be made.
+fn report_verdict(error: &Error) {
+    if matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Forgeable) {
+        let mut facts = json::invalid(error);
+        if let Some(weakness) = error.weakness() {
+            facts["forgeable"] = weakness.name().into();
+        }
+        json::report(facts);
+    }
+}
+
 /// A contribution of either phase, for `--json`.
-fn facts(provenance: &Provenance, hash: &Digest) -> Value {
-    let beacon = provenance.beacon.as_ref();
+fn facts(record: &Record) -> Value {
+    let beacon = record.beacon.as_ref();
     json!({
-        "name": provenance.printable_name(),
-        "hash": hex(hash),
-        "beacon": beacon.map(|beacon| json!({"hex": beacon.hex(), "exponent": beacon.exponent})),
+        "name": record.name,
+        "hash": record.hash.to_string(),
+        "beacon": beacon.map(|beacon| json!({"hex": beacon.hex(), "exponent": beacon.exponent()})),
     })
 }

@@ -1,18 +1,10 @@
 //! Exports to JSON and to Solidity.
 
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io::Write;
 
-use snarkjet_algebra::with_curve;
-use snarkjet_ceremony::phase1::response_hashes;
-use snarkjet_formats::json::{Proof, PublicSignals, export};
-use snarkjet_formats::ptau::Ptau;
-use snarkjet_formats::r1cs::R1cs;
-use snarkjet_formats::solidity::{self, BadCall, Chains, LARGEST_CONTRACT};
-use snarkjet_formats::wtns::Wtns;
-use snarkjet_formats::zkey::Zkey;
-use snarkjet_formats::{InputFile, Progress};
-use snarkjet_storage::Output;
+use snarkjet::files::{OutputFile, Source};
+use snarkjet::inspect::Inspector;
+use snarkjet::{Contract, ErrorKind, Proof, ProvingKey, PublicSignals};
 
 use crate::args::Args;
 use crate::command::{Command, Group};
@@ -28,8 +20,8 @@ pub const R1CS: Command = Command {
     arguments: "[circuit.r1cs] [circuit.json]",
     options: &[],
     run: |args| {
-        let (circuit, default) = (R1cs::parse(input(args)?)?, args.path(0).with_extension("json"));
-        write(args, args.given(1).unwrap_or(&default), |out, bar| export::r1cs(&circuit, out, bar))
+        let default = args.path(0).with_extension("json");
+        export(args, |it, r1cs| it.export_circuit(r1cs, args.given(1).unwrap_or(&default)))
     },
 };
 
@@ -40,11 +32,7 @@ pub const WTNS: Command = Command {
     summary: "Write a witness as JSON",
     arguments: "[witness.wtns] [witness.json]",
     options: &[],
-    run: |args| {
-        let witness = Wtns::parse(input(args)?)?;
-        let out = files::private_output(args.path(1), &[args.path(0)])?;
-        write_to(out, |out, bar| export::wtns(&witness, out, bar))
-    },
+    run: |args| export(args, |it, wtns| it.export_witness(wtns, args.path(1))),
 };
 
 pub const ZKEY: Command = Command {
@@ -54,10 +42,7 @@ pub const ZKEY: Command = Command {
     summary: "Write a whole key as JSON",
     arguments: "[circuit_final.zkey] [circuit_final.zkey.json]",
     options: &[],
-    run: |args| {
-        let key = Zkey::parse(input(args)?)?;
-        write(args, args.path(1), |out, bar| export::zkey(&key, out, bar))
-    },
+    run: |args| export(args, |it, zkey| it.export_key(zkey, args.path(1))),
 };
 
 pub const PTAU: Command = Command {
@@ -67,11 +52,7 @@ pub const PTAU: Command = Command {
     summary: "Write powers of tau as JSON",
     arguments: "<in.ptau> <out.json>",
     options: &[],
-    run: |args| {
-        let ptau = Ptau::parse(input(args)?)?;
-        let hashes = response_hashes(&ptau)?;
-        write(args, args.path(1), |out, bar| export::ptau(&ptau, &hashes, out, bar))
-    },
+    run: |args| export(args, |it, ptau| it.export_powers(ptau, args.path(1))),
 };
 
 pub const CONTRACT: Command = Command {
@@ -94,58 +75,44 @@ pub const CALLDATA: Command = Command {
     run: calldata,
 };
 
-fn input(args: &Args) -> Result<InputFile, Failure> {
-    Ok(files::open(args.path(0))?)
-}
-
-fn write(
+/// Runs `export` on the first positional.
+fn export(
     args: &Args,
-    path: &Path,
-    content: impl FnOnce(&mut dyn Write, &Bar) -> io::Result<()>,
+    export: impl FnOnce(&Inspector<'_>, &Source) -> snarkjet::Result<()>,
 ) -> Outcome {
-    let [out] = files::outputs([path], &[args.path(0)])?;
-    write_to(out, content)
-}
-
-fn write_to(out: Output, content: impl FnOnce(&mut dyn Write, &Bar) -> io::Result<()>) -> Outcome {
-    let mut buffered = BufWriter::with_capacity(1 << 20, out);
-    let bar = Bar::start();
-    content(&mut buffered, &bar)?;
-    bar.begin("Saving", 1);
-    files::publish([buffered.into_inner().map_err(io::Error::from)?])
+    Ok(export(&Inspector::new().progress(&Bar::start()), &files::open(args.path(0))?)?)
 }
 
 fn contract(args: &Args) -> Outcome {
-    let zkey = Zkey::parse(input(args)?)?;
-    let is_allowed = args.flag(&options::ALLOW_FORGEABLE_KEY);
-    let chains = if is_allowed { Chains::All } else { Chains::Development };
-    let (text, size, weakness) = with_curve!(zkey.shape().curve, C => {
-        let key = zkey.verification_key::<C>()?;
-        (solidity::contract(&key, chains), solidity::contract_size(&key), key.weakness())
-    });
+    let [zkey, out] = args.paths();
+    let key = ProvingKey::open(zkey)?;
     output::info("EXPORT VERIFICATION KEY STARTED");
     output::info("> Detected protocol: groth16");
-    write(args, args.path(1), |out, _| out.write_all(text.as_bytes()))?;
+    let [mut file] = OutputFile::create([out], &[zkey])?;
+    let contract = key.verifying_key().to_solidity(args.flag(&options::ALLOW_FORGEABLE_KEY));
+    file.write_all(contract.source.as_bytes())?;
+    OutputFile::publish([file])?;
     output::info("EXPORT VERIFICATION KEY FINISHED");
-    output::weakness(args.path(0), weakness);
-    if weakness.is_some() && !is_allowed {
+    if contract.is_for_development {
         output::note("The contract deploys only on the development chains 31337 and 1337.");
     }
-    if size > LARGEST_CONTRACT {
+    if contract.code_size > Contract::LARGEST_CODE_SIZE {
         output::warn(format_args!(
-            "with {} public signals the contract has about {size} bytes of code, and Ethereum \
-             deploys at most {LARGEST_CONTRACT}; make a hash of the signals public instead",
-            zkey.shape().public_signals
+            "with {} public signals the contract has about {} bytes of code, and Ethereum deploys \
+             at most {}; make a hash of the signals public instead",
+            key.verifying_key().public_signals(),
+            contract.code_size,
+            Contract::LARGEST_CODE_SIZE,
         ));
     }
     Ok(())
 }
 
 fn calldata(args: &Args) -> Outcome {
-    let signals = PublicSignals::parse(&input(args)?)?;
-    let proof = Proof::parse(&files::open(args.path(1))?)?;
-    output::line(solidity::calldata(&proof, &signals).map_err(|bad| {
-        Failure::in_file(args.path(usize::from(matches!(bad, BadCall::Point(..)))), bad)
+    let [public, proof] = args.paths();
+    let signals = PublicSignals::open(public)?;
+    output::line(Proof::open(proof)?.to_solidity_calldata(&signals).map_err(|error| {
+        Failure::in_file(if error.kind() == ErrorKind::Input { public } else { proof }, error)
     })?);
     Ok(())
 }

@@ -1,12 +1,11 @@
 //! `file info`.
 
 use serde_json::json;
-use snarkjet_formats::Kind;
-use snarkjet_formats::container::{Container, HEADER_BYTES};
+use snarkjet::inspect::{FileInfo, Section};
 
 use crate::args::Args;
 use crate::command::{Command, Group};
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
 use crate::files;
 use crate::{json, options, output};
 
@@ -22,25 +21,21 @@ pub const INFO: Command = Command {
 
 fn run(args: &Args) -> Outcome {
     let file = files::open(args.path(0))?;
-    let kind = (Kind::by_magic(file.bytes()).filter(|kind| *kind != Kind::Wasm))
-        .ok_or_else(|| Failure::in_file(args.path(0), "not an r1cs, wtns, ptau or zkey file"))?;
-    let container = Container::parse(file.clone(), kind)?;
+    let info = FileInfo::of(&file)?;
     output::line(format_args!("File info for    {}\n", file.name()));
-    output::line(format_args!("File size:       {} bytes", file.bytes().len()));
-    output::line(format_args!("File type:       {}", kind.magic().escape_ascii()));
-    output::line(format_args!("Version:         {0}\nBin version:     {0}\n", container.version()));
-    let mut extents = container.extents().to_vec();
-    extents.sort_by_key(|extent| extent.id);
+    output::line(format_args!("File size:       {} bytes", info.size));
+    output::line(format_args!("File type:       {}", info.kind));
+    output::line(format_args!("Version:         {0}\nBin version:     {0}\n", info.version));
     let mut sections = Vec::new();
-    for extent in extents {
-        let (id, offset) = (format!("#{}", extent.id), extent.start - HEADER_BYTES);
-        output::line(format_args!("section {id:>5}    size: {}\toffset: {offset:#x}", extent.len));
-        sections.push(json!({"id": extent.id, "offset": offset, "size_bytes": extent.len}));
+    for Section { id, offset, size, .. } in info.sections {
+        let number = format!("#{id}");
+        output::line(format_args!("section {number:>5}    size: {size}\toffset: {offset:#x}"));
+        sections.push(json!({"id": id, "offset": offset, "size_bytes": size}));
     }
     json::report(json!({
-        "kind": kind.magic().escape_ascii().to_string(),
-        "version": container.version(),
-        "size_bytes": file.bytes().len(),
+        "kind": info.kind,
+        "version": info.version,
+        "size_bytes": info.size,
         "sections": sections,
     }));
     Ok(())

@@ -3,9 +3,9 @@
 use snarkjet_cuda::driver::{self, Architecture, Card};
 use snarkjet_device::DeviceError;
 
-use crate::{Backend, Result};
+use crate::{Backend, Device, Result};
 
-/// A GPU that [`ProverOptions`](crate::ProverOptions) can name by its backend and ordinal.
+/// A GPU of this machine.
 #[derive(Clone, Debug)]
 pub struct Gpu {
     backend: Backend,
@@ -39,6 +39,11 @@ impl Gpu {
         self.ordinal
     }
 
+    /// The [`Device`] that names it.
+    pub fn device(&self) -> Device {
+        Device::new(self.backend).ordinal(self.ordinal)
+    }
+
     /// Its name, such as `NVIDIA H100 80GB HBM3`.
     pub fn name(&self) -> &str {
         &self.name
@@ -67,6 +72,6 @@ impl Gpu {
 
     #[cfg(not(feature = "webgpu"))]
     fn adapters(_: Backend) -> Result<Vec<Self>, DeviceError> {
-        Err(DeviceError::Unavailable(super::device::NO_WEBGPU.to_owned()))
+        Err(DeviceError::Unavailable(super::hardware::NO_WEBGPU.to_owned()))
     }
 }

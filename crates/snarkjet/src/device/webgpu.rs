@@ -6,13 +6,6 @@ use snarkjet_webgpu::{Adapter, AdapterKind, Api, Options, WebGpu};
 use crate::Backend;
 
 impl Backend {
-    /// The adapter that the library would open, for snarkjet's own command line.
-    #[cfg(feature = "__internal")]
-    #[doc(hidden)]
-    pub async fn open_adapter(self, ordinal: Option<usize>, portable: bool) -> Result<WebGpu> {
-        self.adapter(ordinal, portable).await
-    }
-
     /// Opens the adapter at `ordinal`, or else the best.
     ///
     /// `Auto` never takes a software adapter. Unless one is numbered, it takes only a card or one of

@@ -4,9 +4,10 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use js_sys::{Array, Function, Object, Reflect, Uint8Array, WebAssembly};
-use snarkjet_witness::Budget;
-use snarkjet_witness::plain::{Engine, Export, Guest, Host, Import, Instance, Module, Stop};
 use wasm_bindgen::prelude::*;
+
+use super::{Engine, Export, Guest, Host, Import, Instance, Module, Stop};
+use crate::Budget;
 
 pub struct Browser;
 
