@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Draws docs/warm.svg from the table of warm proofs in docs/benchmarks.md."""
+"""Draws docs/reference/warm.svg from the table of warm proofs in docs/reference/benchmarks.md."""
 
 from pathlib import Path
 
-DOCS = Path(__file__).resolve().parent.parent / "docs"
+DOCS = Path(__file__).resolve().parent.parent / "docs/reference"
 SERIES = {"snarkjet": "#e8590c", "ICICLE-Snark": "#74808c", "snarkrs": "#b5bdc6"}
 WIDTH, LEFT, LONGEST_BAR, BAR, GAP, TOP = 760, 100, 470, 17, 14, 62
 
@@ -14,7 +14,7 @@ def warm_times() -> dict[str, dict[str, str]]:
         head, *rows = ([cell.strip() for cell in row.split("|")] for row in block.split("\n"))
         if SERIES.keys() <= set(head):
             return {row[1]: dict(zip(head, row, strict=True)) for row in rows[1:]}
-    raise SystemExit("docs/benchmarks.md has no table of warm proofs")
+    raise SystemExit("docs/reference/benchmarks.md has no table of warm proofs")
 
 
 def text(x: float, y: float, words: str, style: str = "") -> str:

@@ -11,7 +11,8 @@ fn help_lists_every_command_and_each_has_its_own() {
     assert_eq!(folder.snarkjet("").exits(99).stdout, help);
     let names = commands();
     assert!(names.iter().any(|name| name == "groth16 fullprove"));
-    let pages = std::fs::read_dir(repository("docs")).unwrap().map(|page| page.unwrap().path());
+    let pages =
+        std::fs::read_dir(repository("docs/reference")).unwrap().map(|page| page.unwrap().path());
     let manual: String = pages.filter_map(|page| std::fs::read_to_string(page).ok()).collect();
     for name in names {
         folder

@@ -155,6 +155,6 @@ fn a_key_that_declares_more_public_signals_is_caught_by_its_sizes_or_the_verifie
     let verifiers = ProvingKey::from_bytes(honest.zkey).unwrap().verifying_key().clone();
     let error = Prover::new(&key, &on_cpu().verifying_key(verifiers)).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Mismatch);
-    // Nothing else can tell, as docs/security.md warns.
+    // Nothing else can tell, as docs/reference/security.md warns.
     assert_eq!(key.verifying_key().public_signals(), 3);
 }
