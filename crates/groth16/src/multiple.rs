@@ -9,12 +9,12 @@ use snarkjet_device::bulk::Splitter;
 /// The most digits of a GLV half, which is below 2^127.
 const DIGITS: usize = 128;
 
-/// `scalar * point`, for a point of the subgroup, by signed windows over both GLV halves.
+/// `scalar * point`, for a point of the subgroup, by interleaved wNAF over both GLV halves.
 ///
 /// It puts nothing of the scalar on the heap. Its time depends on the scalar.
 pub(crate) fn times<G: Group>(point: Affine<G>, scalar: &G::ScalarField) -> Affine<G> {
     let split = Splitter::<G>::default().split(scalar);
-    let digits = [sparse_digits(split.k1), sparse_digits(split.k2)];
+    let digits = [wnaf(split.k1), wnaf(split.k2)];
     let (mut odd_multiples, twice) = ([Projective::from(point); 4], point + point);
     for i in 1..odd_multiples.len() {
         odd_multiples[i] = odd_multiples[i - 1] + twice;
@@ -35,8 +35,8 @@ pub(crate) fn times<G: Group>(point: Affine<G>, scalar: &G::ScalarField) -> Affi
     sum.into_affine()
 }
 
-/// Binary digits from the lowest: each is 0, or is odd, below 8 in size and followed by three zeros.
-fn sparse_digits(limbs: [u32; 4]) -> [i8; DIGITS] {
+/// The width-4 non-adjacent form, lowest digit first.
+fn wnaf(limbs: [u32; 4]) -> [i8; DIGITS] {
     let mut rest = limbs.iter().rfold(0, |high, &limb| high << 32 | u128::from(limb));
     std::array::from_fn(|_| {
         let digit = if rest % 2 == 1 { (rest as i8) << 4 >> 4 } else { 0 };

@@ -51,7 +51,8 @@ impl Fleet {
                     busy[index] += 1;
                     return Ok(Slot { fleet: Arc::clone(self), index, _permit: permit });
                 }
-                // The permit stood for a slot on a failed device. The last ones carry the news.
+                // The permit stood for a slot on a failed device. Once every device has failed, permits
+                // are kept, so that waiters wake and see the error.
                 None if self.check().is_ok() => permit.forget(),
                 None => {}
             }

@@ -5,7 +5,7 @@ use std::future::ready;
 use std::sync::{Arc, OnceLock};
 
 use snarkjet_device::vectors::{
-    self, Coset, Direction, Mode, Operation, Order, Prepared, Transform, Vectors, made,
+    self, Coset, Direction, Mode, Operation, Order, Prepared, Transform, Vectors, get_or_try_init,
 };
 use snarkjet_device::{Pending, Result};
 
@@ -152,7 +152,7 @@ impl Loaded {
         };
         let split = self.launcher.transform.log_size() / 2;
         let make = || self.tabulate(|launcher, on| Scale::new(launcher, on, split, series));
-        made(&self.scales[direction as usize][usize::from(folded)], make).map(Some)
+        get_or_try_init(&self.scales[direction as usize][usize::from(folded)], make).map(Some)
     }
 }
 
@@ -166,7 +166,8 @@ impl Prepared for Loaded {
         let goes_down = if input == output { forward } else { input == Order::Natural };
         let folded = self.has_shift && goes_down == forward;
         let make = || self.tabulate(|launcher, on| Twiddles::new(launcher, on, direction, folded));
-        let twiddles = made(&self.twiddles[direction as usize][usize::from(folded)], make)?;
+        let twiddles =
+            get_or_try_init(&self.twiddles[direction as usize][usize::from(folded)], make)?;
         let route = Route {
             down: goes_down.then_some(twiddles),
             scale: self.scale(direction, folded)?,

@@ -9,9 +9,17 @@ use super::shape::{Limits, Scratch, Shape};
 use crate::driver::Card;
 
 /// From the fastest to the smallest, with every base kept on the card.
-const PRECOMPUTED: [(u32, u32); 6] = [(u32::MAX, 22), (8, 22), (6, 21), (4, 21), (3, 20), (2, 20)];
-const PLAIN: [(u32, u32); 3] = [(1, 20), (1, 19), (1, 18)];
-/// The batches to try when some bases must stream.
+const PRECOMPUTED: [Limits; 6] = [
+    Limits { rows: u32::MAX, batch: 1 << 22 },
+    Limits { rows: 8, batch: 1 << 22 },
+    Limits { rows: 6, batch: 1 << 21 },
+    Limits { rows: 4, batch: 1 << 21 },
+    Limits { rows: 3, batch: 1 << 20 },
+    Limits { rows: 2, batch: 1 << 20 },
+];
+/// The logarithms of the batches to try with no precomputation.
+const PLAIN: std::ops::RangeInclusive<u32> = 18..=20;
+/// The same when some bases must stream.
 const STREAMED: std::ops::RangeInclusive<u32> = 8..=18;
 
 /// Where a batch's bases are during a run.
@@ -53,11 +61,12 @@ impl Request<'_> {
     /// The fastest layout in which the key and one run fit.
     pub(super) fn fit(&self) -> Result<(Arenas, Vec<FittedSum>)> {
         let precomputed = PRECOMPUTED.into_iter().filter(|_| self.precompute);
-        let kept = precomputed.chain(PLAIN).map(|(rows, log_batch)| (rows, log_batch, false));
-        let streamed = STREAMED.rev().map(|log_batch| (1, log_batch, true));
+        let plain = |log_batch: u32| Limits { rows: 1, batch: 1 << log_batch };
+        let kept = precomputed.chain(PLAIN.rev().map(plain)).map(|limits| (limits, false));
+        let streamed = STREAMED.rev().map(|log_batch| (plain(log_batch), true));
         let mut least = u64::MAX;
-        for (rows, log_batch, may_stream) in kept.chain(streamed) {
-            let (arenas, sums) = self.lay_out(Limits { rows, batch: 1 << log_batch }, may_stream);
+        for (limits, may_stream) in kept.chain(streamed) {
+            let (arenas, sums) = self.lay_out(limits, may_stream);
             if self.total(arenas) <= self.budget {
                 return Ok((arenas, sums));
             }

@@ -36,8 +36,8 @@ pub(super) struct Shape {
     batches: usize,
 }
 
-/// A sum's arrays in the arena of a run. Batches take turns with those that come in twos, so that
-/// one is sorted while the last is added.
+/// A sum's arrays in the arena of a run. The pairs are double buffers: batch `i` uses buffer
+/// `i % 2`, so it is sorted while the previous batch is added.
 pub(super) struct Scratch {
     pub buckets: Place,
     pub heads: Place,

@@ -235,8 +235,10 @@ impl Drop for LongInput<'_> {
     }
 }
 
-/// Row `i` takes mask `i` out of the backend's input, times a constant that makes it a new one.
+/// Row `i` recovers mask `i` from the backend's input, and multiplies it by a constant, so that the
+/// result can mask a second vector without repeating the first one's digits.
 fn mask_matrix<C: Curve>(input_len: usize, masks: usize, rows: usize) -> SparseMatrix {
+    // Any constant of full size serves.
     let factor = C::Fr::from(7u8).pow([100]);
     let entries_of = move |row: usize| {
         let plain = (row < input_len).then_some((row as u32, row as u32, 1));

@@ -103,7 +103,8 @@ impl Loaded {
     ) -> Result<()> {
         let series = |coset: &Coset| coset.scaling(direction);
         let cell = &self.factors[direction as usize][order as usize];
-        let factors = vectors::made(cell, || self.launcher.factors(recorder, order, series))?;
+        let factors =
+            vectors::get_or_try_init(cell, || self.launcher.factors(recorder, order, series))?;
         self.launcher.scale(recorder, rows, factors)
     }
 
@@ -120,7 +121,8 @@ impl Prepared for Loaded {
         let has_shift = !launcher.transform.cosets().iter().all(Coset::is_cyclic);
         self.submit(|recorder| {
             let cell = &self.twiddles[direction as usize];
-            let twiddles = vectors::made(cell, || launcher.twiddles(recorder, direction))?;
+            let twiddles =
+                vectors::get_or_try_init(cell, || launcher.twiddles(recorder, direction))?;
             if direction == Direction::Forward && has_shift {
                 self.scale(recorder, rows, direction, input)?;
             }
