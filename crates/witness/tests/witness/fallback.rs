@@ -1,6 +1,7 @@
 //! What the fast tiers must leave to slower ones, and the cache behind the slowest.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -133,10 +134,11 @@ fn the_cache_is_rebuilt_when_damaged_and_holds_nothing_of_an_input() {
     let [name] = &first.keys().map(|name| name.to_str().unwrap()).collect::<Vec<_>>()[..] else {
         panic!("{first:?}")
     };
-    let written = || fs::metadata(folder.path(name)).unwrap().modified().unwrap();
-    let first_written = written();
+    // An entry that is written again is a new file.
+    let inode = || fs::metadata(folder.path(name)).unwrap().ino();
+    let first_inode = inode();
     product(3);
-    assert_eq!(written(), first_written);
+    assert_eq!(inode(), first_inode);
 
     let mut entry = folder.read(name);
     let middle = entry.len() / 2;
