@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
+use tokio::time::{Instant, timeout_at};
 
 use crate::lock;
 use crate::queue::Place;
@@ -46,12 +47,13 @@ impl Buffer {
         let too_large = || Reason::TooLarge.because(format!("{what} has at most {limit} bytes"));
         let size = body.size_hint().exact().map_or(Ok(limit), usize::try_from);
         let size = size.ok().filter(|&size| size <= limit).ok_or_else(too_large)?;
-        let mut buffer = Self::with_capacity(size)?;
+        let (mut buffer, start) = (Self::with_capacity(size)?, Instant::now());
         loop {
+            let deadline = start + GRACE + Duration::from_micros(buffer.0.len() as u64);
             let next = poll_fn(|cx| Pin::new(&mut body).poll_frame(cx));
             let frame = tokio::select! {
                 biased;
-                () = place.overdue(buffer.0.len(), GRACE) => {
+                _ = timeout_at(deadline, place.lost()) => {
                     return Err(Reason::TooSlow.because("the body came too slowly"));
                 }
                 frame = next => frame,
@@ -66,6 +68,7 @@ impl Buffer {
                 return Err(too_large());
             }
             buffer.0.extend_from_slice(data);
+            place.credit(data.len());
         }
     }
 }

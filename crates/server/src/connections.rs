@@ -10,6 +10,7 @@ use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
+use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
@@ -18,6 +19,7 @@ use zeroize::Zeroizing;
 use crate::queue::Queue;
 use crate::seats::{Seat, Seats};
 use crate::signals::StopSignals;
+use crate::socket::Socket;
 
 /// How long a connection may go without a whole header. Load balancers give up after a minute.
 const IDLE: Duration = Duration::from_secs(75);
@@ -97,17 +99,25 @@ async fn attend(
             let (busy, answer) = (seat.occupy(), routes.call(request));
             async move { (answer.await, busy).0 }
         });
-        let mut connection = pin!(http.serve_connection(TokioIo::new(&mut stream), service));
-        tokio::select! {
-            // A request that has arrived by now is answered.
-            biased;
-            _ = &mut connection => {}
-            _ = draining.changed() => {
-                connection.as_mut().graceful_shutdown();
-                let _ = connection.await;
+        let socket = Socket(&stream);
+        let mut connection = pin!(http.serve_connection(TokioIo::new(socket), service));
+        let served = async {
+            tokio::select! {
+                // A request that has arrived by now is answered.
+                biased;
+                _ = &mut connection => {}
+                _ = draining.changed() => {
+                    connection.as_mut().graceful_shutdown();
+                    let _ = connection.await;
+                }
             }
+        };
+        tokio::select! {
+            () = served => {}
+            () = socket.abandoned() => {}
         }
     }
+    let _ = stream.shutdown().await;
     let _ = timeout(LINGER[1], discard_input(&stream)).await;
 }
 

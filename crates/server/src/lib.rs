@@ -18,6 +18,7 @@ mod routes;
 mod seats;
 mod service;
 mod signals;
+mod socket;
 mod turns;
 
 use std::net::SocketAddr;

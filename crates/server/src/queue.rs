@@ -1,9 +1,8 @@
 //! The requests that are under way. Each has a place from its headers until its work has ended.
 //!
-//! Places are scarce, so when none is free, a body that lags loses its place to a newcomer, and a
+//! Places are scarce, so when none is free, a body that has stalled loses its place to a newcomer, and a
 //! circuit with nothing under way gets one all the same.
 
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -15,6 +14,10 @@ use crate::refusal::{Reason, Refusal};
 
 /// How far a body may lag while others want its place: more than a round trip takes.
 const LAG_WHEN_FULL: Duration = Duration::from_millis(300);
+/// What each byte makes up for, and how far ahead a body can get. The pace, 10 kB a second, is far
+/// below any link's: uploads that could fall behind it would displace each other, and none would end.
+const CREDIT_PER_BYTE: Duration = Duration::from_micros(100);
+const MOST_CREDIT: Duration = Duration::from_secs(1);
 
 pub struct Queue {
     pub capacity: usize,
@@ -23,19 +26,14 @@ pub struct Queue {
 
 struct Request {
     circuit: Arc<str>,
-    start: Instant,
-    /// How many bytes of the body have come, or [`WHOLE`].
-    received: AtomicU64,
+    /// When more of its body is due, unless that is whole.
+    due: Mutex<Option<Instant>>,
     displaced: Notify,
 }
 
-const WHOLE: u64 = u64::MAX;
-
 impl Request {
-    /// When its next byte is due at a megabyte a second, unless the body is whole.
     fn due(&self) -> Option<Instant> {
-        let received = self.received.load(Ordering::Relaxed);
-        (received != WHOLE).then(|| self.start + Duration::from_micros(received))
+        *lock(&self.due)
     }
 }
 
@@ -79,8 +77,7 @@ impl Queue {
         has_room.then(|| {
             let request = Arc::new(Request {
                 circuit: Arc::clone(circuit),
-                start: Instant::now(),
-                received: AtomicU64::new(0),
+                due: Mutex::new(Some(Instant::now())),
                 displaced: Notify::new(),
             });
             requests.push(Arc::clone(&request));
@@ -97,16 +94,22 @@ fn displace_one(requests: &mut Vec<Arc<Request>>, lag: Duration) -> bool {
 }
 
 impl Place {
-    /// Waits, with `received` bytes of the body, until it lags by `lag` or has lost its place.
-    pub async fn overdue(&self, received: usize, lag: Duration) {
-        self.request.received.store(received as u64, Ordering::Relaxed);
-        let deadline = self.request.due().expect("no body has 2^64 bytes") + lag;
-        let _ = tokio::time::timeout_at(deadline, self.request.displaced.notified()).await;
+    /// Waits until the place has gone to another request.
+    pub async fn lost(&self) {
+        self.request.displaced.notified().await;
+    }
+
+    /// Notes that so many more `bytes` of the body have come.
+    pub fn credit(&self, bytes: usize) {
+        if let Some(due) = &mut *lock(&self.request.due) {
+            let credit = CREDIT_PER_BYTE.saturating_mul(bytes.try_into().unwrap_or(u32::MAX));
+            *due = (*due + credit).min(Instant::now() + MOST_CREDIT);
+        }
     }
 
     /// Notes that the body is whole, after which the place cannot be lost.
     pub fn settle(&self) {
-        self.request.received.store(WHOLE, Ordering::Relaxed);
+        *lock(&self.request.due) = None;
     }
 }
 

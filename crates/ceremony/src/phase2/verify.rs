@@ -53,7 +53,6 @@ pub fn verify(engine: &Engine<'_>, first: &Zkey, ptau: &Ptau, key: &Zkey) -> Res
 
 fn check_shape(origin: &str, expected: Shape, key: &Zkey) -> Result<()> {
     let name = key.file().name();
-    require!(!key.is_throwaway(), "{name} comes from no ptau: {}", Weakness::Throwaway);
     let describe = |shape: Shape| {
         let Shape { curve, wires, public_signals, log_domain } = shape;
         format!("{wires} wires, {public_signals} public signals and 2^{log_domain} rows on {curve}")

@@ -100,9 +100,7 @@ fn token(args: &Args) -> Result<Option<String>, Failure> {
 }
 
 fn witness_limits(args: &Args) -> Result<CircuitOptions, Failure> {
-    let time = Duration::try_from_secs_f64(args.value(&WITNESS_TIME)?.unwrap_or(120.0));
-    let time = time.ok().filter(|time| !time.is_zero());
-    let time = time.ok_or_else(|| Failure::usage("--witness-time is a number above 0"))?;
+    let time = super::witness::time_limit(args)?.unwrap_or(Duration::from_secs(120));
     let limits = CircuitOptions::new().time_limit(time);
     Ok(match args.value(&WITNESS_MEMORY)? {
         Some(Size(bytes)) => limits.memory_limit(bytes),

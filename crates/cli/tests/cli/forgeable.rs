@@ -83,6 +83,8 @@ fn zkey_verify_refuses_a_key_that_fits_but_can_be_forged() {
     }
     folder.refuses("zkey verify init invoice_0.zkey pot.ptau beacon.zkey", &["only beacons"]);
     folder.refuses("zkey verify invoice.r1cs pot.ptau throwaway.zkey", &["could forge proofs"]);
+    let run = folder.snarkjet("zkey verify invoice.r1cs pot.ptau throwaway.zkey --json");
+    run.exits(1).prints(r#""forgeable":"throwaway""#);
     run_all(&folder, &["zkey contribute beacon.zkey sound.zkey -e=a"]);
     folder.snarkjet("zkey verify invoice.r1cs pot.ptau sound.zkey").succeeds().is_quiet();
 }

@@ -80,7 +80,8 @@ impl PublicSignals {
         read(file, |root| match root.len() {
             Some(count) => Ok(count),
             None if root.is_null() => Ok(0),
-            None => Err(mistaken(file, &root, PUBLIC_SIGNALS)),
+            // To say what it is instead would mean reading it all.
+            None => Err(file.malformed(format!("not {PUBLIC_SIGNALS}"))),
         })
     }
 

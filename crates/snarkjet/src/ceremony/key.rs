@@ -81,7 +81,7 @@ impl Ceremony<'_> {
     /// be forged an [`ErrorKind::Forgeable`](crate::ErrorKind::Forgeable).
     pub fn verify_key(&self, r1cs: &Source, ptau: &Source, zkey: &Source) -> Result<VerifiedKey> {
         let circuit = parsed(r1cs, R1cs::parse)?;
-        let (powers, key) = (parsed(ptau, Ptau::parse)?, parsed(zkey, Zkey::parse)?);
+        let (powers, key) = (parsed(ptau, Ptau::parse)?, of_a_ceremony(zkey)?);
         let verified = self.verify(&[r1cs, ptau, zkey], one_pass(r1cs), |engine| {
             phase2::verify_against_circuit(engine, &circuit, &powers, &key)
         })?;
@@ -96,7 +96,7 @@ impl Ceremony<'_> {
         zkey: &Source,
     ) -> Result<VerifiedKey> {
         let first_key = parsed(first, Zkey::parse)?;
-        let (powers, key) = (parsed(ptau, Ptau::parse)?, parsed(zkey, Zkey::parse)?);
+        let (powers, key) = (parsed(ptau, Ptau::parse)?, of_a_ceremony(zkey)?);
         let verified = self.verify(&[first, ptau, zkey], one_pass(zkey) / 10.0, |engine| {
             phase2::verify(engine, &first_key, &powers, &key)
         })?;
@@ -165,4 +165,16 @@ impl Ceremony<'_> {
 fn key_hashes(hashes: phase2::Hashes, lasting_weakness: Option<Weakness>) -> KeyHashes {
     let (circuit, contribution) = (Digest(hashes.circuit), Digest(hashes.contribution));
     KeyHashes { circuit, contribution, lasting_weakness }
+}
+
+/// Refuses a throwaway key, even where forgeable keys are allowed: there is nothing to verify it against.
+fn of_a_ceremony(zkey: &Source) -> Result<Zkey> {
+    let (key, weakness) = (parsed(zkey, Zkey::parse)?, Weakness::Throwaway);
+    match key.is_throwaway() {
+        true => Err(Error::forgeable(
+            weakness,
+            format!("{} comes from no ptau: {weakness}", zkey.name()),
+        )),
+        false => Ok(key),
+    }
 }

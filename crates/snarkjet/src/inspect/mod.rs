@@ -19,7 +19,7 @@ use std::fmt;
 
 pub use constraints::Verdict;
 pub(crate) use export::Watched;
-pub use summaries::{CircuitInfo, FileInfo, PowersInfo, Section};
+pub use summaries::{CircuitInfo, FileInfo, KeyInfo, PowersInfo, Section};
 
 use crate::{Cancellation, Progress};
 

@@ -4,6 +4,7 @@ use snarkjet_formats::Kind;
 use snarkjet_formats::container::{Container, HEADER_BYTES};
 use snarkjet_formats::ptau::Ptau;
 use snarkjet_formats::r1cs::R1cs;
+use snarkjet_formats::zkey::{Shape, Zkey};
 
 use crate::ceremony::parsed;
 use crate::files::{Source, reading};
@@ -67,6 +68,28 @@ impl PowersInfo {
         let powers = parsed(ptau, Ptau::parse)?;
         let (header, is_prepared) = (powers.header(), powers.is_prepared());
         Ok(Self { curve: Curve::of(header.curve), power: header.power, is_prepared })
+    }
+}
+
+/// The curve and the sizes of a zkey.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KeyInfo {
+    /// The curve.
+    pub curve: Curve,
+    /// How many values a witness has.
+    pub wires: usize,
+    /// How many of them are public signals.
+    pub public_signals: usize,
+    /// Its domain has `2^power` rows.
+    pub power: u32,
+}
+
+impl KeyInfo {
+    /// Reads the header of `zkey`.
+    pub fn of(zkey: &Source) -> Result<Self> {
+        let Shape { curve, wires, public_signals, log_domain } = parsed(zkey, Zkey::parse)?.shape();
+        Ok(Self { curve: Curve::of(curve), wires, public_signals, power: log_domain })
     }
 }
 

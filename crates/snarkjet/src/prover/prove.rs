@@ -198,7 +198,7 @@ impl Prover {
         let proved = on_cpu.prove(witness, watch).await;
         if proved.is_ok() || failure.kind() == ErrorKind::Device {
             *lock(&self.0.warning) = Some(Device::warn_of_retry(&failure));
-            if failure.kind() != ErrorKind::OutOfMemory {
+            if options.one_shot || failure.kind() != ErrorKind::OutOfMemory {
                 self.0.moved.get_or_init(|| on_cpu);
             }
         }

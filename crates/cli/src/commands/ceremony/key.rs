@@ -1,6 +1,7 @@
 //! Phase 2 on zkey files.
 
 use snarkjet::ceremony::Contributor;
+use snarkjet::inspect::KeyInfo;
 
 use super::contributor::{self, ENTROPY, NAME};
 use super::report;
@@ -54,7 +55,10 @@ fn contribute(
     with_circuit_hash: bool,
 ) -> Outcome {
     let [zkey, out] = args.paths();
-    let (zkey, contributor) = (files::open(zkey)?, contributor(args)?);
+    let zkey = files::open(zkey)?;
+    // Nobody is asked for entropy for a file of the wrong kind.
+    KeyInfo::of(&zkey)?;
+    let contributor = contributor(args)?;
     let hashes = step::run(args, |it| it.contribute_to_key(&zkey, &contributor, out))?;
     output::weakness(out, hashes.lasting_weakness);
     if with_circuit_hash {

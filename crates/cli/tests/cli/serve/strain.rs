@@ -8,7 +8,7 @@ use serde_json::json;
 use snarkjet_testkit::Folder;
 
 use super::client::{Answer, JSON, Server, until};
-use super::{INPUT, serve};
+use super::{INPUT, serve, with_count};
 use crate::support::{BINARY, good_run};
 
 /// A server under a shell's `ulimit` with these arguments.
@@ -41,6 +41,33 @@ fn a_body_that_does_not_come_gives_its_place_to_one_that_does() {
     server.post("invoice/prove", JSON, INPUT).json();
     Answer::of(first).refuses(408, "too_slow", "too slowly");
     assert!(rest.iter().all(is_waited_for));
+}
+
+#[test]
+fn a_slow_but_steady_upload_keeps_its_place() {
+    let folder = good_run();
+    let (server, body) = (serve(&folder, "--queue 1"), INPUT.to_owned() + &" ".repeat(300_000));
+    let headers = format!("{JSON}\r\nContent-Length: {}", body.len());
+    let (first, rest) = body.as_bytes().split_at(20_000);
+    let mut steady = server.send("POST /v1/circuits/invoice/prove", &headers, first);
+    until(|| server.metric("queued") == 1);
+    // Each refusal takes 0.3 s, so this is far below a megabyte a second.
+    for piece in rest.chunks(40_000) {
+        server.post("invoice/prove", JSON, INPUT).refuses(429, "queue_full", "1 requests");
+        steady.write_all(piece).unwrap();
+    }
+    Answer::of(steady).json();
+}
+
+#[test]
+fn a_witness_stops_even_if_its_client_sent_more_before_it_left() {
+    let folder = with_count(Folder::new());
+    let server = serve(&folder, "--witness-time 600");
+    let headers = format!("{JSON}\r\nContent-Length: 9");
+    let client = server.send("POST /v1/circuits/count/prove", &headers, b"{\"n\": -1}\r\n");
+    until(|| server.metric("queued") == 1);
+    drop(client);
+    until(|| server.metric("queued") == 0);
 }
 
 #[test]
@@ -83,4 +110,11 @@ fn millions_of_signals_are_counted_and_not_read() {
     let verdict = server.post("invoice/verify", JSON, claim).json();
     assert_eq!(verdict["valid"], json!(false));
     assert!(verdict["reason"].as_str().unwrap().contains("4000000 given"), "{verdict}");
+
+    let members = String::from_iter((0..700_000).map(|key| format!(r#""{key}":0,"#)));
+    let claim = format!(
+        r#"{{"proof": {}, "publicSignals": {{{members}"":0}}}}"#,
+        folder.text("proof.json")
+    );
+    server.post("invoice/verify", JSON, claim).refuses(422, "bad_input", "not a list");
 }
