@@ -19,7 +19,7 @@ fn responses_can_be_imported_without_their_points() {
         &folder,
         &["ptcc bn128 c1 r2 -e=b", "ptir p0 r1 bare -nopoints", "ptir bare r2 p2", "ptv p2"],
     );
-    folder.refuses("ptc bare out -e=x", &["-nopoints"]);
+    folder.refuses("ptc bare out -e=x", &["no points", "import that response whole"]);
     folder.refuses("ptir p0 r2 out", &["answers another challenge"]);
     folder.refuses("ptir p0 c0 out", &["no response to p0"]);
     folder.refuses("ptcc bls12381 c0 out -e=x", &["the length of one on BN254"]);
