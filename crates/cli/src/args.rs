@@ -6,8 +6,8 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::str::FromStr;
 
-use crate::command::{Command, Opt};
 use crate::failure::Failure;
+use crate::opt::Opt;
 
 /// Starting and idling a pool of many more threads than this takes minutes, or never ends.
 const MOST_THREADS: usize = 1024;
@@ -15,10 +15,11 @@ const MOST_THREADS: usize = 1024;
 /// An option as it was typed: its name without dashes, and its value.
 pub type GivenOption = (String, OsString);
 
-/// A command with its positionals, whose count has been checked, and its options.
+/// A command's positionals, whose count has been checked, and its options.
 #[derive(Debug)]
 pub struct Args {
-    command: &'static Command,
+    /// The positionals as the command declares them.
+    declared: &'static str,
     positionals: Vec<OsString>,
     options: Vec<GivenOption>,
     warnings: Vec<String>,
@@ -26,16 +27,12 @@ pub struct Args {
 
 impl Args {
     pub fn new(
-        command: &'static Command,
+        declared: &'static str,
         positionals: Vec<OsString>,
         options: Vec<GivenOption>,
         warnings: Vec<String>,
     ) -> Self {
-        Self { command, positionals, options, warnings }
-    }
-
-    pub fn command(&self) -> &'static Command {
-        self.command
+        Self { declared, positionals, options, warnings }
     }
 
     /// What was odd about the command line.
@@ -50,7 +47,7 @@ impl Args {
 
     /// Positional `index`, or else the default that the command declares.
     pub fn path(&self, index: usize) -> &Path {
-        self.given(index).unwrap_or_else(|| Path::new(self.command.argument(index)))
+        self.given(index).unwrap_or_else(|| Path::new(self.argument(index)))
     }
 
     /// The first positionals, or their defaults, to be given names.
@@ -60,7 +57,7 @@ impl Args {
 
     /// Positional `index`, or its default, as a number or other parsed value.
     pub fn parsed<T: FromStr<Err: Display>>(&self, index: usize) -> Result<T, Failure> {
-        parse(self.path(index).as_os_str(), format_args!("<{}>", self.command.argument(index)))
+        parse(self.path(index).as_os_str(), format_args!("<{}>", self.argument(index)))
     }
 
     /// Whether a flag is on.
@@ -93,6 +90,12 @@ impl Args {
     /// The file that an option names, if it was given.
     pub fn file(&self, option: &Opt) -> Option<&Path> {
         self.raw(option).map(Path::new)
+    }
+
+    /// What stands between the brackets of positional `index`.
+    fn argument(&self, index: usize) -> &'static str {
+        let argument = self.declared.split_whitespace().nth(index).expect("a declared positional");
+        &argument[1..argument.len() - 1]
     }
 
     /// As in snarkjs: the long name beats the short, the last wins, and empty means absent.

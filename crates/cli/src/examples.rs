@@ -79,8 +79,8 @@ mod tests {
             assert_ne!(of(command).count(), 0, "{}", command.name);
             for example in of(command) {
                 let words = Vec::from_iter(example.split(' ').map(OsString::from));
-                let Ok(Request::Run(args)) = parse(ALL, &words) else { panic!("{example}") };
-                assert_eq!((args.command().name, args.warnings()), (command.name, &[][..]));
+                let Ok(Request::Run(found, args)) = parse(ALL, &words) else { panic!("{example}") };
+                assert_eq!((found.name, args.warnings()), (command.name, &[][..]));
                 shown += 1;
             }
         }

@@ -4,8 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::process::ExitCode;
 
-use crate::command::Command;
-use crate::{help, output};
+use crate::output;
 
 /// How a command ends.
 pub type Outcome = Result<(), Failure>;
@@ -35,10 +34,10 @@ impl Failure {
         Self::Error(format!("{}: {cause}", path.display()))
     }
 
-    /// Follows a usage error with how to call `command`.
-    pub fn with_usage_of(self, command: &Command) -> Self {
+    /// Follows a usage error with how to call the command.
+    pub fn with_usage(self, usage: &str) -> Self {
         match self {
-            Self::Usage(message) => Self::Usage(format!("{message}\n{}", help::usage(command))),
+            Self::Usage(message) => Self::Usage(format!("{message}\n{usage}")),
             other => other,
         }
     }

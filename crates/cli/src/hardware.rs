@@ -5,8 +5,8 @@ use std::str::FromStr;
 use snarkjet::{Device, ProverOptions};
 
 use crate::args::Args;
-use crate::command::Opt;
 use crate::failure::Failure;
+use crate::opt::Opt;
 use crate::options::{BACKEND, DEVICE, FALLBACK, PORTABLE};
 
 pub const GPU_MEMORY: Opt = Opt::value(

@@ -1,6 +1,7 @@
 //! The help texts, and suggestions for mistyped names.
 
-use crate::command::{Command, Group, Opt, Takes};
+use crate::command::{Command, Group};
+use crate::opt::{Opt, Takes};
 use crate::{examples, options};
 
 const NAME_WIDTH: usize = 32;

@@ -10,6 +10,8 @@ mod files;
 mod hardware;
 mod help;
 mod json;
+mod lacking;
+mod opt;
 mod options;
 mod output;
 mod parse;
@@ -22,6 +24,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use args::Args;
+use command::Command;
 use commands::completions;
 use failure::{Failure, Outcome};
 use parse::Request;
@@ -46,8 +49,8 @@ fn main() -> ExitCode {
 
 fn respond(words: &[OsString]) -> Outcome {
     match parse::parse(commands::ALL, words)? {
-        Request::Run(args) => {
-            run(&args).map_err(|failure| failure.with_usage_of(args.command()))?;
+        Request::Run(command, args) => {
+            run(command, &args).map_err(|failure| failure.with_usage(&help::usage(command)))?;
         }
         Request::Version => output::line(help::version()),
         Request::Help(Some(command)) => output::line(help::of_command(command)),
@@ -61,11 +64,11 @@ fn respond(words: &[OsString]) -> Outcome {
     Ok(())
 }
 
-fn run(args: &Args) -> Outcome {
+fn run(command: &Command, args: &Args) -> Outcome {
     output::start(args.flag(&options::VERBOSE));
     // The server has its own way to stop.
     #[cfg(unix)]
-    if args.command().name != "serve" {
+    if command.name != "serve" {
         signals::watch()?;
     }
     args.warnings().iter().for_each(output::warn);
@@ -73,6 +76,6 @@ fn run(args: &Args) -> Outcome {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global();
         pool.map_err(|why| Failure::error(format!("cannot start {threads} threads: {why}")))?;
     }
-    let command = || files::quieting_panics(|| (args.command().run)(args));
-    if args.flag(&options::JSON) { json::printing_only_facts(command) } else { command() }
+    let work = || files::quieting_panics(|| (command.run)(args));
+    if args.flag(&options::JSON) { json::printing_only_facts(work) } else { work() }
 }

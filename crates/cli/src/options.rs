@@ -1,6 +1,6 @@
 //! The options that several commands share.
 
-use crate::command::Opt;
+use crate::opt::Opt;
 
 pub const HELP: Opt = Opt::bare("help", "Show a command's arguments and options").short("h");
 pub const VERSION: Opt = Opt::bare("version", "Show the version").short("V");

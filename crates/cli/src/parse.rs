@@ -5,9 +5,10 @@
 use std::ffi::{OsStr, OsString};
 
 use crate::args::{Args, GivenOption};
-use crate::command::{Command, Opt, Takes};
-use crate::commands::LACKING;
+use crate::command::Command;
 use crate::failure::Failure;
+use crate::lacking::LACKING;
+use crate::opt::{Opt, Takes};
 use crate::{help, options};
 
 /// Scripts pass these to any command, as snarkjs ignores them there.
@@ -25,7 +26,7 @@ const SNARKJS_OPTIONS: &[Opt] = &[
 /// What a command line asks for.
 #[derive(Debug)]
 pub enum Request {
-    Run(Args),
+    Run(&'static Command, Args),
     Help(Option<&'static Command>),
     /// Help on the commands whose names start with these words.
     Family(String),
@@ -47,9 +48,9 @@ pub fn parse(commands: &'static [Command], words: &[OsString]) -> Result<Request
         )));
     }
     match found {
-        Some((name_words, command, line)) => {
-            line.request(command, name_words).map_err(|failure| failure.with_usage_of(command))
-        }
+        Some((name_words, command, line)) => line
+            .request(command, name_words)
+            .map_err(|failure| failure.with_usage(&help::usage(command))),
         None => line.request_without_command(commands),
     }
 }
@@ -176,7 +177,8 @@ impl Line {
         if !arity.contains(&positionals.len()) || lacks_required {
             return Err(Failure::usage("Invalid number of parameters"));
         }
-        Ok(Request::Run(Args::new(command, positionals, self.options, self.warnings)))
+        let args = Args::new(command.arguments, positionals, self.options, self.warnings);
+        Ok(Request::Run(command, args))
     }
 
     fn request_without_command(self, commands: &[Command]) -> Result<Request, Failure> {

@@ -1,15 +1,10 @@
 //! Working memory that is aligned for vectors and wiped after use.
 
-use std::hint::black_box;
 use std::ops::{Deref, DerefMut};
 
-const CACHE_LINE: usize = 64;
+use snarkjet_device::secret::wipe;
 
-/// Overwrites `values` in a way that the compiler does not drop, at the speed of a plain fill.
-pub(crate) fn wipe<T: Copy>(values: &mut [T], blank: T) {
-    values.fill(blank);
-    black_box(values);
-}
+const CACHE_LINE: usize = 64;
 
 /// Bytes that start on a cache line.
 pub(crate) struct Buffer {

@@ -11,7 +11,6 @@ mod error;
 pub mod points;
 #[cfg(feature = "curves")]
 pub mod random;
-#[cfg(feature = "curves")]
 pub mod secret;
 pub mod threads;
 pub mod vectors;

@@ -1,4 +1,4 @@
-//! Single values that must not outlive their use.
+//! Values that must not outlive their use.
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -23,6 +23,12 @@ impl<T: Zeroize> Deref for Secret<T> {
     fn deref(&self) -> &T {
         &self.0
     }
+}
+
+/// Overwrites `values` at the speed of `memset`, which a volatile write for each would not reach.
+pub fn wipe<T: Copy>(values: &mut [T], blank: T) {
+    values.fill(blank);
+    std::hint::black_box(values);
 }
 
 /// Erases what the calls that have just returned left on this thread's stack. From there it would

@@ -8,8 +8,9 @@ use snarkjet::files::OutputFile;
 use snarkjet::kernels::{self, Language, Target};
 
 use crate::args::Args;
-use crate::command::{Command, Group, Opt};
+use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
+use crate::opt::Opt;
 use crate::output;
 
 const ARCH: Opt =

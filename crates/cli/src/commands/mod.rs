@@ -7,7 +7,6 @@ mod dev_setup;
 mod devices;
 mod inspect;
 mod kernels;
-mod lacking;
 mod ntt;
 mod prove;
 mod selftest;
@@ -15,7 +14,6 @@ mod serve;
 mod verify;
 mod witness;
 
-pub use lacking::LACKING;
 pub use prove::prove_compactly;
 
 use crate::command::Command;

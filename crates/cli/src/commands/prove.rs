@@ -13,8 +13,9 @@ use snarkjet::{
 
 use super::witness;
 use crate::args::Args;
-use crate::command::{Command, Group, Opt};
+use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
+use crate::opt::Opt;
 use crate::{hardware, options, output};
 
 const VKEY: Opt =
@@ -58,7 +59,7 @@ fn prove(args: &Args) -> Outcome {
 
 /// `groth16 prove` on its four `files`, with the JSON as rapidsnark writes it.
 pub fn prove_compactly(files: Vec<OsString>) -> Outcome {
-    prove_from_wtns(&Args::new(&PROVE, files, Vec::new(), Vec::new()), true)
+    prove_from_wtns(&Args::new(PROVE.arguments, files, Vec::new(), Vec::new()), true)
 }
 
 fn prove_from_wtns(args: &Args, compact: bool) -> Outcome {

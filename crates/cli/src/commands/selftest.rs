@@ -4,8 +4,9 @@ use serde_json::json;
 use snarkjet::diagnostics::{Event, SelfTest};
 
 use crate::args::Args;
-use crate::command::{Command, Group, Opt};
+use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
+use crate::opt::Opt;
 use crate::{hardware, json, options, output};
 
 const BACKEND: Opt =

@@ -9,9 +9,10 @@ use snarkjet::CircuitOptions;
 use snarkjet_server::Config;
 
 use crate::args::Args;
-use crate::command::{Command, Group, Opt};
+use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
 use crate::hardware::{CONSTANT_WORK, Size};
+use crate::opt::Opt;
 use crate::{options, output};
 
 const LISTEN: Opt = Opt::value("listen", "IP:PORT", "Where to listen (default: 127.0.0.1:8080)");

@@ -7,8 +7,9 @@ use snarkjet::files::OutputFile;
 use snarkjet::{Circuit, CircuitOptions, Input, Notice, Witness};
 
 use crate::args::Args;
-use crate::command::{Command, Group, Opt};
+use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
+use crate::opt::Opt;
 use crate::{files, options, output};
 
 pub const CALCULATE: Command = Command {

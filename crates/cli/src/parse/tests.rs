@@ -24,11 +24,15 @@ fn request(line: &str) -> Result<Request, Failure> {
     parse(TABLE, &line.split(' ').map(OsString::from).collect::<Vec<_>>())
 }
 
-fn args(line: &str) -> Args {
+fn to_run(line: &str) -> (&'static Command, Args) {
     match request(line) {
-        Ok(Request::Run(args)) => args,
+        Ok(Request::Run(command, args)) => (command, args),
         other => panic!("{line}: {other:?}"),
     }
+}
+
+fn args(line: &str) -> Args {
+    to_run(line).1
 }
 
 fn usage_error(line: &str) -> String {
@@ -40,11 +44,11 @@ fn usage_error(line: &str) -> String {
 
 #[test]
 fn names_match_in_any_case_and_the_longest_wins() {
-    assert_eq!(args("KEY Make x").command().name, "key make");
-    assert_eq!(args("km x").command().name, "key make");
-    assert_eq!(args("key check x").command().name, "key check all");
+    assert_eq!(to_run("KEY Make x").0.name, "key make");
+    assert_eq!(to_run("km x").0.name, "key make");
+    assert_eq!(to_run("key check x").0.name, "key check all");
     assert_eq!(args("key check all x").path(0), Path::new("x"));
-    assert_eq!(args("key check init x").command().name, "key check init");
+    assert_eq!(to_run("key check init x").0.name, "key check init");
 }
 
 #[test]

@@ -4,8 +4,10 @@
 //! leaves the bucket empty; their sum comes back to the bucket after the batch. So no two
 //! additions of a batch collide, and even a single bucket fills whole batches.
 
+use snarkjet_device::secret::wipe;
+
 use super::adder::{Adder, Addition};
-use crate::memory::{Buffer, wipe};
+use crate::memory::Buffer;
 
 /// A slot of the buffer of points, times two, plus one if it stands for the point's negative.
 type Handle = u32;

@@ -1,8 +1,7 @@
 //! Scalars sorted by size, and cut into signed digits.
 
 use bytemuck::pod_read_unaligned;
-
-use crate::memory::wipe;
+use snarkjet_device::secret::wipe;
 
 /// The most bits of a magnitude in each class. The first holds the bits of a witness.
 pub(super) const CLASSES: [u32; 5] = [8, 32, 64, 128, 256];

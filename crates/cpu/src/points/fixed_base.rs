@@ -4,12 +4,13 @@ use ark_ec::short_weierstrass::Projective;
 use ark_ec::{AdditiveGroup, CurveGroup};
 use rayon::prelude::*;
 use snarkjet_algebra::{Group, GroupId, with_group};
+use snarkjet_device::secret::wipe;
 use snarkjet_layout::{PackedAffine, PackedScalar, as_bytes};
 
 use super::adder::{Adder, Addition, adder};
 use super::digits::Window;
 use crate::Instructions;
-use crate::memory::{Buffer, wipe};
+use crate::memory::Buffer;
 
 /// A window's table then takes up to 1.5 MB.
 const WIDEST_WINDOW: u32 = 14;

@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use snarkjet_device::points::{LoadOptions, Plan, Program, Run, Source, Stage};
+use snarkjet_device::secret::wipe;
 use snarkjet_device::{DeviceError, Pending, Result};
 use snarkjet_layout::{PackedScalar, as_bytes};
 
@@ -161,7 +162,7 @@ impl Drop for Started {
         self.wanted.store(false, Ordering::Relaxed);
         self.outcomes.extend(&self.receiver);
         for outcome in &mut self.outcomes {
-            outcome.point.iter_mut().for_each(|point| crate::memory::wipe(point, 0));
+            outcome.point.iter_mut().for_each(|point| wipe(point, 0));
         }
     }
 }

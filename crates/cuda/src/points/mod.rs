@@ -13,7 +13,11 @@ mod shape;
 mod sort;
 mod sources;
 mod steps;
+mod sum;
+mod table;
+mod tiling;
 mod timeline;
+mod workspace;
 
 use std::sync::Arc;
 

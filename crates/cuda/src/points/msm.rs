@@ -2,45 +2,15 @@
 
 use snarkjet_algebra::GroupId;
 use snarkjet_device::Result;
-use snarkjet_device::points::Batch;
 
 use super::shape::{SHORTEST_SLICE, Scratch, Shape};
 use super::sort::Sort;
 use super::sources::{ACCUMULATE, REDUCE, SORT};
+use super::table::Table;
 use super::{THREADS, grid_of_points};
 use crate::Cuda;
 use crate::driver::{Address, Buffer, Kernel, Stream};
 use crate::modules::Source;
-use crate::transfer::Channel;
-
-/// A batch's bases on the card.
-#[derive(Clone, Copy)]
-pub(super) struct Table {
-    pub address: Address,
-    /// Null if each base has the scalar at its own position.
-    pub positions: Address,
-    pub bases: usize,
-    pub all_finite: bool,
-}
-
-impl Table {
-    /// Enqueues the upload of the first row of a table of `rows` at `address`, and of its positions.
-    pub(super) fn upload(
-        mut channel: Channel,
-        stream: &Stream,
-        batch: &Batch,
-        address: Address,
-        rows: u32,
-    ) -> Result<Self> {
-        channel.upload(stream, address, &batch.bases)?;
-        let mut positions = Address::NULL;
-        if let Some(bytes) = &batch.positions {
-            positions = address.offset(rows as usize * batch.bases.len());
-            channel.upload(stream, positions, bytes)?;
-        }
-        Ok(Self { address, positions, bases: batch.len(), all_finite: batch.all_finite })
-    }
-}
 
 pub(super) struct Msm {
     pub shape: Shape,
@@ -62,7 +32,7 @@ impl Msm {
             Self::sources(shape.group).map(|source| cuda.module(&source));
         let reduce = reduce?;
         Ok(Self {
-            sort: Sort::new(&sort?, cuda.gpu().card())?,
+            sort: Sort::new(&sort?, cuda.gpu().card(), &shape)?,
             shape,
             scratch,
             accumulate: accumulate?.kernel("accumulate")?,
@@ -84,7 +54,7 @@ impl Msm {
         let Scratch { tiles, tile_starts, .. } = self.scratch;
         let [sorted, count] = self.sorted_arrays(arena, turn);
         let arrays = [tiles.within(arena), tile_starts.within(arena), sorted, count];
-        self.sort.launch(stream, &self.shape, table, scalars, arrays)
+        self.sort.launch(stream, table, scalars, arrays)
     }
 
     /// Adds the sorted entries of batch number `turn` to the buckets, but for the slices' heads.

@@ -7,9 +7,9 @@ use snarkjet_layout::{PackedScalar, as_bytes};
 
 use super::grid_of_points;
 use super::job::Job;
-use super::msm::Table;
 use super::shape::Shape;
 use super::sources::MULTIPLES;
+use super::table::Table;
 use crate::Cuda;
 use crate::driver::{Buffer, Stream};
 

@@ -2,20 +2,18 @@
 
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use snarkjet_device::points::{
-    Batch, HostScalars, LoadOptions, Plan, ProductRule, Program, Run, Scalars, Source,
-};
+use snarkjet_device::points::{Batch, LoadOptions, Plan, ProductRule};
 use snarkjet_device::{DeviceError, Result, lock};
 use snarkjet_layout::PackedScalar;
 
 use super::arena::{Arena, Place};
-use super::budget::{Arenas, FittedSum, Home, Request};
+use super::budget::{Arenas, Request};
 use super::inputs::PinnedInputs;
-use super::msm::{Msm, Table};
-use super::multiples::precompute;
-use super::run::{Running, Workspace};
+use super::msm::Msm;
 use super::sources::{MULTIPLES, SCALARS};
 use super::steps::Steps;
+use super::sum::LoadedSum;
+use super::workspace::Workspace;
 use crate::Cuda;
 use crate::driver::{Buffer, Priority, Stream};
 
@@ -40,25 +38,6 @@ pub(super) struct Loaded {
     tables: Buffer,
     pool: Mutex<Pool>,
     returned: Condvar,
-}
-
-pub(super) struct LoadedSum {
-    pub name: &'static str,
-    pub msm: Msm,
-    /// In the order in which their scalars become ready.
-    pub batches: Vec<LoadedBatch>,
-}
-
-pub(super) struct LoadedBatch {
-    pub scalars: Scalars,
-    /// How much of the input it needs, or `None` if it needs the steps' results.
-    pub input_needed: Option<usize>,
-    pub bases: Bases,
-}
-
-pub(super) enum Bases {
-    Kept(Table),
-    Streamed(Batch, [Place; 2]),
 }
 
 struct Pool {
@@ -135,8 +114,14 @@ impl Loaded {
         })
     }
 
+    /// What the tables and the workspaces take on the card.
+    pub(super) fn bytes_held(&self) -> u64 {
+        let runs = lock(&self.pool).existing * self.run_arena.size();
+        self.steps.device_bytes() + (self.tables.size() + runs) as u64
+    }
+
     /// An idle workspace, or a new one if memory allows, or else the next to be returned.
-    fn borrow_workspace(&self) -> Result<Workspace> {
+    pub(super) fn borrow_workspace(&self) -> Result<Workspace> {
         let mut pool = lock(&self.pool);
         loop {
             if let Some(workspace) = pool.idle.pop() {
@@ -160,63 +145,5 @@ impl Loaded {
             None => pool.existing -= 1,
         }
         self.returned.notify_all();
-    }
-}
-
-impl Program for Loaded {
-    fn start<'a>(&'a self, input: &'a [PackedScalar], timed: bool) -> Result<Box<dyn Run + 'a>> {
-        assert_eq!(input.len(), self.input_len);
-        Ok(Box::new(Running::start(self, self.borrow_workspace()?, input, timed)?))
-    }
-
-    fn allocate_input(&self, len: usize) -> Result<HostScalars> {
-        Ok(Box::new(self.pinned_inputs.allocate(self.cuda.gpu(), len)?))
-    }
-
-    fn device_bytes(&self) -> u64 {
-        let runs = lock(&self.pool).existing * self.run_arena.size();
-        self.steps.device_bytes() + (self.tables.size() + runs) as u64
-    }
-}
-
-impl LoadedSum {
-    fn new(
-        cuda: &Cuda,
-        stream: &Stream,
-        tables: &Buffer,
-        name: &'static str,
-        FittedSum { shape, scratch, batches }: FittedSum,
-        options: &LoadOptions,
-    ) -> Result<Self> {
-        tracing::debug!(name, windows = ?shape.windows, batches = batches.len());
-        let load = |(mut batch, home): (Batch, Home)| {
-            let scalars = batch.scalars;
-            let input_needed = (scalars.source == Source::Input).then(|| batch.scalars_end());
-            let bases = match home {
-                Home::Kept(place) => {
-                    let rows = shape.windows.rows();
-                    let table = Table::upload(
-                        cuda.staging().channel(),
-                        stream,
-                        &batch,
-                        place.within(tables),
-                        rows,
-                    )?;
-                    precompute(cuda, stream, &shape, table)?;
-                    batch.bases.release();
-                    Bases::Kept(table)
-                }
-                Home::Streamed(landing) => {
-                    if options.resident {
-                        batch.bases = batch.bases.to_vec().into();
-                    }
-                    Bases::Streamed(batch, landing)
-                }
-            };
-            Ok(LoadedBatch { scalars, input_needed, bases })
-        };
-        let mut batches = batches.into_iter().map(load).collect::<Result<Vec<_>>>()?;
-        batches.sort_by_key(|batch| batch.input_needed.unwrap_or(usize::MAX));
-        Ok(Self { name, msm: Msm::new(cuda, shape, scratch)?, batches })
     }
 }

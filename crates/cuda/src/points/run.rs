@@ -1,93 +1,35 @@
 //! One run of a loaded plan: everything is enqueued at once, and each sum is awaited by itself.
 
-use snarkjet_device::points::{Run, Source, Stage};
+use snarkjet_device::points::{HostScalars, Program, Run, Source, Stage};
 use snarkjet_device::{Pending, Result};
 use snarkjet_layout::{PackedScalar, as_bytes};
 use zeroize::Zeroizing;
 
-use super::arena::Arena;
-use super::msm::Table;
-use super::program::{Bases, Loaded, LoadedSum};
+use super::program::Loaded;
+use super::sum::{Bases, LoadedSum};
+use super::table::Table;
 use super::timeline::{Marks, Timeline};
-use crate::driver::{Buffer, Event, Gpu, Mailbox, Priority, Stream};
+use super::workspace::Workspace;
 
-/// Work that others wait for, and that leaves the multipliers mostly idle, goes first.
-const URGENT: Priority = Priority(5);
-/// Sums that need no step come before the steps, the earlier the sooner, so that the host can work
-/// on them meanwhile.
-const FIRST_SUM: Priority = Priority(4);
-const STEPS: Priority = Priority(2);
-const AFTER_STEPS: Priority = Priority(1);
 /// A pinned input goes up in pieces of this size, so that a batch can start on the first ones.
 const PINNED_PIECE: usize = 4 << 20;
 
-/// The memory and streams of one run. Between runs its arena is all zeros.
-pub(super) struct Workspace {
-    arena: Buffer,
-    /// Takes the upload and the steps.
-    front: Stream,
-    scalars_ready: Event,
-    lanes: Vec<Lane>,
-}
-
-/// The streams of one sum.
-struct Lane {
-    sorting: Stream,
-    adding: Stream,
-    sorted: Event,
-    /// Passes when the arrays of the even, or the odd, batches may be written again.
-    consumed: [Event; 2],
-    done: Event,
-    partial_sums: Mailbox,
-}
-
-impl Workspace {
-    pub(super) fn new(gpu: &Gpu, layout: Arena, sums: &[LoadedSum]) -> Result<Self> {
-        let lane = |(index, sum): (usize, &LoadedSum)| {
-            let shape = &sum.msm.shape;
-            let priority = match sum.batches.last() {
-                Some(last) if last.input_needed.is_none() => AFTER_STEPS,
-                _ => Priority(FIRST_SUM.0 - index.min(1) as u8),
-            };
-            Ok(Lane {
-                sorting: Stream::new(gpu, URGENT)?,
-                adding: Stream::new(gpu, priority)?,
-                sorted: Event::new(gpu)?,
-                consumed: [Event::new(gpu)?, Event::new(gpu)?],
-                done: Event::new(gpu)?,
-                partial_sums: Mailbox::new(
-                    gpu,
-                    shape.windows.partial_sums() * shape.bucket_bytes(),
-                )?,
-            })
-        };
-        let (arena, front) = (Buffer::new(gpu, layout.size())?, Stream::new(gpu, STEPS)?);
-        front.zero(arena.address(), arena.size())?;
-        let lanes = sums.iter().enumerate().map(lane).collect::<Result<_>>()?;
-        Ok(Self { arena, front, scalars_ready: Event::new(gpu)?, lanes })
+impl Program for Loaded {
+    fn start<'a>(&'a self, input: &'a [PackedScalar], timed: bool) -> Result<Box<dyn Run + 'a>> {
+        assert_eq!(input.len(), self.input_len);
+        Ok(Box::new(Running::start(self, self.borrow_workspace()?, input, timed)?))
     }
 
-    /// Makes each lane's `done` stand for its work so far, when the rest will never be enqueued.
-    fn close_lanes(&self) {
-        // A timed run has all its work here. If any of these calls fails, the device has stopped.
-        let _ = self.front.synchronize();
-        for lane in &self.lanes {
-            let _ = (lane.sorting.synchronize(), lane.adding.record(&lane.done));
-        }
+    fn allocate_input(&self, len: usize) -> Result<HostScalars> {
+        Ok(Box::new(self.pinned_inputs.allocate(self.cuda.gpu(), len)?))
     }
 
-    /// Waits for whatever is still running, and enqueues erasing it all.
-    fn wipe(&mut self) -> Result<()> {
-        let mut finished = Ok(());
-        for lane in &mut self.lanes {
-            finished = finished.and(lane.done.synchronize());
-            lane.partial_sums.clear();
-        }
-        finished.and(self.front.zero(self.arena.address(), self.arena.size()))
+    fn device_bytes(&self) -> u64 {
+        self.bytes_held()
     }
 }
 
-pub(super) struct Running<'a> {
+struct Running<'a> {
     program: &'a Loaded,
     /// Present until the run is dropped.
     workspace: Option<Workspace>,
@@ -95,7 +37,7 @@ pub(super) struct Running<'a> {
 }
 
 impl<'a> Running<'a> {
-    pub(super) fn start(
+    fn start(
         program: &'a Loaded,
         workspace: Workspace,
         input: &[PackedScalar],

@@ -5,7 +5,7 @@ use snarkjet_device::points::{Batch, Source, Windows};
 
 use super::THREADS;
 use super::arena::{Arena, Place};
-use super::sort::{ENTRY, Tiling};
+use super::tiling::{ENTRY, Tiling};
 use crate::driver::Card;
 
 /// A slice costs one full addition to merge, so long ones are cheaper, and short ones finish sooner.

@@ -1,101 +1,49 @@
-//! Sizes and launches the two levels of `kernels/sort.cu`.
+//! Launches the two levels of `kernels/sort.cu`.
 
+use snarkjet_algebra::GroupId;
 use snarkjet_device::Result;
 use snarkjet_device::points::Windows;
 
-use super::msm::Table;
 use super::shape::Shape;
+use super::table::Table;
+use super::tiling::{STAGED_ENTRY, Tiling, shared_memory};
 use crate::driver::{Address, Card, Grid, Kernel, Module, Stream};
 
-/// The size of an `Entry`.
-pub(super) const ENTRY: usize = 8;
-/// What an entry takes in the shared memory of `sort_parts`.
-const STAGED_ENTRY: usize = 6;
 const MOST_THREADS: usize = 1024;
-/// The most counters of either level.
-const MOST_COUNTERS: usize = 1 << 12;
-/// A block that takes no more shared memory leaves room for another on the largest multiprocessors.
-const MODEST_SHARED: usize = 112 << 10;
-/// A batch with more entries takes all there is, or each tile's share of a part would be too short.
-const MODEST_ENTRIES: usize = 1 << 25;
-/// What the kernels take for themselves.
-const STATIC_SHARED: usize = 256;
-
-fn shared_memory(card: &Card) -> usize {
-    card.shared_memory as usize - STATIC_SHARED
-}
-
-/// How a sum's digits are divided among the sort's blocks.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Tiling {
-    windows: usize,
-    /// How many scalars a tile has, a power of two.
-    tile: usize,
-    /// How many parts there are, a power of two.
-    parts: usize,
-    buckets_in_part: usize,
-    /// How many of a part's entries fit in shared memory.
-    room: usize,
-}
-
-impl Tiling {
-    /// Tiles and parts as large as fit in shared memory, so that each tile's share of a part is
-    /// worth reading, but enough of both to fill the card.
-    pub(super) fn new(windows: Windows, bases: usize, card: &Card) -> Self {
-        let blocks = card.multiprocessors as usize;
-        let (buckets, windows) = (windows.buckets(), windows.count as usize);
-        // Parts are never quite even.
-        let entries = bases * windows + bases * windows / 8;
-        let shared = shared_memory(card).min(if entries > MODEST_ENTRIES {
-            usize::MAX
-        } else {
-            MODEST_SHARED
-        });
-        let fitting = entries.div_ceil((shared - 4 * MOST_COUNTERS) / STAGED_ENTRY);
-        let parts = (fitting.max(blocks).min(buckets).max(buckets.div_ceil(MOST_COUNTERS - 1)))
-            .next_power_of_two()
-            .min(MOST_COUNTERS);
-        let buckets_in_part = buckets.div_ceil(parts);
-        let room = (shared - 4 * (buckets_in_part + 1)) / STAGED_ENTRY;
-        // A place in a tile has 16 bits.
-        let tile =
-            ((shared / 4 - parts - 2).min(u16::MAX.into()) / windows).min((bases / blocks).max(32));
-        let room = room.min(entries / parts + 64);
-        Self { windows, tile: 1 << tile.ilog2(), parts, buckets_in_part, room }
-    }
-
-    pub(super) fn tiles_bytes(&self, bases: usize) -> usize {
-        bases.next_multiple_of(self.tile) * self.windows * 4
-    }
-
-    pub(super) fn starts_bytes(&self, bases: usize) -> usize {
-        bases.div_ceil(self.tile) * (self.parts + 1) * 2
-    }
-}
 
 pub(super) struct Sort {
+    group: GroupId,
+    windows: Windows,
+    tiling: Tiling,
     tiles: Kernel,
     parts: Kernel,
 }
 
 impl Sort {
-    pub(super) fn new(module: &Module, card: &Card) -> Result<Self> {
+    pub(super) fn new(module: &Module, card: &Card, shape: &Shape) -> Result<Self> {
+        let Shape { group, windows, tiling, .. } = *shape;
         let kernel = |name| {
             let kernel = module.kernel(name)?;
             kernel.allow_shared(shared_memory(card) as u32).map(|()| kernel)
         };
-        Ok(Self { tiles: kernel("sort_tiles")?, parts: kernel("sort_parts")? })
+        Ok(Self {
+            group,
+            windows,
+            tiling,
+            tiles: kernel("sort_tiles")?,
+            parts: kernel("sort_parts")?,
+        })
     }
 
     /// `arrays` are the kernels' `Arrays`: tiles, their starts, sorted entries and their count.
     pub(super) fn launch(
         &self,
         stream: &Stream,
-        &Shape { group, windows, tiling, .. }: &Shape,
         table: Table,
         scalars: Address,
         arrays: [Address; 4],
     ) -> Result<()> {
+        let Self { group, windows, tiling, .. } = *self;
         let Tiling { tile, parts, buckets_in_part, room, .. } = tiling;
         let unchecked = if table.all_finite { Address::NULL } else { table.address };
         let input = [scalars, table.positions, unchecked];

@@ -1,6 +1,10 @@
-use snarkjet_algebra::CurveId;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Barrier};
+
+use snarkjet_algebra::{Bn254, Curve, CurveId};
 use snarkjet_device::conformance::{self, Effort, assert_all};
 use snarkjet_device::points::{LoadOptions, Plan, Points};
+use snarkjet_layout::PackedScalar;
 
 use crate::emulated::on_emulator;
 
@@ -31,5 +35,34 @@ fn a_domain_beyond_its_transforms_is_refused() {
         let refusal =
             cuda.load(Plan::new(CurveId::Bls12_381, 1, 29), &LoadOptions::default()).err();
         assert!(refusal.unwrap().to_string().contains("2^28 rows at most"));
+    });
+}
+
+/// Such a job could be a proof that waits for the memory of the run beneath it on the stack.
+#[test]
+fn a_thread_of_the_pool_takes_up_no_other_job_while_it_streams_bases() {
+    const POINTS: usize = 1 << 18;
+    on_emulator(|cuda| {
+        let mut plan = Plan::new(CurveId::Bn254, POINTS, 1);
+        plan.sum::<<Bn254 as Curve>::G1>("sum", [(plan.input(), vec![0; 64 * POINTS].into())]);
+        // Room for batches that are worth copying on several threads, but not for all the bases.
+        let program = cuda.load(plan, &LoadOptions { resident: false, memory: Some(28 << 20) });
+        let (program, input) = (program.unwrap(), vec![PackedScalar::default(); POINTS]);
+
+        // With the other thread held, one that waits for a helper takes its own oldest job first.
+        #[expect(deprecated)]
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(2).breadth_first().build().unwrap();
+        let (taken, held) = (Arc::new(AtomicBool::new(false)), Barrier::new(2));
+        let outcomes = pool.broadcast(|thread| {
+            held.wait();
+            let outcome = (thread.index() == 0).then(|| {
+                let flag = Arc::clone(&taken);
+                rayon::spawn(move || flag.store(true, Ordering::SeqCst));
+                program.start(&input, false).map(|_| taken.load(Ordering::SeqCst)).ok()
+            });
+            held.wait();
+            outcome.flatten()
+        });
+        assert_eq!(outcomes[0], Some(false));
     });
 }

@@ -4,7 +4,7 @@
 //! codes are 32-bit words in registers, of which number 0 is always 0.
 
 use super::arithmetic::Operator;
-use super::cells::Constant;
+use super::value::Constant;
 
 /// The size of a field element in a module's memory.
 pub const ELEMENT_BYTES: u32 = 40;

@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 
 use super::Declined;
-use super::cells::{Cells, Value};
+use super::cells::Cells;
 use super::machine::{Logged, Machine, Mode, Stop};
 use super::program::Program;
+use super::value::Value;
 use super::words::Words;
 use crate::input::Entry;
 use crate::limits::Budget;

@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Declined;
 use super::arithmetic::Operator;
-use super::cells::{Cells, Value};
+use super::cells::Cells;
 use super::code::{Branch, Code, Instruction, Place, Registers};
 use super::fuel::Fuel;
 use super::overlap;
 use super::program::Program;
+use super::value::Value;
 use super::words::Words;
 use crate::limits::Budget;
 use crate::log::Log;

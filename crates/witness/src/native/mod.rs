@@ -18,6 +18,7 @@ mod sections;
 mod tape;
 mod trace;
 mod translate;
+mod value;
 mod words;
 
 pub use interpret::interpret;

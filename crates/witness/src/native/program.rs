@@ -6,11 +6,10 @@ use std::sync::OnceLock;
 use snarkjet_storage::Bytes;
 
 use super::arithmetic::Field;
-use super::cells::Value;
 use super::code::{Code, ELEMENT_BYTES, MOST_PAGES, PAGE_BYTES};
 use super::library::{self, Intrinsic, LIBRARY_DATA, LIBRARY_FUNCTIONS};
 use super::sections::{Arity, Sections};
-use super::translate::translate;
+use super::value::{Constant, Value};
 use crate::input::Signature;
 use crate::log::Log;
 use crate::plain::{Export, Import};
@@ -30,7 +29,7 @@ pub enum Callee {
 pub struct Function {
     pub arity: Arity,
     pub body: Bytes,
-    code: OnceLock<Option<Code>>,
+    pub code: OnceLock<Option<Code>>,
 }
 
 /// The addresses of the regions of a module's memory, in rising order.
@@ -140,11 +139,12 @@ impl Program {
         })
     }
 
-    /// The instructions of a function, unless it uses something that circom does not write.
+    /// The constant at `address`, if one starts there.
     #[inline]
-    pub fn code(&self, function: u32) -> Option<&Code> {
-        let Callee::Defined(function) = self.callees.get(function as usize)? else { return None };
-        function.code.get_or_init(|| translate(self, function)).as_ref()
+    pub fn constant_at(&self, address: u32) -> Option<Constant> {
+        let offset = address.checked_sub(self.layout.constants)?;
+        let index = offset.is_multiple_of(ELEMENT_BYTES).then_some(offset / ELEMENT_BYTES)?;
+        Some(Constant::new(index, self.constants.get(index as usize)?))
     }
 
     /// The signals of the input whose name has this hash.

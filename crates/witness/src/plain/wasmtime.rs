@@ -4,6 +4,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
+use snarkjet_device::secret::wipe;
 use snarkjet_storage::{Cache, CacheKey};
 use wasmtime::{
     AsContextMut, Caller, Extern, Func, Memory, ResourceLimiter, Store, Trap, TypedFunc,
@@ -12,7 +13,6 @@ use wasmtime::{
 
 use super::{Engine, Export, Guest, Host, Import, Instance, Module, Stop};
 use crate::limits::Budget;
-use crate::secret::wipe;
 
 /// circom's one table has an entry for each template.
 const LARGEST_TABLE: usize = 1 << 22;
@@ -235,6 +235,6 @@ impl Drop for Running {
     fn drop(&mut self) {
         // Writing to a page that the module only declared would make the system supply it.
         let pages = self.0.exports.memory.data_mut(&mut self.0.store).chunks_mut(BLANK_PAGE.len());
-        pages.filter(|page| **page != BLANK_PAGE).for_each(wipe);
+        pages.filter(|page| **page != BLANK_PAGE).for_each(|page| wipe(page, 0));
     }
 }

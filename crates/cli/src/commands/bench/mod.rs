@@ -14,8 +14,9 @@ use snarkjet::{Curve, Input, Prover, ProvingKey, Witness};
 use super::ceremony::step;
 use super::witness::open_circuit;
 use crate::args::Args;
-use crate::command::{Command, Group, Opt};
+use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
+use crate::opt::Opt;
 use crate::{hardware, json, options, output};
 use report::Report;
 

@@ -8,8 +8,8 @@ use snarkjet::files::OutputFile;
 use zeroize::Zeroizing;
 
 use crate::args::Args;
-use crate::command::Opt;
 use crate::failure::Failure;
+use crate::opt::Opt;
 use crate::output;
 
 pub const NAME: Opt = Opt::attached("name", "TEXT", "A name for the contribution").short("n");

@@ -6,9 +6,10 @@ use super::contributor::{self, ENTROPY, NAME};
 use super::report;
 use super::step::{self, step_options};
 use crate::args::Args;
-use crate::command::{Command, Group, Opt};
+use crate::command::{Command, Group};
 use crate::failure::Outcome;
 use crate::files;
+use crate::opt::Opt;
 
 const NO_POINTS: Opt =
     Opt::bare("nopoints", "Keep only the record; just another import can follow");

@@ -4,9 +4,9 @@ use snarkjet::ErrorKind;
 use snarkjet::ceremony::Ceremony;
 
 use crate::args::Args;
-use crate::command::Opt;
 use crate::failure::Failure;
 use crate::hardware::{self, Size};
+use crate::opt::Opt;
 use crate::options::ALLOW_FORGEABLE_KEY;
 use crate::progress::Bar;
 

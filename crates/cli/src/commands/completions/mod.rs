@@ -2,8 +2,9 @@
 
 use std::ffi::OsString;
 
-use crate::command::{Command, Group, Opt, Takes};
+use crate::command::{Command, Group};
 use crate::failure::Failure;
+use crate::opt::{Opt, Takes};
 use crate::{options, output, parse};
 
 /// The first word of a script's question. The words up to the cursor follow it.
@@ -68,7 +69,7 @@ fn candidates(commands: &[Command], before: &[OsString], current: &str) -> Vec<C
         };
         options().map(|option| (spelt(option), option.help)).collect()
     } else if bare == [COMPLETIONS.name] {
-        choices("", COMPLETIONS.argument(0))
+        choices("", COMPLETIONS.arguments.trim_matches(['<', '>']))
     } else {
         commands.iter().filter_map(|command| next_word(command, &bare)).collect()
     }

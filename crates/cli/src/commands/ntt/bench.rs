@@ -7,8 +7,9 @@ use snarkjet::ntt::{Device, Field, Order};
 
 use super::{FIELD, MODULUS, chosen_field};
 use crate::args::Args;
-use crate::command::{Command, Group, Opt};
+use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
+use crate::opt::Opt;
 use crate::{hardware, json, options, output};
 
 const LOG_SIZE: Opt = Opt::value("log-size", "K", "Time N = 2^K alone (default: a few sizes)");

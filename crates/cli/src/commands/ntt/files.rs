@@ -4,8 +4,9 @@ use snarkjet::ntt::FileTransform;
 
 use super::{FIELD, MODULUS, chosen_field};
 use crate::args::Args;
-use crate::command::{Command, Group, Opt};
+use crate::command::{Command, Group};
 use crate::failure::Failure;
+use crate::opt::Opt;
 use crate::{files, hardware, options};
 
 const ROOT: Opt = Opt::value(

@@ -9,8 +9,8 @@ pub use bench::BENCH;
 pub use files::{FORWARD, INVERSE};
 
 use crate::args::Args;
-use crate::command::Opt;
 use crate::failure::Failure;
+use crate::opt::Opt;
 
 const FIELD: Opt =
     Opt::value("field", "NAME", "koalabear, babybear, mldsa, goldilocks, bn254 or bls12-381");

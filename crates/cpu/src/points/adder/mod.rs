@@ -9,10 +9,10 @@ mod equation;
 mod formulas;
 
 use snarkjet_algebra::{CurveId, GroupId};
+use snarkjet_device::secret::wipe;
 
 use crate::Instructions;
 use crate::field::{Coordinates, with_wide_lanes};
-use crate::memory::wipe;
 use formulas::{Formulas, Pending};
 
 /// `points[target] += ±source`.

@@ -1,9 +1,9 @@
 //! A scalar multiplication for each point of a batch, by signed windows over both GLV halves.
 
 use snarkjet_algebra::{Group, GroupId, with_group};
+use snarkjet_device::secret::wipe;
 use snarkjet_layout::{Packed, PackedAffine, PackedGlv, as_bytes};
 
-use crate::memory::wipe;
 use crate::points::adder::{Adder, Addition};
 use crate::points::digits::Window;
 

@@ -1,11 +1,11 @@
 //! A run of operations on registers, each of which is written once.
 
 use serde::{Deserialize, Serialize};
+use snarkjet_device::secret::wipe;
 
 use super::{Exports, Shared};
 use crate::native::Declined;
 use crate::native::arithmetic::{Field, Operator};
-use crate::secret::wipe;
 use crate::wide::{self, Wide};
 
 pub type Register = u16;
@@ -65,7 +65,7 @@ impl<T: Copy + Default> Bank<T> {
         for (export, &from) in exports.iter_mut().zip(&self.exports) {
             *export = registers[usize::from(from)];
         }
-        wipe(&mut registers[..self.len]);
+        wipe(&mut registers[..self.len], T::default());
     }
 }
 

@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::{Shared, Slot};
 use crate::limits::Budget;
 use crate::native::Declined;
-use crate::native::cells::{Cells, Value};
+use crate::native::cells::Cells;
 use crate::native::code::ELEMENT_BYTES;
 use crate::native::machine::{Logged, Machine, Mode, Stop};
 use crate::native::program::Program;
 use crate::native::trace::CallSite;
+use crate::native::value::Value;
 use crate::native::words::Words;
 use crate::wide::{self, Wide};
 

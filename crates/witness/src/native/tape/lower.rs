@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::Slot;
 use super::block::{Bank, Block, Opcode, Operation, Register};
 use crate::native::arithmetic::{Field, Operator};
-use crate::native::cells::Value;
 use crate::native::trace::{Graph, Id, Node};
+use crate::native::value::Value;
 use crate::wide::{self, Wide};
 
 /// The forms in which a block may hold a value.

@@ -17,16 +17,17 @@ use block::{Block, RegisterFile};
 use call::{CallTask, Caller};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use snarkjet_device::secret::wipe;
 
 use super::Declined;
 use super::arithmetic::Field;
-use super::cells::Value;
 use super::interpret::WIRES_PER_JOB;
 use super::machine::Logged;
 use super::program::Program;
+use super::value::Value;
 use crate::input::Entry;
 use crate::limits::Budget;
-use crate::secret::{Secret, wipe};
+use crate::secret::Secret;
 use crate::wide::Wide;
 use crate::wires::Wires;
 
@@ -147,8 +148,8 @@ impl Tape {
         let mut run = || {
             self.run_levels(program, Exports { small: &mut small.0, wide: &mut wide.0 }, budget)?;
             let outcome = self.collect(program, Shared { small: &small.0, wide: &wide.0 });
-            wipe(&mut small.0);
-            wide.0.par_chunks_mut(WIRES_PER_JOB).for_each(wipe);
+            wipe(&mut small.0, 0);
+            wide.0.par_chunks_mut(WIRES_PER_JOB).for_each(|part| wipe(part, Wide::default()));
             self.spare_arrays.put((std::mem::take(&mut small.0), std::mem::take(&mut wide.0)));
             outcome
         };

@@ -7,9 +7,9 @@ use super::{CallTask, Pool, Slot, Tape, Task};
 use crate::headroom::Headroom;
 use crate::native::Declined;
 use crate::native::arithmetic::Field;
-use crate::native::cells::Value;
 use crate::native::machine::Logged;
 use crate::native::trace::{Call, Id, Node, Trace};
+use crate::native::value::Value;
 
 /// A node takes at most 7 registers of a kind, and a block has 2^16.
 const LONGEST_BLOCK: usize = 1 << 13;

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::graph::{ONE, ZERO};
 use super::{Id, Tracing};
-use crate::native::cells::Value;
 use crate::native::code::{Branch, Instruction, Registers};
 use crate::native::machine::{Frame, Stop};
+use crate::native::value::Value;
 
 /// What a write takes in the copy of an arm's journal, and in its half-full B-tree.
 const BYTES_PER_WRITE: usize = 3 * size_of::<(usize, Value)>();

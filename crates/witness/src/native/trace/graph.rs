@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::range::Range;
 use crate::native::arithmetic::Operator;
-use crate::native::cells::Value;
+use crate::native::value::Value;
 use crate::wide::Wide;
 
 /// A node's position. Every node comes after its operands.

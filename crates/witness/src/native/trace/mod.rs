@@ -17,10 +17,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Declined;
 use super::arithmetic::{Field, Operator};
-use super::cells::{Cells, Value};
+use super::cells::Cells;
 use super::code::{Branch, ELEMENT_BYTES};
 use super::machine::{Frame, Logged, Machine, Mode, Stop};
 use super::program::{Callee, Program};
+use super::value::Value;
 use super::words::{STACK_TOP, Words};
 use crate::headroom::Headroom;
 use crate::limits::Budget;

@@ -3,7 +3,6 @@
 use wasmparser::Operator as Wasm;
 
 use super::Translator;
-use crate::native::cells::Constant;
 use crate::native::code::{ELEMENT_BYTES, Instruction, Place, Register};
 use crate::native::library::Intrinsic;
 use crate::native::program::Callee;
@@ -114,7 +113,7 @@ impl Translator<'_> {
     /// Emits a copy, or makes it part of an assignment or of the filling of an array.
     #[inline]
     fn copy(&mut self, next_to: Place, from: Place) {
-        let constant = from.as_constant().and_then(|address| Constant::at(self.program, address));
+        let constant = from.as_constant().and_then(|address| self.program.constant_at(address));
         let first = self.constants.len() as u32;
         self.constants.extend(constant);
         match (self.code[self.last_label..].last_mut(), constant) {

@@ -9,17 +9,26 @@ mod operands;
 
 use wasmparser::{BinaryReader, FunctionBody, Operator as Wasm, OperatorsReader};
 
-use super::cells::Constant;
 use super::code::{Code, Instruction, Place, Register, WordOperator};
-use super::program::{Function, Program};
+use super::program::{Callee, Function, Program};
+use super::value::Constant;
 
 /// How many looks at open operands and blocks a function may need, at least and for each byte.
 /// Without a bound, deep nesting would take quadratic time.
 const LEAST_EFFORT: usize = 1 << 22;
 const EFFORT_PER_BYTE: usize = 1 << 10;
 
+impl Program {
+    /// The instructions of a function, unless it uses something that circom does not write.
+    #[inline]
+    pub fn code(&self, function: u32) -> Option<&Code> {
+        let Callee::Defined(function) = self.callees.get(function as usize)? else { return None };
+        function.code.get_or_init(|| translate(self, function)).as_ref()
+    }
+}
+
 /// The instructions of `function`, unless it is malformed or does something unforeseen.
-pub fn translate(program: &Program, function: &Function) -> Option<Code> {
+fn translate(program: &Program, function: &Function) -> Option<Code> {
     let body = FunctionBody::new(BinaryReader::new(&function.body, 0));
     let mut locals = Register::try_from(function.arity.parameters).ok().filter(|&n| n <= 2)?;
     for group in body.get_locals_reader().ok()? {

@@ -4,18 +4,15 @@
 //! stack slot is served as the module would serve it. Any other address is declined: the module would
 //! trap there, or what it finds depends on how it encodes elements.
 
-mod value;
-
 use std::ops::Range;
 
-pub use value::{Constant, Value};
-use value::{NODE, UNSET, WIDE, WIDE_CONSTANT};
+use snarkjet_device::secret::wipe;
 
 use super::Declined;
 use super::code::{ELEMENT_BYTES, MOST_PAGES, PAGE_BYTES};
 use super::program::Program;
-use crate::secret::wipe;
-use crate::wide::Wide;
+use super::value::{Constant, NODE, UNSET, Value, WIDE, WIDE_CONSTANT};
+use crate::wide::{self, Wide};
 
 /// How many elements the stack may hold. In WebAssembly even untouched memory has its cost.
 pub const STACK_CELLS: usize = if cfg!(target_family = "wasm") { 1 << 18 } else { 1 << 20 };
@@ -388,11 +385,13 @@ impl Cells {
     fn wipe(&mut self) {
         // Most signals of most circuits are never wide, and their pages are best left untouched.
         let signals = self.tags[..self.read_only.start].chunks(128).zip(self.wide.chunks_mut(128));
-        signals.filter(|(tags, _)| tags.contains(&WIDE)).for_each(|(_, wide)| wipe(wide));
+        signals
+            .filter(|(tags, _)| tags.contains(&WIDE))
+            .for_each(|(_, wide)| wipe(wide, wide::ZERO));
         let used = self.most_cells_used.max(self.tags.len());
-        wipe(&mut self.wide[self.read_only.start..used]);
+        wipe(&mut self.wide[self.read_only.start..used], wide::ZERO);
         self.tags.resize(used, 0);
-        wipe(&mut self.tags);
+        wipe(&mut self.tags, 0);
     }
 }
 

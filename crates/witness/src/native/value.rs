@@ -1,8 +1,6 @@
 //! What a cell holds, and the tag that stands for it.
 
-use crate::native::arithmetic::Field;
-use crate::native::code::ELEMENT_BYTES;
-use crate::native::program::Program;
+use super::arithmetic::Field;
 use crate::wide::Wide;
 
 // An even tag is twice a small value. The last two kinds hold a number from bit 2 on.
@@ -16,14 +14,13 @@ pub(super) const WIDE_CONSTANT: i64 = 1 << 35 | 1;
 pub struct Constant(pub(super) i64);
 
 impl Constant {
+    /// The tag of the module's constant number `index`, which is `value`.
     #[inline]
-    pub fn at(program: &Program, address: u32) -> Option<Self> {
-        let offset = address.checked_sub(program.layout.constants)?;
-        let index = offset.is_multiple_of(ELEMENT_BYTES).then_some(offset / ELEMENT_BYTES)?;
-        Some(Self(match program.constants.get(index as usize)? {
+    pub fn new(index: u32, value: &Value) -> Self {
+        Self(match value {
             Value::Small(small) => small << 1,
             _ => WIDE_CONSTANT | i64::from(index) << 2,
-        }))
+        })
     }
 }
 
