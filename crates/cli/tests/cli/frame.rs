@@ -75,9 +75,16 @@ fn an_unknown_option_is_a_usage_error_but_snarkjss_own_are_accepted_anywhere() {
 #[test]
 fn a_thread_that_cannot_start_is_an_error() {
     let folder = good_run();
-    let mut prove = folder.snarkjet_command("groth16 prove invoice.zkey invoice.wtns");
-    let run = Run::of(prove.env("RUST_MIN_STACK", (1u64 << 60).to_string()));
-    run.exits(1).says(&["error: cannot start"]);
+    for line in [
+        "groth16 prove invoice.zkey invoice.wtns",
+        "groth16 dev-setup invoice.r1cs dev.zkey",
+        "zkey contribute invoice.zkey next.zkey -e=a",
+        "ntt forward public.json values.json --field babybear",
+    ] {
+        let mut command = folder.snarkjet_command(line);
+        let run = Run::of(command.env("RUST_MIN_STACK", (1u64 << 60).to_string()));
+        run.exits(1).says(&["error: cannot start"]);
+    }
 }
 
 #[test]

@@ -11,6 +11,10 @@ impl Job {
     /// A job for any GPU.
     pub(crate) const LARGE: Self = Self { repays_cuda: true, repays_adapter: true };
 
+    /// A job for none, unless one is named.
+    #[cfg(feature = "ceremony")]
+    pub(crate) const SMALL: Self = Self { repays_cuda: false, repays_adapter: false };
+
     /// Sums over this many `scalars`: one run of them, or else many with resident bases.
     #[cfg(feature = "prover")]
     pub(crate) fn sums(scalars: usize, is_one_shot: bool) -> Self {

@@ -65,7 +65,7 @@ impl FileTransform {
         };
         let (root, shift) = (constant("root", &self.root)?, constant("shift", &self.shift)?);
         // Reading the file takes longer than the CPU's transform, so a GPU cannot pay back.
-        let device = Device::of(self.device.hardware(Job::lasting(0.0))?)?;
+        let device = Device::of(self.device.hardware(Job::SMALL)?)?;
         let row: Vec<T> = reading(&[input], || {
             Ok(json::integers(&input.0, |value| match value < *modulus {
                 true => Ok(field.element(&value)),

@@ -29,13 +29,9 @@ impl Proof {
 
     /// The arguments of a Solidity verifier's `verifyProof`, as snarkjs would print them.
     ///
-    /// A point outside its group is an [`ErrorKind::Format`], and a signal out of range an
-    /// [`ErrorKind::Input`].
+    /// A point outside its group, or a signal out of range, is an [`ErrorKind::Input`].
     pub fn to_solidity_calldata(&self, signals: &PublicSignals) -> Result<String> {
-        solidity::calldata(&self.0, &signals.0).map_err(|bad| match bad {
-            solidity::BadCall::Point(..) => Error::new(ErrorKind::Format, bad),
-            solidity::BadCall::Signal(_) => Error::new(ErrorKind::Input, bad),
-        })
+        solidity::calldata(&self.0, &signals.0).map_err(|bad| Error::new(ErrorKind::Input, bad))
     }
 }
 

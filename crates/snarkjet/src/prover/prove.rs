@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use snarkjet_device::lock;
 use snarkjet_groth16::{Phase, Watch};
@@ -30,7 +30,9 @@ struct Shared {
     /// What the CPU needs to take over from a GPU, if it may.
     fallback: Option<(ProvingKey, ProverOptions)>,
     /// The key on the CPU, once the GPU is known to be faulty.
-    moved: OnceLock<LoadedKey>,
+    moved: OnceLock<Arc<LoadedKey>>,
+    /// The key on the CPU while any proof uses it.
+    on_cpu: Mutex<Weak<LoadedKey>>,
     warning: Mutex<Option<String>>,
 }
 
@@ -65,6 +67,7 @@ impl Prover {
             verifying_key: key.verifying_key().clone(),
             fallback: may_move.then(|| (key.clone(), options.clone().backend(Backend::Cpu))),
             moved: OnceLock::new(),
+            on_cpu: Mutex::default(),
             warning: Mutex::new(warning),
         })))
     }
@@ -168,7 +171,7 @@ impl Prover {
     }
 
     fn current(&self) -> &LoadedKey {
-        self.0.moved.get().unwrap_or(&self.0.first)
+        self.0.moved.get().map_or(&self.0.first, Arc::as_ref)
     }
 
     fn prove_with(
@@ -194,7 +197,10 @@ impl Prover {
         let is_suspect = failure.is_gpu_fault() || failure.kind() == ErrorKind::SelfCheck;
         let fallback = self.0.fallback.as_ref().filter(|_| is_suspect && loaded.hardware.is_gpu());
         let Some((key, options)) = fallback else { return Err(failure) };
-        let (on_cpu, _) = LoadedKey::new(key, options)?;
+        let on_cpu = match self.load_on_cpu(key, options) {
+            Err(_) if failure.kind() == ErrorKind::SelfCheck => return Err(failure),
+            loaded => loaded?,
+        };
         let proved = on_cpu.prove(witness, watch).await;
         if proved.is_ok() || failure.kind() == ErrorKind::Device {
             *lock(&self.0.warning) = Some(Device::warn_of_retry(&failure));
@@ -203,6 +209,18 @@ impl Prover {
             }
         }
         proved
+    }
+
+    /// One copy of the key serves all the proofs that a GPU's fault ends at once.
+    fn load_on_cpu(&self, key: &ProvingKey, options: &ProverOptions) -> Result<Arc<LoadedKey>> {
+        let load = || LoadedKey::new(key, options).map(|(loaded, _)| Arc::new(loaded));
+        // A thread of the pool may take up another proof while it loads, and then wait for itself.
+        if rayon::current_thread_index().is_some() {
+            let shared = self.0.on_cpu.try_lock().ok().and_then(|shared| shared.upgrade());
+            return shared.map_or_else(load, Ok);
+        }
+        let mut shared = lock(&self.0.on_cpu);
+        shared.upgrade().map_or_else(|| load().inspect(|it| *shared = Arc::downgrade(it)), Ok)
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use snarkjet::files::{OutputFile, Source};
 use snarkjet::inspect::Inspector;
-use snarkjet::{Contract, ErrorKind, Proof, ProvingKey, PublicSignals};
+use snarkjet::{Contract, Proof, ProvingKey, PublicSignals};
 
 use crate::args::Args;
 use crate::command::{Command, Group};
@@ -109,10 +109,12 @@ fn contract(args: &Args) -> Outcome {
 }
 
 fn calldata(args: &Args) -> Outcome {
-    let [public, proof] = args.paths();
-    let signals = PublicSignals::open(public)?;
-    output::line(Proof::open(proof)?.to_solidity_calldata(&signals).map_err(|error| {
-        Failure::in_file(if error.kind() == ErrorKind::Input { public } else { proof }, error)
-    })?);
+    let [public, path] = args.paths();
+    let (signals, proof) = (PublicSignals::open(public)?, Proof::open(path)?);
+    // With no signals, only the proof's file can be to blame.
+    let alone = proof.to_solidity_calldata(&PublicSignals::from_bytes("[]")?);
+    alone.map_err(|error| Failure::in_file(path, error))?;
+    let text = proof.to_solidity_calldata(&signals);
+    output::line(text.map_err(|error| Failure::in_file(public, error))?);
     Ok(())
 }
