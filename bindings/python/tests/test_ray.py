@@ -136,7 +136,7 @@ def test_every_proof_comes_once_though_a_node_dies(start_cluster, tmp_path):
     stuck, sent = tmp_path / "stuck", []
 
     def hang(actor):
-        actor._provers["invoice"].full_prove = lambda _: stuck.touch() or time.sleep(600)
+        actor._provers["invoice"]._prove = lambda _: stuck.touch() or time.sleep(600)
 
     doomed, survivor = add_node(), add_node()
     with Pool(CIRCUITS) as pool:
@@ -145,7 +145,7 @@ def test_every_proof_comes_once_though_a_node_dies(start_cluster, tmp_path):
 
         def inputs():
             # The node dies while it holds an item that it would never have finished.
-            for qty in itertools.count():
+            for qty in range(1000):
                 if qty == 20:
                     on_actor(pool, doomed, hang)
                 if stuck.exists() and doomed in cluster.worker_nodes:
@@ -154,6 +154,7 @@ def test_every_proof_comes_once_though_a_node_dies(start_cluster, tmp_path):
                     return
                 sent.append(qty)
                 yield {"qty": qty} if qty == 33 else invoice(qty)
+            pytest.fail("the doomed node never took an item")
 
         results = sorted(pool.map("invoice", inputs(), ordered=False), key=lambda r: r.index)
         assert [result.index for result in results] == sent
@@ -185,9 +186,9 @@ def test_an_input_that_crashes_its_actor_fails_alone(monkeypatch, tmp_path):
     # No real input is known to do that, so every Python that Ray starts sets a trap.
     (tmp_path / "sitecustomize.py").write_text(
         "import os, time, snarkjet\n"
-        "prove = snarkjet.Prover.full_prove\n"
-        "snarkjet.Prover.full_prove = lambda self, file: (\n"
-        "    os._exit(1) if file == b'deadly' else time.sleep(0.3) or prove(self, file))\n"
+        "calculate = snarkjet.Circuit._calculate\n"
+        "snarkjet.Circuit._calculate = lambda self, file, *more: (\n"
+        "    os._exit(1) if file == b'deadly' else time.sleep(0.3) or calculate(self, file, *more))\n"
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     from snarkjet.ray import Pool
