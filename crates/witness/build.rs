@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{fs, io};
 
-const SOURCES: [&str; 3] = ["src/native", "src/wide.rs", "src/history.rs"];
+const SOURCES: [&str; 2] = ["src/native", "src/history.rs"];
 
 fn hash_files(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     if !path.is_dir() {

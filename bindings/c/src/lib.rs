@@ -66,7 +66,7 @@ impl Zkey {
                 }
                 file => file.open()?,
             };
-            *prover = Box::into_raw(Box::new(Loaded::new(&key, &options)?)).cast();
+            *prover = Box::into_raw(Box::new(ProverHandle::new(&key, &options)?)).cast();
         }
         Ok(())
     }
@@ -86,12 +86,12 @@ fn warn(text: impl std::fmt::Display) {
 }
 
 /// What a `void *prover` points to.
-struct Loaded {
+struct ProverHandle {
     prover: Prover,
     wires: usize,
 }
 
-impl Loaded {
+impl ProverHandle {
     fn new(key: &ProvingKey, options: &ProverOptions) -> Result<Self> {
         warn_if_forgeable(key.verifying_key());
         Ok(Self { prover: Prover::new(key, options)?, wires: key.wires() })
@@ -201,7 +201,7 @@ exports! {
         proof: *mut c_char, proof_size: *mut Size,
         public: *mut c_char, public_size: *mut Size,
     ) {
-        let loaded = prover.cast::<Loaded>().as_ref().ok_or(Failure::null("prover"))?;
+        let loaded = prover.cast::<ProverHandle>().as_ref().ok_or(Failure::null("prover"))?;
         loaded.prove((wtns, wtns_size), [(proof, proof_size), (public, public_size)])
     }
 
@@ -211,7 +211,7 @@ exports! {
         proof: *mut c_char, proof_size: *mut Size,
         public: *mut c_char, public_size: *mut Size,
     ) {
-        let loaded = Loaded::one_shot(&Zkey::Buffer(zkey, size).open()?)?;
+        let loaded = ProverHandle::one_shot(&Zkey::Buffer(zkey, size).open()?)?;
         loaded.prove((wtns, wtns_size), [(proof, proof_size), (public, public_size)])
     }
 
@@ -221,7 +221,7 @@ exports! {
         proof: *mut c_char, proof_size: *mut Size,
         public: *mut c_char, public_size: *mut Size,
     ) {
-        let loaded = Loaded::one_shot(&Zkey::File(path).open()?)?;
+        let loaded = ProverHandle::one_shot(&Zkey::File(path).open()?)?;
         loaded.prove((wtns, wtns_size), [(proof, proof_size), (public, public_size)])
     }
 }
@@ -238,7 +238,7 @@ pub unsafe extern "C" fn groth16_proof_size(proof_size: *mut Size) {
 pub unsafe extern "C" fn groth16_prover_destroy(prover: *mut c_void) {
     if !prover.is_null() {
         // SAFETY: by the header's contract it came from `create`, and is no longer in use.
-        let loaded = unsafe { Box::from_raw(prover.cast::<Loaded>()) };
+        let loaded = unsafe { Box::from_raw(prover.cast::<ProverHandle>()) };
         let _ = catch_unwind(AssertUnwindSafe(|| drop(loaded)));
     }
 }

@@ -15,12 +15,12 @@ use crate::error::{Result, refusal};
 
 /// A file: its content, or where it is.
 #[derive(FromPyObject)]
-enum Source {
+enum PathOrBytes {
     Content(PyBackedBytes),
     Path(PathBuf),
 }
 
-impl Source {
+impl PathOrBytes {
     fn read<T>(
         &self,
         open: impl FnOnce(PathBuf) -> snarkjet::Result<T>,
@@ -39,7 +39,12 @@ pub struct Circuit(snarkjet::Circuit);
 #[pymethods]
 impl Circuit {
     #[new]
-    fn new(py: Python, wasm: Source, seconds: Option<f64>, bytes: Option<u64>) -> Result<Self> {
+    fn new(
+        py: Python,
+        wasm: PathOrBytes,
+        seconds: Option<f64>,
+        bytes: Option<u64>,
+    ) -> Result<Self> {
         let time = seconds.map(Duration::try_from_secs_f64).transpose();
         let time = time.map_err(|_| refusal("a time limit is a number of seconds, from 0"))?;
         let mut options = time.into_iter().fold(CircuitOptions::new(), CircuitOptions::time_limit);
@@ -50,7 +55,7 @@ impl Circuit {
     }
 
     /// Gives `notify(is_warning, text)` each notice, even if the calculation then fails.
-    fn calculate(&self, input: Source, notify: &Bound<PyAny>) -> Result<Calculated> {
+    fn calculate(&self, input: PathOrBytes, notify: &Bound<PyAny>) -> Result<Calculated> {
         let mut notices = Vec::new();
         let witness = notify.py().detach(|| {
             let input = input.read(Input::open, |json| Ok(Input::from_json(json)))?;
@@ -81,7 +86,7 @@ impl Calculated {
 #[derive(FromPyObject)]
 enum AnyWitness {
     Calculated(Py<Calculated>),
-    File(Source),
+    File(PathOrBytes),
 }
 
 #[pyclass(frozen)]
@@ -96,7 +101,7 @@ impl Prover {
     #[new]
     fn new(
         py: Python,
-        zkey: Source,
+        zkey: PathOrBytes,
         device: (String, Option<usize>, bool),
         gpu_memory: Option<u64>,
         constant_work: bool,
@@ -150,7 +155,7 @@ pub struct VerifyingKey(snarkjet::VerifyingKey);
 #[pymethods]
 impl VerifyingKey {
     #[new]
-    fn new(py: Python, json: Source) -> Result<Self> {
+    fn new(py: Python, json: PathOrBytes) -> Result<Self> {
         use snarkjet::VerifyingKey as Key;
         Ok(Self(py.detach(|| json.read(Key::open, Key::from_bytes))?))
     }

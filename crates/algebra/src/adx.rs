@@ -7,19 +7,11 @@
 
 use std::arch::{asm, is_x86_feature_detected};
 
+use crate::montgomery::Reduction;
+
 /// The proof that the processor has ADX and BMI2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Adx(());
-
-/// What Montgomery's reduction needs of a prime.
-#[repr(C)]
-#[derive(Clone, Debug)]
-pub struct Reduction<const N: usize> {
-    /// The prime, least significant word first.
-    pub words: [u64; N],
-    /// `-1 / p` modulo 2^64.
-    pub minus_inverse: u64,
-}
 
 /// Joins the pieces of one instruction. A name stands for the operand of that name.
 macro_rules! instruction {

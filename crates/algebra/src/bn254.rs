@@ -11,7 +11,8 @@ use ark_ff::{
     Fp6Config, Fp12, Fp12Config, Fp256, MontBackend, MontConfig,
 };
 
-use crate::adx::{self, Adx, Reduction};
+use crate::adx::{self, Adx};
+use crate::montgomery::Reduction;
 
 /// The coordinates of G1.
 pub type Fq = Fp256<MontBackend<FqConfig, 4>>;

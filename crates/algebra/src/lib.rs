@@ -11,7 +11,9 @@ mod curve;
 mod field;
 #[cfg(feature = "curves")]
 mod limbs;
+pub mod montgomery;
 mod primes;
+pub mod wide;
 
 #[cfg(feature = "curves")]
 pub use curve::{

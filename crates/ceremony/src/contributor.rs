@@ -17,11 +17,11 @@ pub struct Contributor {
     /// The name for the record. It may be empty.
     pub name: String,
     /// The source of the secrets.
-    pub source: Source,
+    pub source: Randomness,
 }
 
 /// The source of a contribution's secrets.
-pub enum Source {
+pub enum Randomness {
     /// The operating system's randomness, mixed with these bytes. They may be none.
     Entropy(Zeroizing<Vec<u8>>),
     /// A public value.
@@ -31,16 +31,16 @@ pub enum Source {
 impl Contributor {
     pub(crate) fn provenance(&self) -> Provenance {
         let beacon = match &self.source {
-            Source::Entropy(_) => None,
-            Source::Beacon(beacon) => Some(beacon.clone()),
+            Randomness::Entropy(_) => None,
+            Randomness::Beacon(beacon) => Some(beacon.clone()),
         };
         Provenance::new(&self.name, beacon)
     }
 
     pub(crate) fn draw(&self, engine: &Engine<'_>) -> Result<Draw> {
         match &self.source {
-            Source::Entropy(entropy) => fresh(entropy),
-            Source::Beacon(beacon) => of_beacon(engine, beacon),
+            Randomness::Entropy(entropy) => fresh(entropy),
+            Randomness::Beacon(beacon) => of_beacon(engine, beacon),
         }
     }
 }

@@ -15,6 +15,6 @@ mod streaming;
 mod transform;
 mod weights;
 
-pub use contributor::{Contributor, Source};
+pub use contributor::{Contributor, Randomness};
 pub use engine::Engine;
 pub use error::{Error, Result};

@@ -4,17 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use snarkjet_algebra::{CurveId, GroupId};
-use snarkjet_ceremony::{Contributor, Engine, Error, Result, Source, phase1, phase2};
+use snarkjet_ceremony::{Contributor, Engine, Error, Randomness, Result, phase1, phase2};
 use snarkjet_cpu::Cpu;
 use snarkjet_device::bulk::{Bulk, GroupFft};
-use snarkjet_device::points::{LoadOptions, Plan, Points, Program};
+use snarkjet_device::points::{Graph, LoadOptions, Points, Program};
 use snarkjet_device::{DeviceError, Pending};
 use snarkjet_formats::InputFile;
 use snarkjet_formats::ptau::{Header, Ptau};
 use snarkjet_formats::zkey::Zkey;
-use snarkjet_groth16::{Synthetic, SyntheticShape};
 use snarkjet_layout::{PackedGlv, PackedScalar};
 use snarkjet_storage::Sink;
+use snarkjet_synthetic::{Synthetic, SyntheticShape};
 
 /// The CPU, except that one call has a fault.
 struct Faulty {
@@ -59,13 +59,13 @@ impl Faulty {
 impl Points for Faulty {
     fn load(
         &self,
-        mut plan: Plan,
+        mut graph: Graph,
         options: &LoadOptions,
     ) -> snarkjet_device::Result<Arc<dyn Program>> {
         if self.bad_call == EVERY_SUM_IS_INFINITY {
-            plan.sums[0].pairs.clear();
+            graph.rounds[0].msms[0].pairs.clear();
         }
-        self.cpu.load(plan, options)
+        self.cpu.load(graph, options)
     }
 
     fn generator_multiples<'a>(
@@ -154,7 +154,8 @@ fn checked(name: &str, step: &dyn Fn(&Engine<'_>, &mut Sink) -> Result<()>) -> I
 #[test]
 fn a_fault_in_any_call_of_any_step_is_caught() {
     let curve = CurveId::Bn254;
-    let anyone = &Contributor { name: String::new(), source: Source::Entropy(Vec::new().into()) };
+    let anyone =
+        &Contributor { name: String::new(), source: Randomness::Entropy(Vec::new().into()) };
     let ptau = |file| Ptau::parse(file).unwrap();
     let zkey = |file| Zkey::parse(file).unwrap();
 

@@ -31,8 +31,6 @@ struct Batch {
 struct Row {
     coset: Coset,
     arithmetic: Arithmetic,
-    /// Takes a Montgomery product to a standard one.
-    r_squared: Vec<u8>,
     /// By direction, then by whether the coefficients are in bit-reversed order.
     tables: [[OnceLock<Tables>; 2]; 2],
 }
@@ -56,8 +54,7 @@ fn reverses_coefficients(mode: Mode) -> bool {
 impl Row {
     fn new(cpu: &Cpu, coset: &Coset) -> Self {
         let arithmetic = Arithmetic::new(cpu.instructions, coset.field(), coset.log_size());
-        let r_squared = arithmetic.montgomery(&coset.field().to_montgomery(&1u8.into()));
-        Self { coset: coset.clone(), arithmetic, r_squared, tables: Default::default() }
+        Self { coset: coset.clone(), arithmetic, tables: Default::default() }
     }
 
     fn slot(&self, mode: Mode) -> &OnceLock<Tables> {
@@ -159,11 +156,8 @@ impl HostKernels for Batch {
         assert_eq!(left.len(), right.len());
         let uniform = if self.rows.len() == 1 { usize::MAX } else { self.row_bytes };
         self.in_parts(left, uniform.min(TASK_BYTES / 4), |offset, left, _| {
-            let Row { arithmetic, r_squared, .. } = self.row_at(offset);
-            arithmetic.kernels.pointwise(operation, left, &right[offset..][..left.len()]);
-            if operation == Operation::Multiply {
-                arithmetic.kernels.pointwise(operation, left, r_squared);
-            }
+            let right = &right[offset..][..left.len()];
+            self.row_at(offset).arithmetic.pointwise(operation, left, right);
         });
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use snarkjet_algebra::CurveId;
-use snarkjet_ceremony::{Contributor, Engine, Source};
+use snarkjet_ceremony::{Contributor, Engine, Randomness};
 use snarkjet_device::points::Reference;
 use snarkjet_formats::ptau::Ptau;
 use snarkjet_formats::zkey::Zkey;
@@ -73,7 +73,7 @@ pub fn file(bytes: impl AsRef<[u8]>) -> InputFile {
 /// A contributor that does the same each time.
 pub fn contributor() -> Contributor {
     let beacon = Beacon { bytes: vec![1, 2, 3], exponent: 2 };
-    Contributor { name: "Zoë".to_owned(), source: Source::Beacon(beacon) }
+    Contributor { name: "Zoë".to_owned(), source: Randomness::Beacon(beacon) }
 }
 
 /// A folder for a ceremony's steps and for a cache.

@@ -1,50 +1,61 @@
-//! From a zkey to the plan that a device runs for each proof.
+//! From a zkey to the graph that a device runs for each proof.
+
+use std::marker::PhantomData;
 
 use rayon::prelude::*;
-use snarkjet_algebra::{Curve, coset_shift, root_of_unity};
-use snarkjet_device::points::{Plan, SparseMatrix, SumOf};
+use snarkjet_algebra::Curve;
+use snarkjet_device::points::{Form, Graph, Id, LoadOptions, Msm, Points, SparseMatrix};
 use snarkjet_formats::zkey::{COEFFICIENTS, Coefficient, Coefficients, Query, Zkey};
 use snarkjet_formats::{FormatError, Problem};
+
+use crate::{Error, Quotient};
 
 /// Fewer coefficients than this are not worth another thread.
 const SMALLEST_PART: usize = 1 << 13;
 
-/// Everything in a proof that grows with the circuit, ready to be loaded on a device.
-pub struct ProofPlan<C: Curve> {
-    pub(crate) plan: Plan,
-    pub(crate) sums: Sums<C>,
+/// A key whose matrices have been read, ready to be loaded on a device.
+pub struct KeyData<'a, C: Curve> {
+    zkey: &'a Zkey,
+    matrices: [SparseMatrix; 2],
+    curve: PhantomData<C>,
 }
 
-/// The sums of a plan, before the key's alpha and beta are added.
+/// The outputs of the graph, before the key's alpha and beta are added.
 pub(crate) struct Sums<C: Curve> {
-    pub(crate) a: SumOf<C::G1>,
-    pub(crate) b: SumOf<C::G2>,
-    pub(crate) c: SumOf<C::G1>,
+    pub(crate) a: Id<Msm, C::G1>,
+    pub(crate) b: Id<Msm, C::G2>,
+    pub(crate) c: Id<Msm, C::G1>,
 }
 
-impl<C: Curve> ProofPlan<C> {
+impl<'a, C: Curve> KeyData<'a, C> {
     /// Reads the coefficients of `zkey`, and none of its points. It needs no device.
-    pub fn of(zkey: &Zkey) -> Result<Self, FormatError> {
-        let shape = zkey.shape();
-        let root = root_of_unity::<C>(shape.log_domain).expect("the header's domain exists");
-        let shift = coset_shift::<C>(shape.log_domain);
-        let [matrix_a, matrix_b] = matrices::<C>(zkey)?;
+    pub fn of(zkey: &'a Zkey) -> Result<Self, FormatError> {
+        Ok(Self { zkey, matrices: matrices::<C>(zkey)?, curve: PhantomData })
+    }
 
-        let mut plan = Plan::new(C::ID, shape.wires, shape.log_domain);
-        let z = plan.input();
-        let a = plan.product(matrix_a);
-        let b = plan.product(matrix_b);
-        let c = plan.multiply(&a, &b);
-        let [a, b, c] = plan.extend([a, b, c], root.into(), shift.into());
-        // The H points already divide by the vanishing polynomial.
-        let h = plan.multiply_subtract(a, &b, &c);
-        let private = z.skip(shape.public_signals + 1);
+    /// The quotient that should be faster on `device`.
+    pub fn quotient<'d>(
+        &self,
+        device: &'d dyn Points,
+        options: &LoadOptions,
+    ) -> Result<Quotient<'d>, Error> {
+        Ok(Quotient::choose(&self.matrices, device, options)?)
+    }
+
+    /// Everything in a proof that grows with the circuit: one round, on the witness `z`.
+    pub(crate) fn graph(self, quotient: Quotient) -> Result<(Graph, Sums<C>), Error> {
+        let (zkey, shape, mut graph) = (self.zkey, self.zkey.shape(), Graph::new(C::ID));
+        let z = graph.input(shape.wires, Form::Standard);
+        let (h, for_h) = quotient.add::<C>(&mut graph, z, self.matrices, zkey.points(Query::H))?;
+        let [for_a, for_l, for_h] =
+            [zkey.points(Query::A), zkey.points(Query::L), for_h].map(|bases| graph.table(bases));
+        let for_b = graph.table(zkey.points(Query::B2));
         let sums = Sums {
-            a: plan.sum("A", [(z, zkey.points(Query::A))]),
-            b: plan.sum("B", [(z, zkey.points(Query::B2))]),
-            c: plan.sum("L+H", [(private, zkey.points(Query::L)), (h, zkey.points(Query::H))]),
+            a: graph.msm("A", [(z, for_a)]),
+            b: graph.msm("B", [(z, for_b)]),
+            c: graph.msm("L+H", [(z.skip(shape.public_signals + 1), for_l), (h, for_h)]),
         };
-        Ok(Self { plan, sums })
+        Ok((graph, sums))
     }
 }
 

@@ -2,22 +2,20 @@
 //!
 //! Internal to snarkjet: nothing here is covered by its compatibility promise.
 
-mod aside;
 mod audit;
 mod batch;
 mod dev_setup;
 mod error;
 mod key;
-mod known_answer;
 mod multiple;
 mod prove;
-mod synthetic;
+mod quotient;
+mod task;
 mod verify;
 
 pub use dev_setup::{DevSetup, dev_setup};
 pub use error::Error;
-pub use key::ProofPlan;
-pub use known_answer::{proofs_agree, proves_correctly};
+pub use key::KeyData;
 pub use prove::{Phase, Proved, Prover, Watch};
-pub use synthetic::{Synthetic, SyntheticShape};
+pub use quotient::Quotient;
 pub use verify::{Proof, Rejection, Verifier};

@@ -17,11 +17,11 @@ use snarkjet_formats::check_point;
 use snarkjet_layout::PackedScalar;
 use zeroize::Zeroizing;
 
-use crate::aside::Aside;
 use crate::key::Sums;
 use crate::multiple::times;
+use crate::task::Task;
 use crate::verify::miller_loop;
-use crate::{Error, Proof, ProofPlan, Verifier};
+use crate::{Error, KeyData, Proof, Quotient, Verifier};
 
 /// A key on a device, with the verifier that every proof must pass.
 pub struct Prover<C: Curve> {
@@ -56,14 +56,27 @@ pub trait Watch {
 impl Watch for () {}
 
 impl<C: Curve> Prover<C> {
-    /// Loads a key's `plan` on `device`. Alpha, beta and delta come from `verifier`.
+    /// Loads `key` on `device`. Alpha, beta and delta come from `verifier`.
     pub fn load(
-        plan: ProofPlan<C>,
+        key: KeyData<C>,
         verifier: Arc<Verifier<C>>,
         device: &dyn Points,
         options: &LoadOptions,
     ) -> Result<Self, Error> {
-        Ok(Self { program: device.load(plan.plan, options)?, sums: plan.sums, verifier })
+        let quotient = key.quotient(device, options)?;
+        Self::load_with(key, quotient, verifier, device, options)
+    }
+
+    /// The same with a given `quotient`.
+    pub fn load_with(
+        key: KeyData<C>,
+        quotient: Quotient,
+        verifier: Arc<Verifier<C>>,
+        device: &dyn Points,
+        options: &LoadOptions,
+    ) -> Result<Self, Error> {
+        let (graph, sums) = key.graph(quotient)?;
+        Ok(Self { program: device.load(graph, options)?, sums, verifier })
     }
 
     /// The device memory that the key holds, in bytes.
@@ -85,9 +98,9 @@ impl<C: Curve> Prover<C> {
 
     /// The same with given blinders, other than 0. A proof hides nothing from whoever knows them.
     ///
-    /// Whatever needs only A and B runs [`Aside`] while the device computes C, so that one Miller
+    /// Whatever needs only A and B runs as a [`Task`] while the device computes C, so that one Miller
     /// loop with prepared lines and the final exponentiation are all that follow the last sum.
-    pub(crate) async fn prove_blinded(
+    pub async fn prove_blinded(
         &self,
         witness: &[PackedScalar],
         [t, s]: [Secret<C::Fr>; 2],
@@ -99,31 +112,32 @@ impl<C: Curve> Prover<C> {
         let signals: Vec<C::Fr> = signals.collect::<Option<_>>().ok_or(Error::SelfCheck)?;
 
         let (verifier, s_again) = (Arc::clone(&self.verifier), s.clone());
-        let signals_loop = Aside::start(move || (verifier.signals_loop(&signals), signals));
+        let signals_loop = Task::start(move || (verifier.signals_loop(&signals), signals));
         let delta = key.delta_g2;
-        let s_delta = Aside::start(move || Secret::new(times(delta, &*s_again)));
-        let mut run = self.program.start(witness, watch.stages().is_some())?;
+        let s_delta = Task::start(move || Secret::new(times(delta, &*s_again)));
+        let mut session = self.program.open(watch.stages().is_some()).await?;
+        session.round(&[witness])?;
 
-        let a0 = check_point((run.sum(self.sums.a).await? + key.alpha_g1).into_affine());
+        let a0 = check_point((session.msm(self.sums.a).await? + key.alpha_g1).into_affine());
         let a0 = Zeroizing::new(a0.ok().filter(|a0| !a0.is_zero()).ok_or(Error::BadSum)?);
         let a = times(*a0, &*t);
 
-        let b0 = Secret::new((run.sum(self.sums.b).await? + key.beta_g2).into_affine());
+        let b0 = Secret::new((session.msm(self.sums.b).await? + key.beta_g2).into_affine());
         let shifted = Secret::new((*b0 + *s_delta.finish()).into_affine());
-        let b_and_loop = Aside::start(move || {
+        let b_and_loop = Task::start(move || {
             let b = times(*shifted, &t.inverse().expect("t is not 0"));
             (b, miller_loop::<C>(a, b))
         });
-        let b0_is_sound = Aside::start(move || check_point(*b0).is_ok());
+        let b0_is_sound = Task::start(move || check_point(*b0).is_ok());
         let s_a0 = Zeroizing::new(times(*a0, &*s));
 
-        let c0 = check_point(run.sum(self.sums.c).await?);
+        let c0 = check_point(session.msm(self.sums.c).await?);
         let c0 = Zeroizing::new(c0.map_err(|_| Error::BadSum)?);
         let c = (*c0 + *s_a0).into_affine();
         if let Some(stages) = watch.stages() {
-            *stages = run.stages()?;
+            *stages = session.stages().await?;
         }
-        drop(run);
+        drop(session);
         let (b, a_b_loop) = b_and_loop.finish();
         watch.ended(Phase::Proving);
 

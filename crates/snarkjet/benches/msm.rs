@@ -10,11 +10,12 @@ use std::time::Instant;
 use num_bigint::BigUint;
 use rayon::prelude::*;
 use snarkjet::{Backend, Curve, G1Bases, ProverOptions};
+use snarkjet_algebra::montgomery::words_of;
 use snarkjet_algebra::{Bn254, CurveId, GroupId};
 use snarkjet_cpu::Cpu;
 use snarkjet_cuda::Cuda;
 use snarkjet_device::conformance::Seeded;
-use snarkjet_device::points::{LoadOptions, Plan, Points};
+use snarkjet_device::points::{Graph, LoadOptions, Points};
 use snarkjet_layout::{PackedScalar, as_bytes, view};
 
 const GROUP: GroupId = GroupId::G1(CurveId::Bn254);
@@ -34,14 +35,14 @@ fn main() -> Result<(), Box<dyn Error>> {
             let mut random = Seeded::new(&format!("msm {chunk}"));
             let term = |(log, scalar): (&mut PackedScalar, &mut [u64; 4])| {
                 let (small, large) = (random.next_u64(), random.residue(&order));
-                (*log, *scalar) = (small.into(), words(&large));
+                (*log, *scalar) = (small.into(), words_of(&large));
                 large * small
             };
             logs.iter_mut().zip(scalars).map(term).sum::<BigUint>()
         })
         .sum();
     let bases = generator_times(&logs)?;
-    let sum = generator_times(&[PackedScalar::from_words(words(&(log_of_sum % order)))])?;
+    let sum = generator_times(&[PackedScalar::from_words(words_of(&(log_of_sum % order)))])?;
 
     for (name, one_shot) in [("precomputed", false), ("not precomputed", true)] {
         let options = ProverOptions::new().backend(Backend::Cuda).one_shot(one_shot);
@@ -73,25 +74,20 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// The precomputed MSM's stages, run one at a time.
 fn print_stages(bases: &[u8], scalars: &[[u64; 4]]) -> Result<(), Box<dyn Error>> {
-    let mut plan = Plan::new(CurveId::Bn254, scalars.len(), 0);
-    plan.sum::<<Bn254 as snarkjet_algebra::Curve>::G1>(
-        "MSM",
-        [(plan.input(), bases.to_vec().into())],
-    );
-    let program = Cuda::open(0)?.load(plan, &LoadOptions { resident: true, memory: None })?;
+    let (graph, _) = Graph::of_msm::<<Bn254 as snarkjet_algebra::Curve>::G1>(bases.to_vec().into());
+    let program = Cuda::open(0)?.load(graph, &LoadOptions { resident: true, memory: None })?;
     let mut pinned = program.allocate_input(scalars.len())?;
     pinned.copy_from_slice(scalars);
     let input = view(as_bytes(&pinned)).expect("words are aligned");
-    drop(program.start(input, false)?);
-    let mut run = program.start(input, true)?;
-    pollster::block_on(run.packed_sum(0))?;
-    run.stages()?.iter().for_each(|stage| println!("    {} {:.2?}", stage.name, stage.time));
+    let stages = pollster::block_on(async {
+        drop(program.start(&[input]).await?);
+        let mut session = program.open(true).await?;
+        session.round(&[input])?;
+        session.output(0).await?;
+        session.stages().await
+    })?;
+    stages.iter().for_each(|stage| println!("    {} {:.2?}", stage.name, stage.time));
     Ok(())
-}
-
-fn words(value: &BigUint) -> [u64; 4] {
-    let mut digits = value.iter_u64_digits();
-    std::array::from_fn(|_| digits.next().unwrap_or(0))
 }
 
 fn generator_times(logs: &[PackedScalar]) -> Result<Vec<u8>, Box<dyn Error>> {

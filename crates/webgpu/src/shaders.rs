@@ -53,8 +53,8 @@ kernels! {
     Reverse = 128, ["vectors/reverse"];
     Spread = 128, ["vectors/spread"];
 
-    #[cfg(feature = "curves")] ShortRows = 64, ["steps/matrix", "steps/short_rows"];
-    #[cfg(feature = "curves")] LongRows = 64, ["steps/matrix", "steps/long_rows"];
+    #[cfg(feature = "curves")] ShortRows = 64, ["sparse/matrix", "sparse/short_rows"];
+    #[cfg(feature = "curves")] LongRows = 64, ["sparse/matrix", "sparse/long_rows"];
     #[cfg(feature = "curves")]
     CountParts = 256, ["sort/entries", "sort/counters", "sort/digits", "sort/count_parts"];
     #[cfg(feature = "curves")]

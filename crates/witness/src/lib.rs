@@ -21,7 +21,6 @@ mod pool;
 mod secret;
 #[cfg(not(target_family = "wasm"))]
 mod watch;
-mod wide;
 mod wires;
 
 pub use calculator::{Calculator, Tier};

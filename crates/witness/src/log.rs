@@ -1,6 +1,6 @@
 //! The lines that a circuit prints with `log()`, put together as snarkjs does.
 
-use crate::wide::{self, Wide};
+use snarkjet_algebra::wide::{self, Wide};
 
 /// A loop that prints must not fill the memory of a caller that keeps the lines, or a disk.
 const MOST_BYTES: usize = 64 << 20;

@@ -1,5 +1,6 @@
 //! A witness in the making.
 
+use snarkjet_algebra::wide::Wide;
 use snarkjet_formats::Prime;
 use snarkjet_formats::wtns::Wtns;
 use snarkjet_layout::as_bytes;
@@ -7,7 +8,6 @@ use snarkjet_storage::Bytes;
 
 use crate::error::Fault;
 use crate::secret::Secret;
-use crate::wide::Wide;
 
 /// The value of each wire, in standard form.
 pub type Wires = Secret<Wide>;

@@ -9,7 +9,7 @@ use snarkjet_formats::json::export;
 use snarkjet_formats::ptau::Ptau;
 use snarkjet_formats::zkey::Zkey;
 use snarkjet_formats::{InputFile, Progress};
-use snarkjet_groth16::{Synthetic, SyntheticShape};
+use snarkjet_synthetic::{Synthetic, SyntheticShape};
 use snarkjet_testkit::Run;
 
 use crate::support::{Snarkjet, good_run, with_keys};

@@ -5,12 +5,12 @@ use std::sync::{Arc, OnceLock};
 use pollster::block_on;
 use snarkjet_algebra::{Bn254, Curve, GroupId};
 use snarkjet_cpu::Cpu;
-use snarkjet_device::points::{LoadOptions, Plan, Points, Program};
+use snarkjet_device::points::{Graph, LoadOptions, Points, Program};
 use snarkjet_device::{Pending, Result};
 use snarkjet_formats::wtns::Wtns;
 use snarkjet_formats::zkey::Zkey;
 use snarkjet_formats::{G1Affine, InputFile, unpack_point};
-use snarkjet_groth16::{ProofPlan, Prover, Verifier};
+use snarkjet_groth16::{KeyData, Prover, Verifier};
 use snarkjet_layout::PackedScalar;
 use snarkjet_testkit::{Circom, Folder};
 
@@ -42,8 +42,8 @@ impl Points for Keeper {
         false
     }
 
-    fn load(&self, plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>> {
-        let program = self.0.load(plan, options)?;
+    fn load(&self, graph: Graph, options: &LoadOptions) -> Result<Arc<dyn Program>> {
+        let program = self.0.load(graph, options)?;
         Ok(Arc::clone(self.1.get_or_init(|| program)))
     }
 
@@ -68,11 +68,11 @@ fn the_unblinded_proof_has_its_known_points() {
     let key = zkey.verification_key::<Bn254>().unwrap();
     let (alpha, verifier) = (key.alpha_g1, Arc::new(Verifier::new(key)));
     let device = Keeper(Cpu::new(None).unwrap(), OnceLock::new());
-    Prover::load(ProofPlan::of(&zkey).unwrap(), verifier, &device, &LoadOptions::default())
-        .unwrap();
+    Prover::load(KeyData::of(&zkey).unwrap(), verifier, &device, &LoadOptions::default()).unwrap();
 
-    let mut run = device.1.get().unwrap().start(witness.scalars().unwrap(), false).unwrap();
-    let [a, _, c] = [0, 1, 2].map(|index| block_on(run.packed_sum(index)).unwrap());
+    let mut session =
+        block_on(device.1.get().unwrap().start(&[witness.scalars().unwrap()])).unwrap();
+    let [a, _, c] = [0, 1, 2].map(|index| block_on(session.output(index)).unwrap());
     let [a, c] = [a, c].map(|sum| unpack_point::<<Bn254 as Curve>::G1>(&sum).unwrap());
     assert_eq!(
         [G1Affine::<Bn254>::from(a + alpha).x.to_string(), c.x.to_string()],

@@ -1,15 +1,14 @@
 //! A prime of several words, with its Montgomery constants.
 
+use std::ops::Deref;
+
 use num_bigint::BigUint;
+use snarkjet_algebra::montgomery::Reduction;
 
 /// An odd prime below `R / 2`, where `R = 2^(64 N)`.
-#[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Modulus<const N: usize> {
-    /// The prime.
-    pub words: [u64; N],
-    /// `-1 / p` modulo 2^64.
-    pub minus_inverse: u64,
+    reduction: Reduction<N>,
     /// `R^2` modulo `p`.
     #[cfg(feature = "curves")]
     pub r_squared: [u64; N],
@@ -20,27 +19,26 @@ pub(crate) struct Modulus<const N: usize> {
 
 impl<const N: usize> Modulus<N> {
     pub fn new(prime: &BigUint) -> Self {
-        assert!(prime.bits() < 64 * N as u64);
-        let words = words_of(prime);
+        let reduction = Reduction::new(prime);
         Self {
-            words,
-            minus_inverse: word_inverse(words[0]).wrapping_neg(),
+            reduction,
             #[cfg(feature = "curves")]
-            r_squared: words_of(&((BigUint::from(1u8) << (128 * N)) % prime)),
+            r_squared: snarkjet_algebra::montgomery::words_of(
+                &((BigUint::from(1u8) << (128 * N)) % prime),
+            ),
             #[cfg(any(target_family = "wasm", test))]
-            digits: super::narrow::digits(&words, 0),
+            digits: super::narrow::digits(&reduction.words, 0),
         }
     }
 }
 
-/// `1 / odd` modulo 2^64. Each step of Newton's method doubles the correct bits, from three.
-pub(super) fn word_inverse(odd: u64) -> u64 {
-    (0..5).fold(odd, |x, _| x.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(x))))
-}
+impl<const N: usize> Deref for Modulus<N> {
+    type Target = Reduction<N>;
 
-pub(super) fn words_of<const N: usize>(value: &BigUint) -> [u64; N] {
-    let mut digits = value.iter_u64_digits();
-    std::array::from_fn(|_| digits.next().unwrap_or(0))
+    #[inline(always)]
+    fn deref(&self) -> &Reduction<N> {
+        &self.reduction
+    }
 }
 
 /// The bits of `words`, which are `from` bits wide, from bit `start` on.

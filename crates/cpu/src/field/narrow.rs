@@ -72,11 +72,11 @@ pub(super) fn montgomery<const N: usize, const K: usize>(
 mod tests {
     use num_bigint::BigUint;
     use snarkjet_algebra::CurveId;
+    use snarkjet_algebra::montgomery::words_of;
     use snarkjet_device::conformance::Seeded;
 
     use super::*;
     use crate::field::Multiword;
-    use crate::field::modulus::words_of;
     use crate::simd::Portable;
 
     fn compare<const N: usize>(p: &BigUint) {

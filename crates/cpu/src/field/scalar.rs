@@ -37,7 +37,7 @@ pub(crate) trait Multiword: Target {
         choose(borrowed, a, difference)
     }
 
-    /// `sum of a[k] * b[k] / R`, plus less than `p`. The `a` and `p` must sum to less than `R`.
+    /// As [`sum_of_products`](snarkjet_algebra::montgomery::Reduction::sum_of_products).
     #[inline]
     fn montgomery<const N: usize, const K: usize>(
         self,
@@ -45,24 +45,7 @@ pub(crate) trait Multiword: Target {
         b: [[u64; N]; K],
         modulus: &Modulus<N>,
     ) -> [u64; N] {
-        let mut sum = [0; N];
-        for i in 0..N {
-            let mut top = 0u64;
-            for k in 0..K {
-                let mut carry = 0;
-                for j in 0..N {
-                    (sum[j], carry) = a[k][j].carrying_mul_add(b[k][i], carry, sum[j]);
-                }
-                top = top.wrapping_add(carry);
-            }
-            let multiple = sum[0].wrapping_mul(modulus.minus_inverse);
-            let mut carry = modulus.words[0].carrying_mul(multiple, sum[0]).1;
-            for j in 1..N {
-                (sum[j - 1], carry) = modulus.words[j].carrying_mul_add(multiple, carry, sum[j]);
-            }
-            sum[N - 1] = top.wrapping_add(carry);
-        }
-        sum
+        modulus.sum_of_products(&a, &b)
     }
 }
 

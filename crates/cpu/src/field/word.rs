@@ -1,6 +1,7 @@
 //! Elements of one word, modulo a prime that may fill it.
 
-use super::modulus::word_inverse;
+use snarkjet_algebra::montgomery::word_inverse;
+
 use super::{Butterflies, Lanes};
 use crate::simd::Target;
 

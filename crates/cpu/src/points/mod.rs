@@ -6,14 +6,14 @@ mod bulk;
 mod digits;
 mod fixed_base;
 mod msm;
+mod operations;
 mod program;
-mod steps;
 
 use std::future::ready;
 use std::sync::Arc;
 
 use snarkjet_algebra::GroupId;
-use snarkjet_device::points::{LoadOptions, Plan, Points, Program};
+use snarkjet_device::points::{Graph, LoadOptions, Points, Program};
 use snarkjet_device::{Pending, Result};
 use snarkjet_layout::PackedScalar;
 
@@ -24,8 +24,8 @@ impl Points for Cpu {
         false
     }
 
-    fn load(&self, plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>> {
-        Ok(Arc::new(self.install(|| program::Loaded::new(self, plan, options))))
+    fn load(&self, graph: Graph, options: &LoadOptions) -> Result<Arc<dyn Program>> {
+        Ok(Arc::new(self.install(|| program::CpuProgram::new(self, graph, options))))
     }
 
     fn generator_multiples<'a>(
@@ -85,7 +85,7 @@ mod tests {
     }
 
     #[test]
-    fn a_pools_only_thread_can_wait_for_a_run() {
+    fn a_pools_only_thread_can_wait_for_a_session() {
         let cpu = cpu(1);
         cpu.install(|| {
             let checks = points(&cpu, CurveId::Bn254, Effort::Quick).into_iter();

@@ -1,4 +1,4 @@
-//! A loaded plan and its runs.
+//! A loaded graph and its sessions.
 
 use std::future::ready;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -7,75 +7,104 @@ use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 use rayon::prelude::*;
-use snarkjet_device::points::{LoadOptions, Plan, Program, Run, Source, Stage};
+use snarkjet_device::points::{Graph, LoadOptions, Pair, Program, SCALAR_BYTES, Session, Stage};
 use snarkjet_device::secret::wipe;
 use snarkjet_device::{DeviceError, Pending, Result};
 use snarkjet_layout::{PackedScalar, as_bytes};
 
-use super::msm::{self, Pair};
-use super::steps::Steps;
+use super::msm;
+use super::operations::{Operations, Vector};
 use crate::Cpu;
 use crate::memory::Buffer;
 use crate::transform::TASK_BYTES;
 
-/// A plan on the CPU.
+/// A graph on the CPU.
 #[derive(Clone)]
-pub(super) struct Loaded {
+pub(super) struct CpuProgram {
     cpu: Cpu,
-    plan: Arc<Plan>,
-    steps: Arc<Steps>,
+    graph: Arc<Graph>,
+    operations: Arc<Operations>,
 }
 
-impl Loaded {
-    pub fn new(cpu: &Cpu, mut plan: Plan, options: &LoadOptions) -> Self {
-        if options.resident {
-            let pairs: Vec<_> = plan.sums.iter_mut().flat_map(|sum| &mut sum.pairs).collect();
-            pairs.into_par_iter().for_each(|pair| {
-                let copy = copy(&pair.bases, Buffer::public);
-                pair.bases.release();
-                pair.bases = snarkjet_storage::Bytes::from_owner(copy);
-            });
-        }
-        let steps = Arc::new(Steps::new(cpu.instructions, &plan, options.resident));
-        Self { cpu: cpu.clone(), plan: Arc::new(plan), steps }
+/// What a round tells its session.
+enum Report {
+    Output(Result<Vec<u8>>),
+    Stage(Stage),
+    /// The round has ended, and the next one needs these.
+    Vectors(Vec<Vector<'static>>),
+}
+
+/// The working end of a session.
+struct Reporter {
+    sender: mpsc::Sender<Report>,
+    wanted: Arc<AtomicBool>,
+    timed: bool,
+}
+
+impl Reporter {
+    /// A session receives until its round has ended, so this cannot fail.
+    fn send(&self, report: Report) {
+        let _ = self.sender.send(report);
     }
 
-    /// Computes the sums in order, for as long as `deliver` asks for more.
-    fn compute(&self, input: &[u8], timed: bool, mut deliver: impl FnMut(Outcome) -> bool) {
-        let plan = &*self.plan;
-        let mut vectors = None;
-        for sum in &plan.sums {
-            let mut stages = Vec::new();
-            if vectors.is_none() && sum.pairs.iter().any(|p| p.scalars.source != Source::Input) {
-                let all = time(timed, &mut stages, "quotient", || self.steps.run(plan, input));
-                vectors = Some(self.keep_scalars(all));
-            }
-            let pairs = sum.pairs.iter().map(|pair| {
-                let source = match (pair.scalars.source, &vectors) {
-                    (Source::Vector(index), Some(vectors)) => &vectors[index],
-                    _ => input,
-                };
-                Pair { scalars: &source[32 * pair.scalars.start..], bases: &pair.bases }
+    /// Reads the clock only when asked to: a browser has none.
+    fn time<R>(&self, name: &str, work: impl FnOnce() -> R) -> R {
+        let start = self.timed.then(Instant::now);
+        let result = work();
+        if let Some(start) = start {
+            self.send(Report::Stage(Stage { name: name.into(), time: start.elapsed() }));
+        }
+        result
+    }
+}
+
+impl CpuProgram {
+    pub fn new(cpu: &Cpu, mut graph: Graph, options: &LoadOptions) -> Self {
+        if options.resident {
+            graph.tables.par_iter_mut().for_each(|table| {
+                let copy = copy(&table.bases, Buffer::public);
+                table.bases.release();
+                table.bases = snarkjet_storage::Bytes::from_owner(copy);
             });
-            let pairs: Vec<_> = pairs.collect();
-            let msm = || msm::sum(self.cpu.instructions, sum.group, &pairs);
-            let point = time(timed, &mut stages, &format!("MSM {}", sum.name), msm);
-            if !deliver(Outcome { point, stages }) {
+        }
+        let operations = Arc::new(Operations::new(cpu.instructions, &graph, options.resident));
+        Self { cpu: cpu.clone(), graph: Arc::new(graph), operations }
+    }
+
+    fn is_last(&self, round: usize) -> bool {
+        round + 1 == self.graph.rounds.len()
+    }
+
+    /// Computes a round's outputs in order, for as long as they are wanted. The operations wait
+    /// for the first MSM that needs them, so that the host can work on the earlier ones meanwhile.
+    fn compute(&self, number: usize, vectors: &mut [Vector], reporter: &Reporter) {
+        let (graph, round) = (&*self.graph, &self.graph.rounds[number]);
+        let mut operations_are_due = true;
+        for msm in &round.msms {
+            if round.delays(msm) && std::mem::take(&mut operations_are_due) {
+                reporter.time("operations", || self.operations.run(graph, number, vectors));
+                if self.is_last(number) {
+                    let pairs = || round.msms.iter().flat_map(|msm| &msm.pairs);
+                    let is_read = |vector| pairs().any(|pair| pair.scalars.vector == vector);
+                    let unread = vectors.par_iter_mut().enumerate().filter(|it| !is_read(it.0));
+                    unread.for_each(|(_, vector)| *vector = Vector::Unallocated);
+                }
+            }
+            let bytes = |&Pair { scalars, table }: &Pair| msm::Pair {
+                scalars: &vectors[scalars.vector][scalars.bytes()],
+                bases: &graph.tables[table].bases[..scalars.len * msm.group.point_bytes()],
+            };
+            let pairs = Vec::from_iter(msm.pairs.iter().map(bytes));
+            let sum = || msm::sum(self.cpu.instructions, msm.group, &pairs);
+            reporter.send(Report::Output(reporter.time(&format!("MSM {}", msm.name), sum)));
+            if !reporter.wanted.load(Ordering::Relaxed) {
                 return;
             }
-            sum.pairs.iter().for_each(|pair| pair.bases.release());
+            msm.pairs.iter().for_each(|pair| graph.tables[pair.table].bases.release());
         }
-    }
-
-    /// Frees the vectors that no sum reads.
-    fn keep_scalars(&self, vectors: Vec<Buffer>) -> Vec<Buffer> {
-        let pairs = self.plan.sums.iter().flat_map(|sum| &sum.pairs);
-        let sources: Vec<_> = pairs.map(|pair| pair.scalars.source).collect();
-        let keep = |(index, vector)| match sources.contains(&Source::Vector(index)) {
-            true => vector,
-            false => Buffer::public(0),
-        };
-        vectors.into_par_iter().enumerate().map(keep).collect()
+        if operations_are_due && !self.is_last(number) {
+            reporter.time("operations", || self.operations.run(graph, number, vectors));
+        }
     }
 }
 
@@ -86,41 +115,18 @@ fn copy(bytes: &[u8], allocate: fn(usize) -> Buffer) -> Buffer {
     copy
 }
 
-/// Reads the clock only when asked to: a browser has none.
-fn time<R>(timed: bool, stages: &mut Vec<Stage>, name: &str, work: impl FnOnce() -> R) -> R {
-    let start = timed.then(Instant::now);
-    let result = work();
-    stages.extend(start.map(|start| Stage { name: name.into(), time: start.elapsed() }));
-    result
-}
-
-impl Program for Loaded {
-    fn start<'a>(&'a self, input: &'a [PackedScalar], timed: bool) -> Result<Box<dyn Run + 'a>> {
-        assert_eq!(input.len(), self.plan.input_len);
-        let (sender, receiver) = mpsc::channel();
-        let wanted = Arc::new(AtomicBool::new(true));
-        let deliver = {
-            let wanted = Arc::clone(&wanted);
-            move |outcome| sender.send(outcome).is_ok() && wanted.load(Ordering::Relaxed)
-        };
-
-        // A thread of a pool must not block on a task that may be queued behind it.
-        if cfg!(target_family = "wasm") || rayon::current_thread_index().is_some() {
-            self.cpu.install(|| self.compute(as_bytes(input), timed, deliver));
-        } else {
-            let input = self.cpu.install(|| copy(as_bytes(input), Buffer::secret));
-            let loaded = self.clone();
-            let work = move || {
-                // After a panic, the missing sums are reported as a fault.
-                let _ = catch_unwind(AssertUnwindSafe(|| loaded.compute(&input, timed, &deliver)));
-                drop(input);
-            };
-            match &self.cpu.pool {
-                Some(pool) => pool.spawn(work),
-                None => rayon::spawn(work),
-            }
-        }
-        Ok(Box::new(Started { receiver, wanted, outcomes: Vec::new() }))
+impl Program for CpuProgram {
+    fn open(&self, timed: bool) -> Pending<'_, Box<dyn Session + '_>> {
+        Box::pin(ready(Ok(Box::new(CpuSession {
+            program: self,
+            timed,
+            rounds_started: 0,
+            vectors: Some(self.graph.vectors.iter().map(|_| Vector::Unallocated).collect()),
+            reports: mpsc::channel().1,
+            wanted: Arc::new(AtomicBool::new(true)),
+            outputs: Vec::new(),
+            stages: Vec::new(),
+        }) as Box<dyn Session>)))
     }
 
     fn device_bytes(&self) -> u64 {
@@ -128,41 +134,99 @@ impl Program for Loaded {
     }
 }
 
-/// One sum, and the stages since the one before.
-struct Outcome {
-    point: Result<Vec<u8>>,
+/// A session whose latest round goes on in the background.
+struct CpuSession<'a> {
+    program: &'a CpuProgram,
+    timed: bool,
+    rounds_started: usize,
+    /// Absent while a round has them.
+    vectors: Option<Vec<Vector<'static>>>,
+    reports: mpsc::Receiver<Report>,
+    wanted: Arc<AtomicBool>,
+    outputs: Vec<Result<Vec<u8>>>,
     stages: Vec<Stage>,
 }
 
-/// A run whose later sums go on in the background.
-struct Started {
-    receiver: mpsc::Receiver<Outcome>,
-    wanted: Arc<AtomicBool>,
-    outcomes: Vec<Outcome>,
-}
-
-impl Run for Started {
-    fn packed_sum(&mut self, index: usize) -> Pending<'_, Vec<u8>> {
-        let missing = (index + 1).saturating_sub(self.outcomes.len());
-        self.outcomes.extend(self.receiver.iter().take(missing));
-        Box::pin(ready(match self.outcomes.get(index) {
-            Some(outcome) => outcome.point.clone(),
-            None => Err(DeviceError::Fault("a worker thread panicked".into())),
-        }))
-    }
-
-    fn stages(&mut self) -> Result<Vec<Stage>> {
-        Ok(self.outcomes.iter().flat_map(|outcome| outcome.stages.clone()).collect())
+impl CpuSession<'_> {
+    /// Waits until there are that many `outputs`, or the latest round has ended.
+    fn receive(&mut self, outputs: usize) {
+        while self.outputs.len() < outputs {
+            match self.reports.recv() {
+                Ok(Report::Output(output)) => self.outputs.push(output),
+                Ok(Report::Stage(stage)) => self.stages.push(stage),
+                Ok(Report::Vectors(vectors)) => self.vectors = Some(vectors),
+                Err(mpsc::RecvError) => return,
+            }
+        }
     }
 }
 
-impl Drop for Started {
+fn panicked() -> DeviceError {
+    DeviceError::Fault("a worker thread panicked".into())
+}
+
+impl Session for CpuSession<'_> {
+    fn round(&mut self, inputs: &[&[PackedScalar]]) -> Result<()> {
+        self.receive(usize::MAX);
+        let mut vectors = self.vectors.take().ok_or_else(panicked)?;
+        let (program, number) = (self.program.clone(), self.rounds_started);
+        let (CpuProgram { cpu, graph, .. }, round) =
+            (self.program, &self.program.graph.rounds[number]);
+        let (sender, reports) = mpsc::channel();
+        let reporter = Reporter { sender, wanted: Arc::clone(&self.wanted), timed: self.timed };
+        (self.reports, self.rounds_started) = (reports, number + 1);
+
+        // A thread of a pool must not block on a task that may be queued behind it.
+        let is_inline = cfg!(target_family = "wasm") || rayon::current_thread_index().is_some();
+        let mut lent = Vec::new();
+        assert_eq!(inputs.len(), round.inputs.len());
+        for (&vector, input) in round.inputs.iter().zip(inputs.iter().map(|it| as_bytes(it))) {
+            assert_eq!(input.len(), graph.vectors[vector] * SCALAR_BYTES);
+            match is_inline && program.is_last(number) && !round.writes(vector) {
+                true => lent.push((vector, input)),
+                false => {
+                    vectors[vector] = Vector::Owned(cpu.install(|| copy(input, Buffer::secret)))
+                }
+            }
+        }
+        let work = move |lent: &[(usize, &[u8])]| {
+            if program.is_last(number) {
+                let mut vectors: Vec<Vector> = vectors;
+                lent.iter().for_each(|&(vector, input)| vectors[vector] = Vector::Lent(input));
+                program.compute(number, &mut vectors, &reporter);
+            } else {
+                program.compute(number, &mut vectors, &reporter);
+                reporter.send(Report::Vectors(vectors));
+            }
+        };
+        if is_inline {
+            cpu.install(|| work(&lent));
+            return Ok(());
+        }
+        // After a panic, what is missing is reported as a fault.
+        let work = || drop(catch_unwind(AssertUnwindSafe(|| work(&[]))));
+        match &cpu.pool {
+            Some(pool) => pool.spawn(work),
+            None => rayon::spawn(work),
+        }
+        Ok(())
+    }
+
+    fn output(&mut self, index: usize) -> Pending<'_, Vec<u8>> {
+        self.receive(index + 1);
+        Box::pin(ready(self.outputs.get(index).cloned().unwrap_or_else(|| Err(panicked()))))
+    }
+
+    fn stages(&mut self) -> Pending<'_, Vec<Stage>> {
+        Box::pin(ready(Ok(Stage::totals(self.stages.iter().map(|it| (it.name.clone(), it.time))))))
+    }
+}
+
+impl Drop for CpuSession<'_> {
     /// Waits until the background has stopped and wiped its memory.
     fn drop(&mut self) {
         self.wanted.store(false, Ordering::Relaxed);
-        self.outcomes.extend(&self.receiver);
-        for outcome in &mut self.outcomes {
-            outcome.point.iter_mut().for_each(|point| wipe(point, 0));
-        }
+        self.receive(usize::MAX);
+        self.outputs.iter_mut().flatten().for_each(|point| wipe(point, 0));
     }
 }

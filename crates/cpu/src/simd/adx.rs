@@ -1,7 +1,7 @@
 //! Multiword arithmetic with MULX, ADCX and ADOX, whose assembly the curves' own fields share.
 
+use snarkjet_algebra::adx;
 pub(crate) use snarkjet_algebra::adx::Adx;
-use snarkjet_algebra::adx::{self, Reduction};
 
 use super::Target;
 use crate::field::{Modulus, Multiword};
@@ -41,9 +41,6 @@ impl Multiword for Adx {
         b: [[u64; N]; K],
         modulus: &Modulus<N>,
     ) -> [u64; N] {
-        const { assert!(std::mem::offset_of!(Modulus<N>, minus_inverse) == 8 * N) };
-        // SAFETY: both types are `repr(C)`, and a `Modulus` starts with a `Reduction`'s fields.
-        let reduction = unsafe { &*std::ptr::from_ref(modulus).cast::<Reduction<N>>() };
-        self.sum_of_products(&a, &b, reduction)
+        self.sum_of_products(&a, &b, modulus)
     }
 }

@@ -12,6 +12,7 @@ mod table;
 use num_bigint::BigUint;
 use rayon::prelude::*;
 use snarkjet_algebra::Field;
+use snarkjet_device::vectors::Operation;
 
 pub(crate) use kernels::{Flow, Kernels};
 use kernels::{Node, quarters};
@@ -28,6 +29,8 @@ pub(crate) const TASK_BYTES: usize = 64 << 10;
 pub(crate) struct Arithmetic {
     field: Field,
     pub kernels: Box<dyn Kernels>,
+    /// Takes a Montgomery product to a standard one.
+    r_squared: Vec<u8>,
 }
 
 impl Arithmetic {
@@ -37,7 +40,21 @@ impl Arithmetic {
         if kernels.least_bytes() > field.width().bytes() << log_size.max(1) {
             return Self::new(instructions.narrower(), field, log_size);
         }
-        Self { field: field.clone(), kernels }
+        let [_, _, r_squared] = field.montgomery_constants();
+        Self { field: field.clone(), kernels, r_squared: field.bytes_of(&r_squared) }
+    }
+
+    /// `left[i] = left[i] operation right[i]`, or with `right[0]` if there is no other.
+    pub fn pointwise(&self, operation: Operation, left: &mut [u8], right: &[u8]) {
+        self.kernels.pointwise(operation, left, right);
+        if operation == Operation::Multiply {
+            self.multiply_by_r(left);
+        }
+    }
+
+    /// Takes `elements` from standard form to Montgomery form.
+    pub fn multiply_by_r(&self, elements: &mut [u8]) {
+        self.kernels.pointwise(Operation::MultiplyMontgomery, elements, &self.r_squared);
     }
 
     pub fn element_bytes(&self) -> usize {

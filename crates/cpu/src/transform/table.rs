@@ -63,6 +63,14 @@ impl Table {
         Self::encode(arithmetic, factors, 0)
     }
 
+    /// The table of `factors`, which are in Montgomery form.
+    #[cfg(feature = "curves")]
+    pub fn of(arithmetic: &Arithmetic, factors: &[u8]) -> Self {
+        let mut table = arithmetic.table_of(factors.len());
+        table[..factors.len()].copy_from_slice(factors);
+        Self::encode(arithmetic, table, 0)
+    }
+
     fn encode(arithmetic: &Arithmetic, mut first: Buffer, root: usize) -> Self {
         let kernels = &arithmetic.kernels;
         let mut second = Buffer::public(first.len() * (kernels.planes() - 1));

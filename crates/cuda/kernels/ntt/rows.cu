@@ -1,6 +1,6 @@
 // What surrounds the passes: tables, the change of order, and pointwise arithmetic.
 //
-// The prelude names Element, Prime and THREADS. Rows take turns among gridDim.y primes.
+// The prelude names Element, Prime and the sizes. Rows take turns among gridDim.y primes.
 #include "overlap.cuh"
 #include "snarkjet/detail/tile.cuh"
 
@@ -67,27 +67,50 @@ extern "C" __global__ void __launch_bounds__(THREADS) reverse_long(Element* data
 
 enum Operation : u32 { ADD, SUBTRACT, MULTIPLY, MULTIPLY_MONTGOMERY };
 
-// left = left `operation` right, on the `count` elements that each prime has.
+// The right side of one step: an element for each position, or with a stride of 0 one for all.
+struct Step {
+    const Element* operand;
+    Operation operation;
+    u32 stride;
+};
+
+struct Steps {
+    Step each[MOST_STEPS];
+};
+
+// out = ((first step) step) and so on, on the `count` elements that each prime has. The running
+// value stays in registers, so each operand is read once. `out` may be `first`.
 extern "C" __global__ void __launch_bounds__(THREADS)
-    pointwise(Element* left, const Element* right, u64 count, const Prime* primes, u32 log_size,
-              Operation operation) {
+    pointwise(Element* out, const Element* first, u64 count, const Prime* primes, Steps steps,
+              u32 step_count, u32 log_size) {
     const Prime field = primes[blockIdx.y];
     const auto index = [](u32 k) { return (u64(blockIdx.x) * EACH + k) * THREADS + threadIdx.x; };
     const auto place = [&](u32 k) {
         return index(k) + (((index(k) >> log_size) * (gridDim.y - 1) + blockIdx.y) << log_size);
     };
-    Element a[EACH], b[EACH];
+    Element a[EACH] = {}, b[EACH] = {};
 #pragma unroll
     for (u32 k = 0; k < EACH; ++k) {
-        if (index(k) < count) a[k] = left[place(k)], b[k] = right[place(k)];
+        if (index(k) < count) a[k] = first[place(k)];
+    }
+#pragma unroll 1
+    for (u32 s = 0; s < step_count; ++s) {
+        const Step step = steps.each[s];
+#pragma unroll
+        for (u32 k = 0; k < EACH; ++k) {
+            if (index(k) < count) b[k] = step.operand[step.stride == 0 ? 0 : place(k)];
+        }
+#pragma unroll
+        for (u32 k = 0; k < EACH; ++k) {
+            if (step.operation == MULTIPLY) b[k] = field.to_montgomery(b[k]);
+            a[k] = step.operation == ADD        ? field.add(a[k], b[k])
+                   : step.operation == SUBTRACT ? field.sub(a[k], b[k])
+                                                : field.mul(a[k], b[k]);
+        }
     }
 #pragma unroll
     for (u32 k = 0; k < EACH; ++k) {
-        if (index(k) >= count) return;
-        if (operation == MULTIPLY) b[k] = field.to_montgomery(b[k]);
-        left[place(k)] = operation == ADD        ? field.add(a[k], b[k])
-                         : operation == SUBTRACT ? field.sub(a[k], b[k])
-                                                 : field.mul(a[k], b[k]);
+        if (index(k) < count) out[place(k)] = a[k];
     }
 }
 

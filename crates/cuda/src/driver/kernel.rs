@@ -1,4 +1,4 @@
-//! Loaded modules, and launching their kernels.
+//! ModuleHandle modules, and launching their kernels.
 
 use std::ffi::{CString, c_void};
 use std::ptr;
@@ -12,9 +12,9 @@ use super::{Gpu, Handle, Stream};
 
 /// Compiled kernels, loaded on a card.
 #[derive(Clone)]
-pub struct Module(Arc<Loaded>);
+pub struct Module(Arc<ModuleHandle>);
 
-struct Loaded {
+struct ModuleHandle {
     gpu: Gpu,
     handle: Handle<sys::CUmod_st>,
 }
@@ -28,7 +28,7 @@ impl Module {
         // SAFETY: the image is whole, for it comes from the compiler or has passed a checksum.
         let load = |handle: &mut _| unsafe { sys::cuModuleLoadData(handle, copy.as_ptr().cast()) };
         let handle = gpu.create("loading kernels", load)?;
-        Ok(Self(Arc::new(Loaded { gpu: gpu.clone(), handle })))
+        Ok(Self(Arc::new(ModuleHandle { gpu: gpu.clone(), handle })))
     }
 
     /// The `extern "C"` kernel called `name`.
@@ -47,7 +47,7 @@ impl Module {
     }
 }
 
-impl Drop for Loaded {
+impl Drop for ModuleHandle {
     fn drop(&mut self) {
         // SAFETY: we own the module, and its kernels hold it.
         self.gpu.release(|| unsafe { sys::cuModuleUnload(self.handle.0) });

@@ -1,14 +1,14 @@
 //! The kernels that serve one transform, and their launches. Nothing here allocates or waits once
 //! it is made.
 
-use snarkjet_algebra::Field;
 use snarkjet_device::Result;
-use snarkjet_device::vectors::{Operation, Pass, Transform};
+use snarkjet_device::vectors::{Pass, Transform};
 
+use super::pointwise::Pointwise;
 use super::sources::{Arithmetic, ROW_THREADS, Shape};
 use super::tables::{Scale, Twiddles};
 use crate::Cuda;
-use crate::driver::{Address, Buffer, Grid, Kernel, Stream};
+use crate::driver::{Address, Grid, Kernel, Stream};
 
 /// Whole rows on the device.
 #[derive(Clone, Copy)]
@@ -29,8 +29,7 @@ pub(super) struct Launcher {
     pub cuda: Cuda,
     pub transform: Transform,
     pub shape: Shape,
-    /// A `Modulus` for each coset.
-    pub primes: Buffer,
+    pub pointwise: Pointwise,
     pub tabulate: Kernel,
     arithmetic: Arithmetic,
     passes: Vec<Pass>,
@@ -38,7 +37,6 @@ pub(super) struct Launcher {
     up: Kernel,
     down_and_up: Option<Kernel>,
     reverse: Kernel,
-    pointwise: Kernel,
     spread: Kernel,
 }
 
@@ -65,15 +63,12 @@ impl Launcher {
         let extends = matches!(arithmetic, Arithmetic::Wide(_));
         let long = transform.log_size() >= 2 * arithmetic.log_side();
 
-        let moduli: Vec<_> = transform.cosets().iter().flat_map(|c| modulus(c.field())).collect();
-        let primes = Buffer::new(cuda.gpu(), moduli.len())?;
-        stream.write(primes.address(), &moduli)?;
         Ok(Self {
             cuda: cuda.clone(),
             passes: shape.tiling.passes(transform.log_size(), transform.log_sub_size()),
+            pointwise: Pointwise::new(cuda, stream, &transform)?,
             transform,
             shape,
-            primes,
             arithmetic,
             tabulate: rows.kernel("tabulate")?,
             down: pass("pass_down")?,
@@ -82,7 +77,6 @@ impl Launcher {
             reverse: rows
                 .kernel(if long { "reverse_long" } else { "reverse_short" })?
                 .starting_early()?,
-            pointwise: rows.kernel("pointwise")?,
             spread: rows.kernel("spread")?,
         })
     }
@@ -125,7 +119,7 @@ impl Launcher {
             &[
                 &rows.address,
                 &(rows_each as u64),
-                &self.primes.address(),
+                &self.pointwise.primes.address(),
                 &twiddles,
                 &factors,
                 &split,
@@ -147,29 +141,6 @@ impl Launcher {
         }
     }
 
-    pub fn pointwise(
-        &self,
-        stream: &Stream,
-        operation: Operation,
-        left: Rows,
-        right: Address,
-    ) -> Result<()> {
-        let code: u32 = match operation {
-            Operation::Add => 0,
-            Operation::Subtract => 1,
-            Operation::Multiply => 2,
-            Operation::MultiplyMontgomery => 3,
-        };
-        let log_size = self.transform.log_size();
-        let count = (left.count / self.transform.cosets().len()) << log_size;
-        let threads = count.div_ceil(self.arithmetic.pointwise_each());
-        self.pointwise.launch(
-            stream,
-            self.for_each_prime(Grid::covering(threads, ROW_THREADS)),
-            &[&left.address, &right, &(count as u64), &self.primes.address(), &log_size, &code],
-        )
-    }
-
     pub fn spread(&self, stream: &Stream, to: Address, from: Rows, log_factor: u32) -> Result<()> {
         let count = from.count << (self.transform.log_size() + log_factor);
         let grid = Grid::covering(count, ROW_THREADS);
@@ -179,9 +150,4 @@ impl Launcher {
     pub fn for_each_prime(&self, grid: Grid) -> Grid {
         Grid { blocks: [grid.blocks[0], self.transform.cosets().len() as u32, 1], ..grid }
     }
-}
-
-/// The header's `Modulus`: p, 1/p mod R and R^2 mod p. A wide field's kernels do not read it.
-fn modulus(field: &Field) -> Vec<u8> {
-    field.montgomery_constants().map(|word| field.bytes_of(&word)).concat()
 }

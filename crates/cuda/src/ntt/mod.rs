@@ -1,13 +1,18 @@
-//! Number theoretic transforms: the library's, and the prover's coset extension.
+//! Transforms and pointwise arithmetic, for the NTT library and for graphs alike.
 //!
 //! `include/snarkjet/detail/tile.cuh` explains the algorithm, and what going down and up mean.
 
-mod extension;
 mod launcher;
+mod pointwise;
+#[cfg(feature = "curves")]
+mod resampler;
 mod sources;
 mod tables;
 mod vectors;
 
-pub use extension::{Extension, Tables};
+#[cfg(feature = "curves")]
+pub(crate) use pointwise::{Pointwise, Step};
+#[cfg(feature = "curves")]
+pub use resampler::{Resampler, Tables};
 pub(crate) use sources::modules;
 pub use vectors::CudaVectors;

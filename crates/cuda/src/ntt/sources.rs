@@ -8,6 +8,8 @@ use crate::modules::Source;
 
 /// Threads in a block of the kernels in `rows.cu`.
 pub(super) const ROW_THREADS: u32 = 256;
+/// The steps that one launch of its pointwise kernel takes.
+pub(super) const MOST_STEPS: usize = 4;
 
 /// How a block works on a tile.
 #[derive(Clone, Copy, Debug)]
@@ -32,8 +34,12 @@ const U32_MIDDLE: Shape = shape(13, 3, 5, 256, 3);
 const U32_LARGE: Shape = shape(14, 3, 5, 256, 3);
 const U64_SMALL: Shape = shape(11, 2, 4, 128, 6);
 const U64_LARGE: Shape = shape(13, 2, 3, 512, 2);
-pub(super) const U256_SMALL: Shape = shape(8, 0, 1, 128, 8);
+const U256_SMALL: Shape = shape(8, 0, 1, 128, 8);
 const U256_LARGE: Shape = shape(11, 0, 1, 256, 3);
+
+/// A few short vectors in large tiles would leave most of the card idle.
+#[cfg(feature = "curves")]
+pub(super) const FOR_PROOFS: Shape = U256_SMALL;
 
 /// A way to compute modulo some primes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -152,7 +158,8 @@ impl Arithmetic {
     /// The kernels that memory bounds, which therefore have no special arithmetic.
     pub fn rows_module(self) -> Source {
         let prelude = format!(
-            "{}\nconstexpr unsigned THREADS = {ROW_THREADS}, LOG_SIDE = {}, EACH = {};",
+            "{}\nconstexpr unsigned THREADS = {ROW_THREADS}, MOST_STEPS = {MOST_STEPS}, \
+             LOG_SIDE = {}, EACH = {};",
             self.types(),
             self.log_side(),
             self.pointwise_each(),

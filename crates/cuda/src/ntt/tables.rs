@@ -1,9 +1,8 @@
 //! Twiddles and scaling factors, made on the device.
 
 use num_bigint::BigUint;
-use rayon::prelude::*;
 use snarkjet_device::Result;
-use snarkjet_device::vectors::{Coset, Direction, bit_reverse};
+use snarkjet_device::vectors::{Coset, Direction};
 
 use super::launcher::Launcher;
 use super::sources::ROW_THREADS;
@@ -46,6 +45,7 @@ impl Twiddles {
         self.table.address()
     }
 
+    #[cfg(feature = "curves")]
     pub fn bytes(&self) -> usize {
         self.table.size()
     }
@@ -85,18 +85,11 @@ impl Scale {
         Ok(Self { high, low: low.transpose()?, split })
     }
 
-    /// Coefficient `j` of the only coset gets `j / N`.
-    pub fn by_degree(launcher: &Launcher, stream: &Stream) -> Result<Self> {
-        let (coset, log_size) = (&launcher.transform.cosets()[0], launcher.transform.log_size());
-        let (field, width) = (coset.field(), launcher.transform.width().bytes());
-        let unit = field.to_montgomery(&coset.size_inverse());
-        let mut factors = vec![0; width << log_size];
-        factors.par_chunks_mut(width).enumerate().for_each(|(position, factor)| {
-            let degree = bit_reverse(position, log_size);
-            factor.copy_from_slice(&field.bytes_of(&(&unit * degree % field.modulus())));
-        });
+    /// The only coset's `factors`, in Montgomery form.
+    #[cfg(feature = "curves")]
+    pub fn of(launcher: &Launcher, stream: &Stream, factors: &[u8]) -> Result<Self> {
         let high = Buffer::new(launcher.cuda.gpu(), factors.len())?;
-        launcher.cuda.staging().upload(stream, high.address(), &factors)?;
+        launcher.cuda.staging().upload(stream, high.address(), factors)?;
         Ok(Self { high, low: None, split: 0 })
     }
 
@@ -113,6 +106,7 @@ impl Scale {
         )
     }
 
+    #[cfg(feature = "curves")]
     pub fn bytes(&self) -> usize {
         self.high.size() + self.low.as_ref().map_or(0, Buffer::size)
     }
@@ -154,7 +148,7 @@ impl Layout {
             &[
                 &table.address(),
                 &(length as u64),
-                &launcher.primes.address(),
+                &launcher.pointwise.primes.address(),
                 &table.address().offset(bytes),
                 &[self.bits, self.log_copies, self.is_tree.into()],
             ],

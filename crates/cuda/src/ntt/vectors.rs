@@ -10,6 +10,7 @@ use snarkjet_device::vectors::{
 use snarkjet_device::{Pending, Result};
 
 use super::launcher::{Launcher, Route, Rows};
+use super::pointwise::Step;
 use super::tables::{Scale, Twiddles};
 use crate::Cuda;
 use crate::driver::{Address, Buffer, Stream};
@@ -41,18 +42,18 @@ impl CudaVectors {
 
     /// A caller's memory as a buffer, which is neither wiped nor freed.
     pub fn adopt(&self, address: Address, bytes: usize) -> Box<dyn vectors::Buffer> {
-        Box::new(Resident { device: self.clone(), address, bytes, owned: None })
+        Box::new(CudaRows { device: self.clone(), address, bytes, owned: None })
     }
 
     /// Where one of this backend's buffers starts.
     pub fn address(buffer: &dyn vectors::Buffer) -> Address {
-        Resident::of(buffer).address
+        CudaRows::of(buffer).address
     }
 
-    fn allocate(&self, bytes: usize) -> Result<Box<Resident>> {
+    fn allocate(&self, bytes: usize) -> Result<Box<CudaRows>> {
         let memory = Buffer::new(self.cuda.gpu(), bytes)?;
         let address = memory.address();
-        Ok(Box::new(Resident { device: self.clone(), address, bytes, owned: Some(memory) }))
+        Ok(Box::new(CudaRows { device: self.clone(), address, bytes, owned: Some(memory) }))
     }
 }
 
@@ -64,7 +65,7 @@ impl Vectors for CudaVectors {
     }
 
     fn prepare(&self, transform: &Transform) -> Result<Box<dyn Prepared>> {
-        Ok(Box::new(Loaded {
+        Ok(Box::new(CudaTransform {
             device: self.clone(),
             launcher: Launcher::new(&self.cuda, &self.stream, transform.clone(), None)?,
             has_shift: !transform.cosets().iter().all(Coset::is_cyclic),
@@ -78,21 +79,21 @@ impl Vectors for CudaVectors {
     }
 }
 
-struct Resident {
+struct CudaRows {
     device: CudaVectors,
     address: Address,
     bytes: usize,
     owned: Option<Buffer>,
 }
 
-impl Resident {
+impl CudaRows {
     fn of(buffer: &dyn vectors::Buffer) -> &Self {
         let buffer: &dyn Any = buffer;
         buffer.downcast_ref().expect("the buffer is on a CUDA device")
     }
 }
 
-impl vectors::Buffer for Resident {
+impl vectors::Buffer for CudaRows {
     fn bytes(&self) -> usize {
         self.bytes
     }
@@ -104,7 +105,7 @@ impl vectors::Buffer for Resident {
     }
 }
 
-impl Drop for Resident {
+impl Drop for CudaRows {
     fn drop(&mut self) {
         if self.owned.is_some() {
             // A device that has failed cannot be wiped, and cannot be read either.
@@ -115,7 +116,7 @@ impl Drop for Resident {
 }
 
 /// A transform whose tables are made as modes first need them.
-struct Loaded {
+struct CudaTransform {
     device: CudaVectors,
     launcher: Launcher,
     has_shift: bool,
@@ -124,7 +125,7 @@ struct Loaded {
     scales: [[OnceLock<Scale>; 2]; 2],
 }
 
-impl Loaded {
+impl CudaTransform {
     fn rows(&self, buffer: &dyn vectors::Buffer) -> Rows {
         let transform = &self.launcher.transform;
         assert_eq!(buffer.bytes() % (transform.row_bytes() * transform.cosets().len()), 0);
@@ -156,10 +157,10 @@ impl Loaded {
     }
 }
 
-impl Prepared for Loaded {
+impl Prepared for CudaTransform {
     fn transform(&self, mode: Mode, rows: &mut dyn vectors::Buffer) -> Result<()> {
         let Mode { direction, input, output } = mode;
-        let (stream, rows) = (Resident::of(rows).device.stream(), self.rows(rows));
+        let (stream, rows) = (CudaRows::of(rows).device.stream(), self.rows(rows));
         let forward = direction == Direction::Forward;
         // The passes flip the order. Where a reversal must undo that, it is placed so that they
         // meet the coefficients in natural order, which lets the twiddles hold the shift.
@@ -191,8 +192,11 @@ impl Prepared for Loaded {
         right: &dyn vectors::Buffer,
     ) -> Result<()> {
         assert_eq!(left.bytes(), right.bytes());
-        let (stream, right) = (Resident::of(left).device.stream(), CudaVectors::address(right));
-        self.launcher.pointwise(stream, operation, self.rows(left), right)
+        let (stream, operand) = (CudaRows::of(left).device.stream(), CudaVectors::address(right));
+        let Rows { address, count } = self.rows(left);
+        let (len, step) =
+            (count * self.launcher.transform.size(), Step { operation, operand, is_single: false });
+        self.launcher.pointwise.enqueue(stream, [address; 2], len, &[step])
     }
 
     fn spread(
@@ -200,7 +204,7 @@ impl Prepared for Loaded {
         rows: &dyn vectors::Buffer,
         log_factor: u32,
     ) -> Result<Box<dyn vectors::Buffer>> {
-        let device = &Resident::of(rows).device;
+        let device = &CudaRows::of(rows).device;
         let spread = device.allocate(rows.bytes() << log_factor)?;
         self.launcher.spread(&device.stream, spread.address, self.rows(rows), log_factor)?;
         Ok(spread)

@@ -1,111 +1,86 @@
-//! Fits a plan's sums to a memory budget: precomputation shrinks, then batches, then bases stream.
+//! Fits a graph's MSMs to a memory budget: precomputation shrinks, then batches, then bases stream.
 
-use snarkjet_algebra::GroupId;
-use snarkjet_device::points::Batch;
+use snarkjet_device::points::planner::{Capabilities, Layout, Limits, Planner, StoredBatch};
+use snarkjet_device::points::{Graph, LoadOptions, Windows};
 use snarkjet_device::{DeviceError, Result};
 
 use super::arena::{Arena, Place};
-use super::shape::{Limits, Scratch, Shape};
-use crate::driver::Card;
+use super::shape::Shape;
+use crate::driver::{Card, Gpu};
 
-/// From the fastest to the smallest, with every base kept on the card.
-const PRECOMPUTED: [Limits; 6] = [
-    Limits { rows: u32::MAX, batch: 1 << 22 },
-    Limits { rows: 8, batch: 1 << 22 },
-    Limits { rows: 6, batch: 1 << 21 },
-    Limits { rows: 4, batch: 1 << 21 },
-    Limits { rows: 3, batch: 1 << 20 },
-    Limits { rows: 2, batch: 1 << 20 },
-];
-/// The logarithms of the batches to try with no precomputation.
-const PLAIN: std::ops::RangeInclusive<u32> = 18..=20;
-/// The same when some bases must stream.
-const STREAMED: std::ops::RangeInclusive<u32> = 8..=18;
+/// Left free for the driver, which rounds allocations up and loads kernels late.
+const DRIVER_RESERVE: u64 = 128 << 20;
 
-/// Where a batch's bases are during a run.
-#[derive(Clone, Copy)]
-pub(super) enum Home {
-    /// In the key's arena.
-    Kept(Place),
-    /// Uploaded each time, to the run's arena.
-    Streamed([Place; 2]),
+const CAPABILITIES: Capabilities = Capabilities {
+    longest_batch: usize::MAX,
+    most_buckets: Windows::MOST_BUCKETS,
+    page_bytes: usize::MAX,
+    overlaps_upload: true,
+};
+
+/// The bytes that a graph loaded now may take.
+pub(super) fn available(gpu: &Gpu, options: &LoadOptions) -> Result<u64> {
+    let free = gpu.free_memory()?.saturating_sub(DRIVER_RESERVE);
+    Ok(options.memory.map_or(free, |memory| memory.min(free)))
 }
 
-pub(super) struct FittedSum {
-    pub shape: Shape,
-    pub scratch: Scratch,
-    pub batches: Vec<(Batch, Home)>,
-}
-
-/// The layout of a key's memory, and of each run's.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Arenas {
-    pub key: Arena,
-    pub run: Arena,
+/// Where everything goes.
+pub(super) struct Fitted {
+    /// The memory of the bases that stay on the card.
+    pub tables: Arena,
+    /// The memory of each session.
+    pub session: Arena,
+    /// Each batch with its place in `tables`, or none if every MSM uploads it.
+    pub batches: Vec<(StoredBatch, Option<Place>)>,
+    pub msms: Vec<Shape>,
 }
 
 /// What is to be fitted, and where.
 pub(super) struct Request<'a> {
-    /// The group and the pairs of each sum.
-    pub sums: &'a [(GroupId, Vec<Batch>)],
-    /// What the rest of the plan has reserved.
-    pub reserved: Arenas,
-    /// What it has allocated apart from those.
+    pub graph: &'a Graph,
+    /// What the vectors take of each session's memory.
+    pub session: Arena,
+    /// What the operations have allocated.
     pub spent: u64,
     pub budget: u64,
-    pub precompute: bool,
+    pub resident: bool,
     pub card: &'a Card,
 }
 
 impl Request<'_> {
-    /// The fastest layout in which the key and one run fit.
-    pub(super) fn fit(&self) -> Result<(Arenas, Vec<FittedSum>)> {
-        let precomputed = PRECOMPUTED.into_iter().filter(|_| self.precompute);
-        let plain = |log_batch: u32| Limits { rows: 1, batch: 1 << log_batch };
-        let kept = precomputed.chain(PLAIN.rev().map(plain)).map(|limits| (limits, false));
-        let streamed = STREAMED.rev().map(|log_batch| (plain(log_batch), true));
+    /// The fastest layout in which the bases and one session fit.
+    pub(super) fn fit(&self) -> Result<Fitted> {
+        let planner = Planner::new(self.graph, CAPABILITIES, self.resident);
+        let precomputed = Limits::PRECOMPUTED.into_iter().filter(|_| self.resident);
+        let kept = precomputed.chain(Limits::plain()).map(|limits| (limits, false));
         let mut least = u64::MAX;
-        for (limits, may_stream) in kept.chain(streamed) {
-            let (arenas, sums) = self.lay_out(limits, may_stream);
-            if self.total(arenas) <= self.budget {
-                return Ok((arenas, sums));
+        for (limits, may_stream) in kept.chain(Limits::cramped().map(|limits| (limits, true))) {
+            let fitted = self.place(planner.layout(limits), may_stream);
+            least = least.min(self.total(fitted.tables, fitted.session));
+            if least <= self.budget {
+                return Ok(fitted);
             }
-            least = least.min(self.total(arenas));
         }
         Err(DeviceError::over_budget(least, self.budget))
     }
 
-    fn total(&self, arenas: Arenas) -> u64 {
-        self.spent + (arenas.key.size() + arenas.run.size()) as u64
+    fn total(&self, tables: Arena, session: Arena) -> u64 {
+        self.spent + (tables.size() + session.size()) as u64
     }
 
-    fn lay_out(&self, limits: Limits, may_stream: bool) -> (Arenas, Vec<FittedSum>) {
-        let mut arenas = self.reserved;
-        let mut cut = Vec::new();
-        for (group, pairs) in self.sums {
-            let (shape, batches) = Shape::cut(*group, pairs, limits, self.card);
-            let scratch = shape.reserve(&mut arenas.run);
-            let landing = may_stream.then(|| shape.reserve_landing(&mut arenas.run));
-            cut.push((shape, scratch, batches, landing));
-        }
-        let sums = cut.into_iter().map(|(shape, scratch, batches, landing)| {
-            let house = |batch: Batch| {
-                let mut with_batch = arenas;
-                let place = with_batch.key.reserve(shape.table_bytes(&batch));
-                match landing {
-                    Some(places) if self.total(with_batch) > self.budget => {
-                        (batch, Home::Streamed(places))
-                    }
-                    _ => {
-                        arenas = with_batch;
-                        (batch, Home::Kept(place))
-                    }
-                }
-            };
-            let batches = batches.into_iter().map(house).collect();
-            FittedSum { shape, scratch, batches }
+    fn place(&self, Layout { batches, msms }: Layout, may_stream: bool) -> Fitted {
+        let (mut tables, mut session) = (Arena::default(), self.session);
+        let shape = |msm| Shape::reserve(msm, self.card, may_stream, &mut session);
+        let msms = msms.into_iter().map(shape).collect();
+        let batches = batches.into_iter().map(|stored| {
+            let mut grown = tables;
+            let place = grown.reserve(stored.table_bytes() + stored.batch.position_bytes());
+            if may_stream && self.total(grown, session) > self.budget {
+                return (stored, None);
+            }
+            tables = grown;
+            (stored, Some(place))
         });
-        let sums = sums.collect();
-        (arenas, sums)
+        Fitted { batches: batches.collect(), tables, session, msms }
     }
 }

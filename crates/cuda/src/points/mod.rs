@@ -1,4 +1,4 @@
-//! Points on a card: MSMs, and the plans made of them.
+//! Points on a card: MSMs, and the graphs made of them.
 
 mod arena;
 mod budget;
@@ -7,13 +7,12 @@ mod inputs;
 mod job;
 mod msm;
 mod multiples;
+mod operations;
 mod program;
-mod run;
+mod session;
 mod shape;
 mod sort;
 mod sources;
-mod steps;
-mod sum;
 mod table;
 mod tiling;
 mod timeline;
@@ -22,7 +21,7 @@ mod workspace;
 use std::sync::Arc;
 
 use snarkjet_algebra::GroupId;
-use snarkjet_device::points::{LoadOptions, Plan, Points, Program};
+use snarkjet_device::points::{Graph, Headroom, LoadOptions, Points, Program};
 use snarkjet_device::{Pending, Result};
 use snarkjet_layout::PackedScalar;
 
@@ -40,9 +39,13 @@ fn grid_of_points(points: usize, group: GroupId) -> Grid {
 }
 
 impl Points for Cuda {
-    fn load(&self, plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>> {
-        plan.check_fits_gpu()?;
-        Ok(Arc::new(program::Loaded::new(self, plan, options)?))
+    fn load(&self, graph: Graph, options: &LoadOptions) -> Result<Arc<dyn Program>> {
+        graph.check_fits_gpu()?;
+        Ok(Arc::new(program::CudaProgram::new(self, graph, options)?))
+    }
+
+    fn headroom(&self, options: &LoadOptions) -> Result<Option<Headroom<'_>>> {
+        Ok(Some(Headroom { device: self, memory: budget::available(self.gpu(), options)? }))
     }
 
     fn generator_multiples<'a>(

@@ -1,9 +1,10 @@
-//! Launches the kernels of one sum: for each batch sort, accumulate and merge, and then fold.
+//! Launches the kernels of one MSM: for each batch sort, accumulate and merge, and then fold.
 
 use snarkjet_algebra::GroupId;
 use snarkjet_device::Result;
+use snarkjet_device::points::planner::{MsmLayout, SHORTEST_SLICE};
 
-use super::shape::{SHORTEST_SLICE, Scratch, Shape};
+use super::shape::Shape;
 use super::sort::Sort;
 use super::sources::{ACCUMULATE, REDUCE, SORT};
 use super::table::Table;
@@ -14,7 +15,6 @@ use crate::modules::Source;
 
 pub(super) struct Msm {
     pub shape: Shape,
-    scratch: Scratch,
     sort: Sort,
     accumulate: Kernel,
     merge_heads: Kernel,
@@ -27,14 +27,15 @@ impl Msm {
         [SORT.of(group.curve()), ACCUMULATE.of(group), REDUCE.of(group)]
     }
 
-    pub(super) fn new(cuda: &Cuda, shape: Shape, scratch: Scratch) -> Result<Self> {
+    pub(super) fn new(cuda: &Cuda, shape: Shape) -> Result<Self> {
+        let MsmLayout { name, windows, shares, .. } = &shape.layout;
+        tracing::debug!(name, ?windows, batches = shares.len());
         let [sort, accumulate, reduce] =
-            Self::sources(shape.group).map(|source| cuda.module(&source));
+            Self::sources(shape.layout.group).map(|source| cuda.module(&source));
         let reduce = reduce?;
         Ok(Self {
             sort: Sort::new(&sort?, cuda.gpu().card(), &shape)?,
             shape,
-            scratch,
             accumulate: accumulate?.kernel("accumulate")?,
             merge_heads: reduce.kernel("merge_heads")?,
             fold_buckets: reduce.kernel("fold_buckets")?,
@@ -42,7 +43,7 @@ impl Msm {
         })
     }
 
-    /// Sorts the digits of a run's batch number `turn`. The `arena` starts a run as zeros.
+    /// Sorts the digits of batch number `turn`. The `arena` starts a session as zeros.
     pub(super) fn sort(
         &self,
         stream: &Stream,
@@ -51,7 +52,7 @@ impl Msm {
         table: Table,
         scalars: Address,
     ) -> Result<()> {
-        let Scratch { tiles, tile_starts, .. } = self.scratch;
+        let Shape { tiles, tile_starts, .. } = self.shape;
         let [sorted, count] = self.sorted_arrays(arena, turn);
         let arrays = [tiles.within(arena), tile_starts.within(arena), sorted, count];
         self.sort.launch(stream, table, scalars, arrays)
@@ -70,7 +71,7 @@ impl Msm {
         let (shortest, fresh) = (SHORTEST_SLICE as u32, u32::from(turn == 0));
         self.accumulate.launch(
             stream,
-            grid_of_points(self.shape.slices(table.bases), self.shape.group),
+            grid_of_points(self.shape.slices(table.bases), self.shape.layout.group),
             &[&buckets, &heads, &head_buckets, &table.address, &sorted, &count, &shortest, &fresh],
         )
     }
@@ -78,7 +79,7 @@ impl Msm {
     /// Adds the heads that [`accumulate`](Self::accumulate) left.
     pub(super) fn merge(&self, stream: &Stream, arena: &Buffer, table: Table) -> Result<()> {
         let [buckets, heads, head_buckets] = self.bucket_arrays(arena);
-        let (slices, group) = (self.shape.slices(table.bases), self.shape.group);
+        let (slices, group) = (self.shape.slices(table.bases), self.shape.layout.group);
         let mut stride = 1;
         while stride < slices {
             self.merge_heads.launch(
@@ -93,8 +94,8 @@ impl Msm {
 
     /// Writes the points that [`Windows::total`](snarkjet_device::points::Windows::total) takes.
     pub(super) fn fold(&self, stream: &Stream, arena: &Buffer, out: Address) -> Result<()> {
-        let Shape { windows, group, .. } = self.shape;
-        let (buckets, log_buckets) = (self.scratch.buckets.within(arena), windows.bits - 1);
+        let MsmLayout { windows, group, .. } = self.shape.layout;
+        let (buckets, log_buckets) = (self.shape.buckets.within(arena), windows.bits - 1);
         for log_half in (0..log_buckets).rev() {
             let additions = ((windows.sets * (log_buckets - log_half)) as usize) << log_half;
             let grid = grid_of_points(additions, group);
@@ -109,12 +110,12 @@ impl Msm {
     }
 
     fn sorted_arrays(&self, arena: &Buffer, turn: usize) -> [Address; 2] {
-        let Scratch { sorted, entry_counts, .. } = self.scratch;
+        let Shape { sorted, entry_counts, .. } = self.shape;
         [sorted[turn % 2].within(arena), entry_counts.within(arena).offset(4 * turn)]
     }
 
     fn bucket_arrays(&self, arena: &Buffer) -> [Address; 3] {
-        let Scratch { buckets, heads, head_buckets, .. } = self.scratch;
+        let Shape { buckets, heads, head_buckets, .. } = self.shape;
         [buckets, heads, head_buckets].map(|place| place.within(arena))
     }
 }

@@ -1,4 +1,4 @@
-//! Multiples of fixed points: a resident key's precomputed rows, and multiples of the generator.
+//! Multiples of the generator, from a table of its multiples by each byte.
 
 use snarkjet_algebra::GroupId;
 use snarkjet_device::Result;
@@ -7,26 +7,12 @@ use snarkjet_layout::{PackedScalar, as_bytes};
 
 use super::grid_of_points;
 use super::job::Job;
-use super::shape::Shape;
 use super::sources::MULTIPLES;
-use super::table::Table;
 use crate::Cuda;
-use crate::driver::{Buffer, Stream};
+use crate::driver::Buffer;
 
 /// How many multiples of the generator are on the card at once.
 const CHUNK: usize = 1 << 20;
-
-/// Enqueues filling each row of `table` after the first.
-pub(super) fn precompute(cuda: &Cuda, stream: &Stream, shape: &Shape, table: Table) -> Result<()> {
-    let Shape { group, windows, .. } = *shape;
-    let row = |index: u32| table.address.offset(index as usize * table.bases * group.point_bytes());
-    let (count, doublings) = (table.bases as u32, windows.sets * windows.bits);
-    (1..windows.rows()).try_for_each(|index| {
-        let kernel = cuda.module(&MULTIPLES.of(group))?.kernel("double_points")?;
-        let grid = grid_of_points(table.bases, group);
-        kernel.launch(stream, grid, &[&row(index), &row(index - 1), &count, &doublings])
-    })
-}
 
 pub(super) fn of_generator(
     cuda: &Cuda,

@@ -1,40 +1,34 @@
-//! A plan on the card, and the pool of workspaces that its runs borrow.
+//! A graph on the card, and the pool of workspaces that its sessions borrow.
 
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use snarkjet_device::points::{Batch, LoadOptions, Plan, ProductRule};
+use snarkjet_device::points::planner::StoredBatch;
+use snarkjet_device::points::{Graph, LoadOptions, Operation};
 use snarkjet_device::{DeviceError, Result, lock};
-use snarkjet_layout::PackedScalar;
 
 use super::arena::{Arena, Place};
-use super::budget::{Arenas, Request};
+use super::budget::{self, Request};
 use super::inputs::PinnedInputs;
 use super::msm::Msm;
-use super::sources::{MULTIPLES, SCALARS};
-use super::steps::Steps;
-use super::sum::LoadedSum;
+use super::operations::Operations;
+use super::sources::{MULTIPLES, SPARSE};
+use super::table::{Bases, Table};
 use super::workspace::Workspace;
 use crate::Cuda;
 use crate::driver::{Buffer, Priority, Stream};
 
-/// More runs at once than this gain nothing: the card is already full.
+/// More sessions at once than this gain nothing: the card is already full.
 const MOST_WORKSPACES: usize = 8;
-/// Left free for the driver, which rounds allocations up and loads kernels late.
-const DRIVER_RESERVE: u64 = 128 << 20;
-/// The largest domain whose bases take only seconds to transform for a [`ProductRule`].
-const LONGEST_SHORTENED: u32 = 22;
-/// The budget, in bytes for each wire and row, that has room for all multiples of those bases.
-const AMPLE: u64 = 4 << 10;
 
-pub(super) struct Loaded {
+pub(super) struct CudaProgram {
     pub cuda: Cuda,
-    pub input_len: usize,
-    pub input: Place,
+    /// The vectors that the host fills, for each round.
+    pub inputs: Vec<Vec<usize>>,
     pub pinned_inputs: PinnedInputs,
-    pub vectors: Place,
-    pub run_arena: Arena,
-    pub steps: Steps,
-    pub sums: Vec<LoadedSum>,
+    pub operations: Operations,
+    pub batches: Vec<Bases>,
+    pub msms: Vec<Msm>,
+    session_arena: Arena,
     tables: Buffer,
     pool: Mutex<Pool>,
     returned: Condvar,
@@ -46,78 +40,62 @@ struct Pool {
     most: usize,
 }
 
-impl Loaded {
-    pub(super) fn new(cuda: &Cuda, mut plan: Plan, options: &LoadOptions) -> Result<Self> {
-        let gpu = cuda.gpu();
-        let free = gpu.free_memory()?.saturating_sub(DRIVER_RESERVE);
-        let budget = options.memory.map_or(free, |memory| memory.min(free));
-        let mut sources = vec![SCALARS.of(plan.curve)];
-        for sum in &plan.sums {
-            sources.extend(Msm::sources(sum.group));
-            sources.extend(options.resident.then(|| MULTIPLES.of(sum.group)));
+impl CudaProgram {
+    pub(super) fn new(cuda: &Cuda, mut graph: Graph, options: &LoadOptions) -> Result<Self> {
+        let (gpu, resident) = (cuda.gpu(), options.resident);
+        let budget = budget::available(gpu, options)?;
+        let has_matrices = graph.operations().any(|it| matches!(it, Operation::Sparse { .. }));
+        let mut sources = Vec::from_iter(has_matrices.then(|| SPARSE.of(graph.curve)));
+        for msm in graph.msms() {
+            sources.extend(Msm::sources(msm.group));
+            sources.extend(resident.then(|| MULTIPLES.of(msm.group)));
         }
-        let steps = cuda.while_loading(&sources, || {
-            let scalars = (plan.input_len + (1 << plan.log_domain)) as u64;
-            let shortens = options.resident
-                && plan.log_domain <= LONGEST_SHORTENED
-                && budget / scalars >= AMPLE;
-            let rule = if shortens { ProductRule::shorten(&mut plan, cuda)? } else { None };
-            Steps::load(
-                cuda,
-                plan.curve,
-                plan.log_domain,
-                std::mem::take(&mut plan.steps),
-                rule,
-                budget,
-            )
-        })?;
-        let cut = if options.resident { Batch::finite } else { Batch::whole };
-        let pairs: Vec<_> = (plan.sums.iter())
-            .map(|sum| (sum.group, sum.pairs.iter().map(|pair| cut(pair, sum.group)).collect()))
-            .collect();
+        let mut session = Arena::default();
+        let operations = cuda
+            .while_loading(&sources, || Operations::load(cuda, &mut graph, &mut session, budget))?;
+        let spent = operations.device_bytes();
+        let fitted =
+            Request { graph: &graph, session, spent, budget, resident, card: gpu.card() }.fit()?;
 
-        let mut reserved = Arenas::default();
-        let input = reserved.run.reserve(plan.input_len * size_of::<PackedScalar>());
-        let vectors = reserved.run.reserve(plan.vectors * steps.vector_bytes());
-        let request = Request {
-            sums: &pairs,
-            reserved,
-            spent: steps.device_bytes(),
-            budget,
-            precompute: options.resident,
-            card: gpu.card(),
-        };
-        let (arenas, fitted) = request.fit()?;
-
-        let tables = Buffer::new(gpu, arenas.key.size())?;
+        let tables = Buffer::new(gpu, fitted.tables.size())?;
         let stream = Stream::new(gpu, Priority::default())?;
-        let sums = (plan.sums.iter().zip(fitted))
-            .map(|(sum, fitted)| LoadedSum::new(cuda, &stream, &tables, sum.name, fitted, options))
-            .collect::<Result<Vec<_>>>()?;
+        let load = |(mut stored, place): (StoredBatch, Option<Place>)| match place {
+            Some(place) => {
+                Table::keep(cuda, &stream, &stored, place.within(&tables)).map(Bases::OnCard)
+            }
+            None => {
+                if resident {
+                    stored.batch.bases = stored.batch.bases.to_vec().into();
+                }
+                Ok(Bases::Streamed(stored.batch))
+            }
+        };
+        let batches = fitted.batches.into_iter().map(load).collect::<Result<_>>()?;
+        let msms = fitted.msms.into_iter().map(|shape| Msm::new(cuda, shape));
+        let msms = msms.collect::<Result<Vec<_>>>()?;
 
-        let for_runs = budget - steps.device_bytes() - tables.size() as u64;
-        let most = (for_runs / arenas.run.size().max(1) as u64).clamp(1, MOST_WORKSPACES as u64);
-        let first = Workspace::new(gpu, arenas.run, &sums)?;
+        let for_sessions = budget - spent - tables.size() as u64;
+        let most = (for_sessions as usize / fitted.session.size().max(1)).clamp(1, MOST_WORKSPACES);
+        let first = Workspace::new(gpu, fitted.session, &msms)?;
         stream.synchronize()?;
         Ok(Self {
             cuda: cuda.clone(),
-            input_len: plan.input_len,
-            input,
+            inputs: graph.rounds.into_iter().map(|round| round.inputs).collect(),
             pinned_inputs: PinnedInputs::default(),
-            vectors,
-            run_arena: arenas.run,
-            steps,
-            sums,
+            operations,
+            batches,
+            msms,
+            session_arena: fitted.session,
             tables,
-            pool: Mutex::new(Pool { idle: vec![first], existing: 1, most: most as usize }),
+            pool: Mutex::new(Pool { idle: vec![first], existing: 1, most }),
             returned: Condvar::new(),
         })
     }
 
     /// What the tables and the workspaces take on the card.
     pub(super) fn bytes_held(&self) -> u64 {
-        let runs = lock(&self.pool).existing * self.run_arena.size();
-        self.steps.device_bytes() + (self.tables.size() + runs) as u64
+        let sessions = lock(&self.pool).existing * self.session_arena.size();
+        self.operations.device_bytes() + (self.tables.size() + sessions) as u64
     }
 
     /// An idle workspace, or a new one if memory allows, or else the next to be returned.
@@ -128,7 +106,7 @@ impl Loaded {
                 return Ok(workspace);
             }
             if pool.existing < pool.most {
-                match Workspace::new(self.cuda.gpu(), self.run_arena, &self.sums) {
+                match Workspace::new(self.cuda.gpu(), self.session_arena, &self.msms) {
                     Err(DeviceError::OutOfMemory(_)) if pool.existing > 0 => {}
                     made => return made.inspect(|_| pool.existing += 1),
                 }

@@ -21,7 +21,7 @@ pub(super) struct Sort {
 
 impl Sort {
     pub(super) fn new(module: &Module, card: &Card, shape: &Shape) -> Result<Self> {
-        let Shape { group, windows, tiling, .. } = *shape;
+        let (group, windows, tiling) = (shape.layout.group, shape.layout.windows, shape.tiling);
         let kernel = |name| {
             let kernel = module.kernel(name)?;
             kernel.allow_shared(shared_memory(card) as u32).map(|()| kernel)

@@ -13,7 +13,7 @@ pub(super) struct ForCurve(&'static str);
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct ForGroup(&'static str);
 
-pub(super) const SCALARS: ForCurve = ForCurve("scalars");
+pub(super) const SPARSE: ForCurve = ForCurve("sparse");
 pub(super) const SORT: ForCurve = ForCurve("sort");
 pub(super) const ACCUMULATE: ForGroup = ForGroup("accumulate");
 pub(super) const REDUCE: ForGroup = ForGroup("reduce");
@@ -23,7 +23,7 @@ pub(super) const BULK: ForGroup = ForGroup("bulk");
 pub(crate) fn all() -> Vec<Source> {
     let mut sources = Vec::new();
     for curve in CurveId::ALL {
-        sources.extend([SCALARS, SORT].map(|module| module.of(curve)));
+        sources.extend([SPARSE, SORT].map(|module| module.of(curve)));
         for group in [GroupId::G1(curve), GroupId::G2(curve)] {
             sources.extend([ACCUMULATE, REDUCE, MULTIPLES, BULK].map(|module| module.of(group)));
         }

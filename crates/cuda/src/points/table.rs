@@ -2,9 +2,20 @@
 
 use snarkjet_device::Result;
 use snarkjet_device::points::Batch;
+use snarkjet_device::points::planner::StoredBatch;
 
+use super::grid_of_points;
+use super::sources::MULTIPLES;
+use crate::Cuda;
 use crate::driver::{Address, Stream};
 use crate::transfer::Channel;
+
+/// Where a batch is between sessions.
+pub(super) enum Bases {
+    OnCard(Table),
+    /// Each MSM uploads it.
+    Streamed(Batch),
+}
 
 /// Where the rows of bases are, and which scalar each base takes.
 #[derive(Clone, Copy)]
@@ -17,6 +28,26 @@ pub(super) struct Table {
 }
 
 impl Table {
+    /// Enqueues the upload of `stored` to `address`, and the precomputation of its other rows.
+    pub(super) fn keep(
+        cuda: &Cuda,
+        stream: &Stream,
+        stored: &StoredBatch,
+        address: Address,
+    ) -> Result<Self> {
+        let StoredBatch { batch, windows } = stored;
+        let table = Self::upload(cuda.staging().channel(), stream, batch, address, windows.rows())?;
+        let row = |index: u32| address.offset(index as usize * batch.bases.len());
+        let (count, doublings) = (batch.len() as u32, windows.sets * windows.bits);
+        for index in 1..windows.rows() {
+            let kernel = cuda.module(&MULTIPLES.of(batch.group))?.kernel("double_points")?;
+            let grid = grid_of_points(batch.len(), batch.group);
+            kernel.launch(stream, grid, &[&row(index), &row(index - 1), &count, &doublings])?;
+        }
+        batch.bases.release();
+        Ok(table)
+    }
+
     /// Enqueues the upload of the first row of a table of `rows` at `address`, and of its positions.
     pub(super) fn upload(
         mut channel: Channel,

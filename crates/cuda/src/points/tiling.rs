@@ -4,8 +4,6 @@ use snarkjet_device::points::Windows;
 
 use crate::driver::Card;
 
-/// The size of an `Entry`.
-pub(super) const ENTRY: usize = 8;
 /// What an entry takes in the shared memory of `sort_parts`.
 pub(super) const STAGED_ENTRY: usize = 6;
 /// The most counters of either level.
@@ -21,7 +19,7 @@ pub(super) fn shared_memory(card: &Card) -> usize {
     card.shared_memory as usize - STATIC_SHARED
 }
 
-/// How a sum's digits are divided among the sort's blocks.
+/// How an MSM's digits are divided among the sort's blocks.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tiling {
     pub windows: usize,

@@ -1,25 +1,29 @@
-//! Where a run's work is enqueued, and how long its stages take.
+//! Where a session's work is enqueued, and how long its stages take.
 
 use snarkjet_device::Result;
 use snarkjet_device::points::Stage;
 
 use crate::driver::{Event, Gpu, Stream};
 
-/// A timed run does one thing at a time, so that its stages add up. Any other overlaps them.
+/// A timed session does one thing at a time, so that its stages add up. Any other overlaps them.
 pub(super) struct Timeline<'a> {
     gpu: &'a Gpu,
     only_stream: Option<&'a Stream>,
-    marks: Marks,
+    marks: &'a mut Marks,
 }
 
-/// The end of each stage, after one that stands for the start.
+/// The end of each stage. One with no name stands for the start of a round.
 #[derive(Default)]
 pub(super) struct Marks(Vec<(String, Event)>);
 
 impl<'a> Timeline<'a> {
-    /// With `only_stream`, the run is timed on it.
-    pub(super) fn start(gpu: &'a Gpu, only_stream: Option<&'a Stream>) -> Result<Self> {
-        let mut timeline = Self { gpu, only_stream, marks: Marks::default() };
+    /// With `only_stream`, the round is timed on it.
+    pub(super) fn start(
+        gpu: &'a Gpu,
+        only_stream: Option<&'a Stream>,
+        marks: &'a mut Marks,
+    ) -> Result<Self> {
+        let mut timeline = Self { gpu, only_stream, marks };
         timeline.mark(format_args!(""))?;
         Ok(timeline)
     }
@@ -38,16 +42,12 @@ impl<'a> Timeline<'a> {
         }
         Ok(())
     }
-
-    pub(super) fn finish(self) -> Marks {
-        self.marks
-    }
 }
 
 impl Marks {
-    /// Waits for the run, and adds up the marks that share a name.
+    /// Waits for the session, and adds up the marks that share a name.
     pub(super) fn stages(&self) -> Result<Vec<Stage>> {
-        let pairs = self.0.array_windows();
+        let pairs = self.0.array_windows().filter(|[_, (name, _)]| !name.is_empty());
         let times = pairs.map(|[(_, start), (name, end)]| Ok((name.clone(), end.since(start)?)));
         Ok(Stage::totals(times.collect::<Result<Vec<_>>>()?))
     }

@@ -1,29 +1,31 @@
-//! The memory, streams and events that a run borrows.
+//! The memory, streams and events that a session borrows.
 
 use snarkjet_device::Result;
 
 use super::arena::Arena;
-use super::sum::LoadedSum;
+use super::msm::Msm;
 use crate::driver::{Buffer, Event, Gpu, Mailbox, Priority, Stream};
 
 /// Work that others wait for, and that leaves the multipliers mostly idle, goes first.
 const URGENT: Priority = Priority(5);
-/// Sums that need no step come before the steps, the earlier the sooner, so that the host can work
-/// on them meanwhile.
-const FIRST_SUM: Priority = Priority(4);
-const STEPS: Priority = Priority(2);
-const AFTER_STEPS: Priority = Priority(1);
+/// MSMs that need no operation come before the operations, the earlier the sooner, so that the host
+/// can work on them meanwhile.
+const FIRST_MSM: Priority = Priority(4);
+const OPERATIONS: Priority = Priority(2);
+const AFTER_OPERATIONS: Priority = Priority(1);
 
-/// The memory and streams of one run. Between runs its arena is all zeros.
+/// The memory and streams of one session. Between sessions its arena is all zeros.
 pub(super) struct Workspace {
     pub arena: Buffer,
-    /// Takes the upload and the steps.
+    /// Takes the uploads and the operations.
     pub front: Stream,
+    /// Passes when the card has read the pinned inputs so far.
+    pub uploaded: Event,
     pub scalars_ready: Event,
     pub lanes: Vec<Lane>,
 }
 
-/// The streams of one sum.
+/// The streams of one MSM.
 pub(super) struct Lane {
     pub sorting: Stream,
     pub adding: Stream,
@@ -35,12 +37,13 @@ pub(super) struct Lane {
 }
 
 impl Workspace {
-    pub(super) fn new(gpu: &Gpu, layout: Arena, sums: &[LoadedSum]) -> Result<Self> {
-        let lane = |(index, sum): (usize, &LoadedSum)| {
-            let shape = &sum.msm.shape;
-            let priority = match sum.batches.last() {
-                Some(last) if last.input_needed.is_none() => AFTER_STEPS,
-                _ => Priority(FIRST_SUM.0 - index.min(1) as u8),
+    pub(super) fn new(gpu: &Gpu, arena: Arena, msms: &[Msm]) -> Result<Self> {
+        let lane = |(index, msm): (usize, &Msm)| {
+            let layout = &msm.shape.layout;
+            let is_later = index > 0 && msms[index - 1].shape.layout.round == layout.round;
+            let priority = match layout.needs_operations() {
+                true => AFTER_OPERATIONS,
+                false => Priority(FIRST_MSM.0 - u8::from(is_later)),
             };
             Ok(Lane {
                 sorting: Stream::new(gpu, URGENT)?,
@@ -48,21 +51,24 @@ impl Workspace {
                 sorted: Event::new(gpu)?,
                 consumed: [Event::new(gpu)?, Event::new(gpu)?],
                 done: Event::new(gpu)?,
-                partial_sums: Mailbox::new(
-                    gpu,
-                    shape.windows.partial_sums() * shape.bucket_bytes(),
-                )?,
+                partial_sums: Mailbox::new(gpu, layout.partial_sum_bytes())?,
             })
         };
-        let (arena, front) = (Buffer::new(gpu, layout.size())?, Stream::new(gpu, STEPS)?);
+        let (arena, front) = (Buffer::new(gpu, arena.size())?, Stream::new(gpu, OPERATIONS)?);
         front.zero(arena.address(), arena.size())?;
-        let lanes = sums.iter().enumerate().map(lane).collect::<Result<_>>()?;
-        Ok(Self { arena, front, scalars_ready: Event::new(gpu)?, lanes })
+        let lanes = msms.iter().enumerate().map(lane).collect::<Result<_>>()?;
+        Ok(Self {
+            arena,
+            front,
+            uploaded: Event::new(gpu)?,
+            scalars_ready: Event::new(gpu)?,
+            lanes,
+        })
     }
 
     /// Makes each lane's `done` stand for its work so far, when the rest will never be enqueued.
     pub(super) fn close_lanes(&self) {
-        // A timed run has all its work here. If any of these calls fails, the device has stopped.
+        // A timed session has all its work here. If any of these calls fails, the device has stopped.
         let _ = self.front.synchronize();
         for lane in &self.lanes {
             let _ = (lane.sorting.synchronize(), lane.adding.record(&lane.done));

@@ -47,13 +47,13 @@ impl Staging {
 
     /// Buffers for transfers that leave no trace: dropping the channel erases them.
     pub fn secret(&self) -> Channel<'_> {
-        let mut channel = self.within_run();
+        let mut channel = self.within_session();
         channel.secret = true;
         channel
     }
 
-    /// Buffers for a thread that holds a run's memory.
-    pub(crate) fn within_run(&self) -> Channel<'_> {
+    /// Buffers for a thread that holds a session's memory.
+    pub(crate) fn within_session(&self) -> Channel<'_> {
         // A thread of the pool takes up other jobs while it waits for helpers. One of those could be
         // a proof that waits for the memory of this one.
         let mut channel = self.channel();

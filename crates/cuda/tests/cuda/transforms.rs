@@ -2,8 +2,9 @@ use num_bigint::BigUint;
 use snarkjet_algebra::Prime;
 use snarkjet_cuda::Cuda;
 use snarkjet_cuda::driver::{Buffer, Priority, Stream};
-use snarkjet_cuda::ntt::{CudaVectors, Extension, Tables};
+use snarkjet_cuda::ntt::{CudaVectors, Resampler, Tables};
 use snarkjet_device::conformance::{self, Effort, Seeded};
+use snarkjet_device::points::{Resampling, Weights};
 use snarkjet_device::vectors::{Coset, Direction, HostVectors, Mode, Order, Reference, Transform};
 
 use crate::emulated::{on_emulator, on_emulator_with};
@@ -51,12 +52,15 @@ fn an_extension_is_an_inverse_and_a_shifted_forward_transform() {
                 reference.transform(mode, &mut wanted);
             }
             for (tables, vectors_held) in [(Tables::Full, 2), (Tables::Compact, 1)] {
-                let extension = Extension::new(cuda, coset.clone(), tables).unwrap();
+                let (root, weights) =
+                    (coset.root().clone(), Weights::Powers(coset.shift().clone()));
+                let resampling = Resampling { log_size: log_size as u32, root, weights };
+                let extension = Resampler::new(cuda, field.clone(), &resampling, tables).unwrap();
                 let held = (extension.device_bytes() as f64 / (32 << log_size) as f64).round();
                 assert!(log_size < 10 || held == vectors_held.into());
                 let buffer = Buffer::new(cuda.gpu(), values.len()).unwrap();
                 stream.write(buffer.address(), &values).unwrap();
-                extension.enqueue(&stream, buffer.address(), 3).unwrap();
+                extension.enqueue(&stream, buffer.address(), 3 << log_size).unwrap();
                 let mut got = vec![0; values.len()];
                 stream.read(&mut got, buffer.address()).unwrap();
                 assert!(got == wanted, "2^{log_size}, {tables:?}");

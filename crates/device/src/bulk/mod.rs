@@ -1,7 +1,7 @@
 //! The part of the seam that a ceremony needs: the same operation on each of many points.
 //!
 //! Points are packed and affine, as a file holds them, at any alignment and often at infinity.
-//! MSMs go through a [`Plan`](crate::points::Plan), and a sparse matrix times points is
+//! MSMs go through a [`Graph`](crate::points::Graph), and a sparse matrix times points is
 //! [`add_product`], which is made of these operations.
 
 mod fft;

@@ -13,7 +13,7 @@ use super::Seeded;
 use crate::points::SparseMatrix;
 
 /// A curve's scalar field.
-pub(super) trait Scalar: PrimeField<BigInt = BigInt<4>> {}
+pub(crate) trait Scalar: PrimeField<BigInt = BigInt<4>> {}
 
 impl<F: PrimeField<BigInt = BigInt<4>>> Scalar for F {}
 
@@ -58,7 +58,7 @@ impl Seeded {
 
     /// A matrix with empty, short and long rows, repeated columns, and coefficients 0, 1 and -1.
     /// Only every `step`th row may have terms.
-    pub(crate) fn matrix<C: Curve>(
+    pub(super) fn matrix<C: Curve>(
         &mut self,
         rows: usize,
         columns: usize,

@@ -5,6 +5,8 @@
 #[cfg(feature = "curves")]
 mod bulk;
 #[cfg(feature = "curves")]
+mod graphs;
+#[cfg(feature = "curves")]
 mod inputs;
 mod periodic;
 #[cfg(feature = "curves")]
@@ -22,6 +24,8 @@ use rustc_hash::FxBuildHasher;
 
 #[cfg(feature = "curves")]
 pub use bulk::bulk;
+#[cfg(feature = "curves")]
+pub(crate) use inputs::Scalar;
 pub use periodic::Periodic;
 #[cfg(feature = "curves")]
 pub use points::points;

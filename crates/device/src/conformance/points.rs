@@ -4,11 +4,12 @@ use ark_ff::{AdditiveGroup, Field};
 use snarkjet_algebra::{Curve, CurveId, Group, with_curve};
 use snarkjet_layout::PackedScalar;
 
+use super::graphs::{Maker, one_round, several_rounds};
 use super::inputs::{Known, edge_scalars, pack_all};
-use super::trial::{Trial, same_point};
+use super::trial::{Pace, Trial, same_point};
 use super::{Check, Effort, Mismatch, Seeded, Verdict};
 use crate::DeviceError;
-use crate::points::{ConstantWork, LoadOptions, Plan, Points};
+use crate::points::{ConstantWork, Form, Graph, LoadOptions, Points, Slice};
 
 /// The checks of `device` on one curve. Each name starts with the curve's.
 pub fn points(device: &dyn Points, curve: CurveId, effort: Effort) -> Vec<Check<'_>> {
@@ -16,7 +17,7 @@ pub fn points(device: &dyn Points, curve: CurveId, effort: Effort) -> Vec<Check<
     with_curve!(curve, C => {
         suite.group::<<C as Curve>::G1>();
         suite.group::<<C as Curve>::G2>();
-        suite.plans::<C>();
+        suite.graphs::<C>();
     });
     suite.checks
 }
@@ -36,20 +37,29 @@ struct Case<'a> {
     resident: bool,
 }
 
-type Body = fn(Case) -> Verdict;
-
-impl Suite<'_> {
+impl<'a> Suite<'a> {
     fn by_effort(&self, quick: &[usize], thorough: &[usize]) -> Vec<usize> {
         [quick, if self.effort == Effort::Thorough { thorough } else { &[] }].concat()
     }
 
-    fn add(&mut self, name: String, size: usize, resident: bool, body: Body) {
+    fn add(
+        &mut self,
+        name: String,
+        size: usize,
+        resident: bool,
+        body: impl Fn(Case) -> Verdict + 'a,
+    ) {
         let (device, label) = (self.device, name.clone());
         let run = move || body(Case { device, random: Seeded::new(&label), size, resident });
         self.checks.push(Check::new(name, run));
     }
 
-    fn add_for_both_loads(&mut self, name: &str, size: usize, body: Body) {
+    fn add_for_both_loads(
+        &mut self,
+        name: &str,
+        size: usize,
+        body: impl Fn(Case) -> Verdict + Copy + 'a,
+    ) {
         self.add(format!("{name}, one-shot"), size, false, body);
         self.add(format!("{name}, resident"), size, true, body);
     }
@@ -76,47 +86,57 @@ impl Suite<'_> {
         }
     }
 
-    fn plans<C: Curve>(&mut self) {
+    fn graphs<C: Curve>(&mut self) {
         let curve = C::ID;
-        for log_domain in self.by_effort(&[1, 2, 3, 7], &[4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 17]) {
-            let name = format!("{curve} a prover's plan on 2^{log_domain} rows");
-            self.add(name, log_domain, log_domain % 2 == 0, whole_plan::<C, 1>);
+        for log_size in self.by_effort(&[1, 2, 3, 7], &[4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 17]) {
+            let name = format!("{curve} one round on 2^{log_size} rows");
+            self.add(name, log_size, log_size % 2 == 0, |it| whole::<C>(it, one_round::<C>));
         }
-        for log_domain in self.by_effort(&[3], &[1, 6, 11, 14]) {
-            let name =
-                format!("{curve} a prover's plan on 2^{log_domain} rows, half of them linear");
-            self.add(name, log_domain, true, whole_plan::<C, 2>);
+        for log_size in self.by_effort(&[1, 4], &[7, 10, 14]) {
+            let name = format!("{curve} several rounds with one table on 2^{log_size} rows");
+            self.add(name, log_size, log_size % 2 == 0, |it| whole::<C>(it, several_rounds::<C>));
         }
-        for log_domain in self.by_effort(&[3], &[13]) {
-            let name = format!("{curve} constant work on 2^{log_domain} rows");
-            self.add_for_both_loads(&name, log_domain, constant_work::<C>);
+        let makers: [(_, _, Maker<C>); 2] =
+            [("one round", false, one_round::<C>), ("several rounds", true, several_rounds::<C>)];
+        for (shape, resident, make) in makers {
+            for log_size in self.by_effort(&[3], &[13]) {
+                let name = format!("{curve} constant work, {shape} on 2^{log_size} rows");
+                self.add(name, log_size, resident, move |it| constant_work::<C>(it, make));
+            }
+            for log_size in self.by_effort(&[4], &[12]) {
+                let name =
+                    format!("{curve} abandoned and concurrent sessions, {shape} on 2^{log_size}");
+                self.add(name, log_size, !resident, move |it| many_sessions::<C>(it, make));
+            }
         }
-        for log_domain in self.by_effort(&[4], &[12]) {
-            let name = format!("{curve} repeated, abandoned and concurrent runs on 2^{log_domain}");
-            self.add_for_both_loads(&name, log_domain, many_runs::<C>);
-            let name = format!("{curve} shrinking memory budgets on 2^{log_domain}");
-            self.add(name, log_domain, true, budgets::<C>);
+        for log_size in self.by_effort(&[4], &[12]) {
+            let name = format!("{curve} shrinking memory budgets on 2^{log_size}");
+            self.add(name, log_size, true, budgets::<C>);
         }
     }
 }
 
-fn sums_only<G: Group>(input_len: usize) -> Trial<G::ScalarField> {
-    Trial::new(Plan::new(G::ID.curve(), input_len, 1))
+/// A graph with an input of `len` scalars, and no MSM yet.
+fn with_input<G: Group>(len: usize) -> (Trial<G::ScalarField>, Slice) {
+    let mut trial = Trial::new(G::ID.curve());
+    let input = trial.graph.input(len, Form::Standard);
+    (trial, input)
 }
 
-/// One sum of `known`, run on each of `inputs`.
+/// One MSM of `known`, run on each of `inputs`.
 fn one_sum<G: Group>(case: &Case, known: &Known<G>, inputs: &[Vec<G::ScalarField>]) -> Verdict {
-    let mut trial = sums_only::<G>(known.points.len());
-    trial.sum("all points", &[(trial.plan.input(), known)], 0);
+    let (mut trial, input) = with_input::<G>(known.points.len());
+    let table = trial.table(known, 0);
+    trial.graph.msm("all points", [(input, table)]);
     trial.run(case.device, case.resident, inputs)
 }
 
 fn lengths<G: Group>(mut case: Case) -> Verdict {
-    let mut trial = sums_only::<G>(9);
-    trial.sum::<G>("no pairs", &[], 0);
+    let (mut trial, input) = with_input::<G>(9);
+    trial.graph.msm::<G>("no pairs", []);
     for (name, length) in [("0 points", 0), ("1 point", 1), ("2 points", 2), ("9 points", 9)] {
-        let known = Known::<G>::random(&mut case.random, length);
-        trial.sum(name, &[(trial.plan.input().skip(9 - length), &known)], 0);
+        let table = trial.table(&Known::<G>::random(&mut case.random, length), 0);
+        trial.graph.msm(name, [(input.skip(9 - length), table)]);
     }
     let inputs = [case.random.dense(9), vec![-G::ScalarField::ONE; 9]];
     trial.run(case.device, case.resident, &inputs)?;
@@ -133,14 +153,15 @@ fn edges<G: Group>(mut case: Case) -> Verdict {
 fn collisions<G: Group>(mut case: Case) -> Verdict {
     let (size, random) = (case.size, &mut case.random);
     let few = Known::<G>::random(random, 3);
-    let mut trial = sums_only::<G>(size);
+    let (mut trial, input) = with_input::<G>(size);
     for (name, known) in [
         ("equal points", few.pick(size, |_| (0, 1))),
         ("opposite points", few.pick(size - 1, |index| (0, [1, -1][index % 2]))),
         ("infinite points", few.pick(size, |_| (0, 0))),
         ("all three kinds", few.pick(size, |_| (random.below(3), random.below(3) as i8 - 1))),
     ] {
-        trial.sum(name, &[(trial.plan.input(), &known)], 0);
+        let table = trial.table(&known, 0);
+        trial.graph.msm(name, [(input.part(0..known.points.len()), table)]);
     }
     let inputs = [vec![random.scalar(); size], vec![G::ScalarField::ONE; size], random.mixed(size)];
     trial.run(case.device, case.resident, &inputs)
@@ -148,12 +169,14 @@ fn collisions<G: Group>(mut case: Case) -> Verdict {
 
 fn several_pairs<G: Group>(mut case: Case) -> Verdict {
     let (size, random) = (case.size, &mut case.random);
-    let [long, empty, short] = [size, 0, size / 3].map(|count| Known::<G>::sparse(random, count));
-    let mut trial = sums_only::<G>(size + 5);
-    let from = |start: usize| trial.plan.input().skip(start);
-    let pairs = [(from(5), &long), (from(1), &empty), (from(size / 2), &short), (from(0), &short)];
-    trial.sum("four pairs", &pairs, 1);
-    trial.sum("one pair twice", &[pairs[2], pairs[2]], 7);
+    let (mut trial, input) = with_input::<G>(size + 5);
+    let [long, empty, short] = [(size, 1), (0, 1), (size / 3, 7)]
+        .map(|(count, offset)| trial.table(&Known::<G>::sparse(random, count), offset));
+    let [front, middle] = [0, size / 2].map(|start| input.skip(start).part(0..size / 3));
+    let pairs = [(input.skip(5), long), (input.part(1..1), empty), (middle, short), (front, short)];
+    trial.graph.msm("four pairs", pairs);
+    trial.graph.msm("one pair twice", [pairs[2], pairs[2]]);
+    trial.graph.msm("the start of a table", [(middle, long)]);
     trial.run(case.device, case.resident, &[random.mixed(size + 5)])
 }
 
@@ -181,13 +204,11 @@ fn damaged<G: Group>(mut case: Case) -> Verdict {
             _ => {}
         }
     }
-    let mut plan = Plan::new(G::ID.curve(), case.size, 1);
-    plan.sum::<G>("damaged points", [(plan.input(), bytes.into())]);
-    let packed = pack_all(&input);
+    let (graph, _) = Graph::of_msm::<G>(bytes.into());
     let options = LoadOptions { resident: case.resident, memory: None };
-    let outcome = case.device.load(plan, &options).and_then(|program| {
-        let mut run = program.start(&packed, false)?;
-        pollster::block_on(run.packed_sum(0))
+    let outcome = pollster::block_on(async {
+        let program = case.device.load(graph, &options)?;
+        program.start(&[&pack_all(&input)]).await?.output(0).await
     });
     match outcome {
         Ok(_) | Err(DeviceError::OffCurve) => one_sum(&case, &known, &[input]),
@@ -216,37 +237,30 @@ fn generator_multiples<G: Group>(mut case: Case) -> Verdict {
     Ok(())
 }
 
-/// A prover's plan on `2^size` rows, and how many wires it has.
-fn prover<C: Curve>(case: &mut Case, step: usize) -> (Trial<C::Fr>, usize) {
-    let wires = ((3 << case.size >> 2) + 2).min(20_001);
-    (Trial::groth16::<C>(&mut case.random, wires, case.size as u32, step), wires)
-}
-
-fn whole_plan<C: Curve, const STEP: usize>(mut case: Case) -> Verdict {
-    let (trial, wires) = prover::<C>(&mut case, STEP);
-    let inputs = [case.random.dense(wires), case.random.bits(wires)];
+fn whole<C: Curve>(mut case: Case, make: Maker<C>) -> Verdict {
+    let trial = make(&mut case.random, case.size as u32);
+    let inputs = [case.random.dense(trial.input_len()), case.random.bits(trial.input_len())];
     trial.run(case.device, case.resident, &inputs)
 }
 
-/// With fewer wires than rows on a resident key, and more on the other.
-fn constant_work<C: Curve>(mut case: Case) -> Verdict {
-    let (random, wires) = (&mut case.random, (if case.resident { 3 } else { 5 }) << case.size >> 2);
-    let trial = Trial::groth16::<C>(random, wires, case.size as u32, 2);
-    let inputs = [random.mixed(wires), vec![C::Fr::ZERO; wires]];
+fn constant_work<C: Curve>(mut case: Case, make: Maker<C>) -> Verdict {
+    let trial = make(&mut case.random, case.size as u32);
+    let inputs = [case.random.mixed(trial.input_len()), vec![C::Fr::ZERO; trial.input_len()]];
     trial.run(&ConstantWork(case.device), case.resident, &inputs)
 }
 
-fn many_runs<C: Curve>(mut case: Case) -> Verdict {
-    let (trial, wires) = prover::<C>(&mut case, 1);
-    let inputs = [case.random.dense(wires), case.random.bits(wires), case.random.mixed(wires)];
-    let expected = inputs.map(|input| trial.expect(&input));
+fn many_sessions<C: Curve>(mut case: Case, make: Maker<C>) -> Verdict {
+    let trial = make(&mut case.random, case.size as u32);
+    let (random, len) = (&mut case.random, trial.input_len());
+    let expected =
+        [random.dense(len), random.bits(len), random.mixed(len)].map(|it| trial.expect(&it));
     let options = LoadOptions { resident: case.resident, memory: None };
-    let program = &*case.device.load(trial.plan, &options)?;
+    let program = &*case.device.load(trial.graph, &options)?;
 
-    drop(program.start(&expected[0].input, false)?);
-    expected[1].compare(program, true)?;
+    expected[0].abandon(program)?;
+    expected[1].compare(program, Pace::Timed)?;
     expected[2].compare_in_place(program)?;
-    crate::threads::each(&expected, |each| each.compare(program, false)).into_iter().collect()
+    crate::threads::each(&expected, |it| it.compare(program, Pace::InTurn)).into_iter().collect()
 }
 
 /// The first budget is ample. A smaller one may be refused, but never exceeded.
@@ -254,15 +268,15 @@ fn budgets<C: Curve>(mut case: Case) -> Verdict {
     const AMPLE: u64 = 256 << 20;
     let mut budget = AMPLE;
     for _ in 0..4 {
-        let (trial, wires) = prover::<C>(&mut case, 1);
-        let expected = trial.expect(&case.random.mixed(wires));
+        let trial = one_round::<C>(&mut case.random, case.size as u32);
+        let expected = trial.expect(&case.random.mixed(trial.input_len()));
         let options = LoadOptions { resident: true, memory: Some(budget) };
-        let program = match case.device.load(trial.plan, &options) {
+        let program = match case.device.load(trial.graph, &options) {
             Err(DeviceError::OutOfMemory(_)) if budget < AMPLE => break,
             loaded => loaded?,
         };
         let held = program.device_bytes();
-        expected.compare(&*program, false)?;
+        expected.compare(&*program, Pace::InTurn)?;
         if held > budget {
             return Err(Mismatch::new(format!("it holds {held} bytes of a budget of {budget}")));
         }

@@ -1,41 +1,83 @@
-//! A plan over known points, so that each expected sum costs one scalar multiplication.
+//! A graph over known points, so that each expected output costs one scalar multiplication.
 
-use ark_ff::{AdditiveGroup, Field};
-use snarkjet_algebra::{Curve, Group, root_of_unity, with_group};
+use pollster::block_on;
+use snarkjet_algebra::{CurveId, Group, with_group};
 use snarkjet_layout::{PackedScalar, as_bytes, as_bytes_mut, view};
 
-use super::inputs::{Known, Scalar};
-use super::{Mismatch, Seeded, Verdict};
-use crate::points::reference::{generator_times, run_steps};
-use crate::points::{LoadOptions, Plan, Points, Program, Scalars, Source};
+use super::inputs::{Known, Scalar, pack_all};
+use super::{Mismatch, Verdict};
+use crate::points::reference::{Interpreter, generator_times};
+use crate::points::{Graph, Id, LoadOptions, Points, Program, Table};
 
-/// An input, and the packed sums that it must give.
+/// The inputs of all rounds end to end, and the packed outputs that they must give.
 pub(super) struct Expected {
-    pub input: Vec<PackedScalar>,
-    sums: Vec<(&'static str, Vec<u8>)>,
+    scalars: Vec<PackedScalar>,
+    rounds: Vec<ExpectedRound>,
+}
+
+struct ExpectedRound {
+    input_lens: Vec<usize>,
+    outputs: Vec<(&'static str, Vec<u8>)>,
+}
+
+impl ExpectedRound {
+    /// Takes this round's inputs off the front of `scalars`.
+    fn inputs<'a>(&self, scalars: &mut &'a [PackedScalar]) -> Vec<&'a [PackedScalar]> {
+        let take = |&len: &usize| scalars.split_off(..len).expect("there are enough scalars");
+        self.input_lens.iter().map(take).collect()
+    }
+}
+
+/// When a session's outputs are awaited.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pace {
+    /// After each round, as a protocol does.
+    InTurn,
+    /// The same, in a timed session.
+    Timed,
+    /// After the last round, so that rounds may overlap on the device.
+    AtOnce,
 }
 
 impl Expected {
-    /// Runs `program` and compares every sum.
-    pub fn compare(&self, program: &dyn Program, timed: bool) -> Verdict {
-        self.compare_from(&self.input, program, timed)
+    /// Runs `program` and compares every output.
+    pub fn compare(&self, program: &dyn Program, pace: Pace) -> Verdict {
+        self.compare_from(&self.scalars, program, pace)
     }
 
-    /// The same, with the input in memory that the program allocates.
+    /// The same, with the inputs in memory that the program allocates.
     pub fn compare_in_place(&self, program: &dyn Program) -> Verdict {
-        let mut words = program.allocate_input(self.input.len())?;
-        as_bytes_mut(&mut words).copy_from_slice(as_bytes(&self.input));
-        self.compare_from(view(as_bytes(&words)).expect("words are aligned"), program, false)
+        let mut words = program.allocate_input(self.scalars.len())?;
+        as_bytes_mut(&mut words).copy_from_slice(as_bytes(&self.scalars));
+        let scalars = view(as_bytes(&words)).expect("words are aligned");
+        self.compare_from(scalars, program, Pace::InTurn)
     }
 
-    fn compare_from(&self, input: &[PackedScalar], program: &dyn Program, timed: bool) -> Verdict {
-        let mut run = program.start(input, timed)?;
-        for (index, (name, expected)) in self.sums.iter().enumerate() {
-            let found = pollster::block_on(run.packed_sum(index))?;
-            same_point(&found, expected, || format!("sum {index} ({name})"))?;
+    /// Drops one session before its first round, and another during it.
+    pub fn abandon(&self, program: &dyn Program) -> Verdict {
+        drop(block_on(program.open(false))?);
+        drop(block_on(program.start(&self.rounds[0].inputs(&mut &self.scalars[..])))?);
+        Ok(())
+    }
+
+    fn compare_from(
+        &self,
+        mut scalars: &[PackedScalar],
+        program: &dyn Program,
+        pace: Pace,
+    ) -> Verdict {
+        let mut session = block_on(program.open(pace == Pace::Timed))?;
+        let mut index = 0;
+        for rounds in self.rounds.chunks(if pace == Pace::AtOnce { usize::MAX } else { 1 }) {
+            rounds.iter().try_for_each(|round| session.round(&round.inputs(&mut scalars)))?;
+            for (name, expected) in rounds.iter().flat_map(|round| &round.outputs) {
+                let found = block_on(session.output(index))?;
+                same_point(&found, expected, || format!("output {index} ({name})"))?;
+                index += 1;
+            }
         }
-        if timed && run.stages()?.is_empty() {
-            return Err(Mismatch::new("a timed run has no stages"));
+        if pace == Pace::Timed && block_on(session.stages())?.is_empty() {
+            return Err(Mismatch::new("a timed session has no stages"));
         }
         Ok(())
     }
@@ -55,80 +97,60 @@ pub(super) fn same_point(found: &[u8], expected: &[u8], what: impl Fn() -> Strin
     Err(Mismatch::new(format!("{} is {found}, and should be {expected}", what())))
 }
 
-/// A plan, and the discrete logarithms of the bases of each pair of each sum.
+/// A graph, and the discrete logarithms of the bases of each of its tables.
 pub(super) struct Trial<F> {
-    pub plan: Plan,
-    logs: Vec<Vec<Vec<F>>>,
+    pub graph: Graph,
+    logs: Vec<Vec<F>>,
 }
 
 impl<F: Scalar> Trial<F> {
-    pub fn new(plan: Plan) -> Self {
-        Self { plan, logs: Vec::new() }
+    pub fn new(curve: CurveId) -> Self {
+        Self { graph: Graph::new(curve), logs: Vec::new() }
     }
 
-    /// The plan of a Groth16 prover, with random bases, and random terms in every `step`th row.
-    pub fn groth16<C: Curve<Fr = F>>(
-        random: &mut Seeded,
-        wires: usize,
-        log_domain: u32,
-        step: usize,
-    ) -> Self {
-        let mut plan = Plan::new(C::ID, wires, log_domain);
-        let [a, b] =
-            [(); 2].map(|()| plan.product(random.matrix::<C>(1 << log_domain, wires, step)));
-        let c = plan.multiply(&a, &b);
-        let odd_root = root_of_unity::<C>(log_domain + 1).expect("a small domain");
-        let shift = if log_domain % 4 == 3 { random.scalar() } else { odd_root };
-        let [a, b, c] = plan.extend([a, b, c], Field::square(&odd_root).into(), shift.into());
-        let quotient = plan.multiply_subtract(a, &b, &c);
-
-        let (input, public) = (plan.input(), wires.min(2));
-        let mut trial = Self::new(plan);
-        trial.sum("A", &[(input, &Known::<C::G1>::sparse(random, wires))], 0);
-        trial.sum("B", &[(input, &Known::<C::G2>::sparse(random, wires))], 4);
-        let l = Known::<C::G1>::sparse(random, wires - public);
-        let h = Known::random(random, 1 << log_domain);
-        trial.sum("C", &[(input.skip(public), &l), (quotient, &h)], 12);
-        trial
+    /// Adds a table whose bases start `offset` bytes into their buffer.
+    pub fn table<G>(&mut self, known: &Known<G>, offset: usize) -> Id<Table, G>
+    where
+        G: Group<ScalarField = F>,
+    {
+        self.logs.push(known.logs.clone());
+        self.graph.table(known.bases(offset))
     }
 
-    /// Adds a sum whose bases start `offset` bytes into their buffers.
-    pub fn sum<G: Group<ScalarField = F>>(
-        &mut self,
-        name: &'static str,
-        pairs: &[(Scalars, &Known<G>)],
-        offset: usize,
-    ) {
-        self.plan.sum::<G>(name, pairs.iter().map(|(from, known)| (*from, known.bases(offset))));
-        self.logs.push(pairs.iter().map(|(_, known)| known.logs.clone()).collect());
+    /// How many scalars the inputs of all rounds have.
+    pub fn input_len(&self) -> usize {
+        let inputs = self.graph.rounds.iter().flat_map(|round| &round.inputs);
+        inputs.map(|&input| self.graph.vectors[input]).sum()
     }
 
-    /// What the plan gives for `input`.
-    pub fn expect(&self, input: &[F]) -> Expected {
-        let input = super::inputs::pack_all(input);
-        let vectors = run_steps(&self.plan, &input);
-        let sums = self.plan.sums.iter().zip(&self.logs).map(|(sum, logs)| {
-            let mut log = <F as AdditiveGroup>::ZERO;
-            for (pair, logs) in sum.pairs.iter().zip(logs) {
-                let scalars = match pair.scalars.source {
-                    Source::Input => &input,
-                    Source::Vector(index) => &vectors[index],
-                };
-                for (scalar, base) in scalars[pair.scalars.start..].iter().zip(logs) {
-                    log += scalar.unpack::<F>().expect("a scalar below r") * base;
-                }
+    /// What the graph gives for `scalars`, which are the inputs of all rounds end to end.
+    pub fn expect(&self, scalars: &[F]) -> Expected {
+        let (scalars, mut vectors) = (pack_all(scalars), Interpreter::new(&self.graph));
+        let mut rest = &scalars[..];
+        let rounds = self.graph.rounds.iter().map(|round| {
+            let input_lens = round.inputs.iter().map(|&input| self.graph.vectors[input]).collect();
+            let mut expected = ExpectedRound { input_lens, outputs: Vec::new() };
+            for msm in &vectors.round(&expected.inputs(&mut rest)).msms {
+                let pairs = msm.pairs.iter();
+                let terms =
+                    pairs.flat_map(|it| vectors.read(it.scalars).iter().zip(&self.logs[it.table]));
+                let log: F =
+                    terms.map(|(it, log)| it.unpack::<F>().expect("it is below r") * log).sum();
+                let point =
+                    with_group!(msm.group, G => generator_times::<G>(PackedScalar::pack(&log)));
+                expected.outputs.push((msm.name, point));
             }
-            (sum.name, with_group!(sum.group, G => generator_times::<G>(PackedScalar::pack(&log))))
+            expected
         });
-        Expected { sums: sums.collect(), input }
+        Expected { rounds: rounds.collect(), scalars }
     }
 
-    /// Loads the plan and runs it once on each input.
+    /// Loads the graph and runs it once on each of `inputs`.
     pub fn run(self, device: &dyn Points, resident: bool, inputs: &[Vec<F>]) -> Verdict {
         let expected: Vec<_> = inputs.iter().map(|input| self.expect(input)).collect();
-        let program = device.load(self.plan, &LoadOptions { resident, memory: None })?;
+        let program = device.load(self.graph, &LoadOptions { resident, memory: None })?;
         expected.iter().enumerate().try_for_each(|(index, expected)| {
-            let verdict = expected.compare(&*program, false);
+            let verdict = expected.compare(&*program, [Pace::InTurn, Pace::AtOnce][index % 2]);
             verdict.map_err(|mismatch| Mismatch::new(format!("on input {index}, {mismatch}")))
         })
     }

@@ -1,43 +1,38 @@
-//! Any backend, made to do the same work for every input.
+//! Any backend, made to do the same work for every input, whatever the protocol.
 //!
-//! An MSM is fast where scalars are 0, 1 or short, so its time tells how many are. Here each scalar
-//! is offset by a mask `t * ratio^i` before the backend sees it, with a secret ratio for each plan
-//! and a fresh t for each run. Every scalar is then uniform, whatever the input. A sum is linear in
-//! its scalars, so the masks' share is t times what one run on the masks alone has given.
-//!
-//! The backend gets a longer input: the caller's, which only the matrices read, and then a masked
-//! copy. From the difference of the two it works out the masks for the steps' results.
+//! An MSM is fast where scalars are 0, 1 or short, so its time tells how many are. Here each MSM
+//! reads a copy of its vector with `t * ratio^i` added to element `i`, for a secret ratio for each
+//! program and a fresh t for each session. Every scalar is then uniform, whatever the input. An MSM
+//! is linear in its scalars, so the masks' share is t times what a run on the masks alone has given.
 
-use std::convert::Infallible;
-use std::hint::select_unpredictable;
-use std::ops::Deref;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
-use ark_ec::short_weierstrass::{Affine, Projective};
+use ark_ec::short_weierstrass::Projective;
 use ark_ec::{AffineRepr, CurveGroup};
-use ark_ff::{Field, PrimeField};
+use ark_ff::{AdditiveGroup, Field};
 use rayon::prelude::*;
 use snarkjet_algebra::{Curve, Group, GroupId, with_curve, with_group};
 use snarkjet_layout::{Packed, PackedAffine, PackedFr, PackedScalar, as_bytes, view};
 use zeroize::{Zeroize, Zeroizing};
 
 use super::{
-    HostScalars, LoadOptions, Plan, Points, Program, Run, Source, SparseMatrix, Stage, Step,
+    Form, Graph, HostScalars, LoadOptions, Points, Program, Session, Slice, Stage, unpack,
 };
 use crate::secret::{Secret, wipe_stack};
-use crate::{DeviceError, Pending, Result, lock, random};
+use crate::{Pending, Result, random};
 
 /// How many masks follow from one exponentiation.
 const GRAIN: usize = 1 << 12;
 
-/// A backend whose runs take no short cut that depends on their input. Each costs what one on
+/// A backend whose sessions take no short cut that depends on their inputs. Each costs what one on
 /// random scalars does, and a program's first costs twice that.
-#[derive(Clone, Copy, Debug)]
-pub struct ConstantWork<D>(pub D);
+#[derive(Clone, Copy)]
+pub struct ConstantWork<'a>(pub &'a dyn Points);
 
-impl<D: Deref<Target: Points> + Send + Sync> Points for ConstantWork<D> {
-    fn load(&self, plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>> {
-        with_curve!(plan.curve, C => Ok(Arc::new(Masked::<C>::load(&*self.0, plan, options)?)))
+impl Points for ConstantWork<'_> {
+    fn load(&self, graph: Graph, options: &LoadOptions) -> Result<Arc<dyn Program>> {
+        with_curve!(graph.curve, C => Ok(Arc::new(MaskedProgram::<C>::load(self.0, graph, options)?)))
     }
 
     fn generator_multiples<'a>(
@@ -50,140 +45,121 @@ impl<D: Deref<Target: Points> + Send + Sync> Points for ConstantWork<D> {
     }
 }
 
-/// Packed points, one for each sum of a plan.
-type Sums = Vec<Zeroizing<Vec<u8>>>;
-
-struct Masked<C: Curve> {
-    program: Arc<dyn Program>,
-    input_len: usize,
-    /// How many masks there are: enough for the input and for a vector.
-    masks: usize,
-    groups: Vec<GroupId>,
-    ratio: Secret<C::Fr>,
-    /// The sums for an input of zeros and t = 1. A browser cannot wait for them while loading.
-    of_masks: OnceLock<Sums>,
-    /// Wiped inputs, kept because pinning new ones is slow.
-    spare: Mutex<Vec<HostScalars>>,
+/// A round, as the wrapper must feed it.
+struct MaskedRound {
+    /// The lengths of the protocol's own inputs.
+    inputs: Vec<usize>,
+    /// How many vectors its MSMs read. Each takes two parameters.
+    copies: usize,
 }
 
-impl<C: Curve> Masked<C> {
-    fn load(
-        device: &(impl Points + ?Sized),
-        mut plan: Plan,
-        options: &LoadOptions,
-    ) -> Result<Self> {
-        let (input_len, domain) = (plan.input_len, 1 << plan.log_domain);
-        let masks = input_len.max(domain);
-        if u32::try_from(input_len + masks).is_err() {
-            return Err(DeviceError::OutOfMemory("constant work needs 2^32 scalars".to_owned()));
+struct MaskedProgram<C: Curve> {
+    program: Arc<dyn Program>,
+    rounds: Vec<MaskedRound>,
+    groups: Vec<GroupId>,
+    /// The powers of the ratio, for the longest vector that an MSM reads.
+    masks: HostScalars,
+    /// The ratio of one copy's t to the last one's, so that no two vectors share masks.
+    step: Secret<C::Fr>,
+    /// The outputs for the masks alone, with t = 1. A browser cannot wait for them while loading.
+    of_masks: OnceLock<Vec<Zeroizing<Vec<u8>>>>,
+}
+
+/// Makes every MSM of `graph` read masked copies. Each round takes its parameters after its own
+/// inputs, and the first then takes the masks, whose number is returned.
+fn mask(graph: &mut Graph) -> (Vec<MaskedRound>, usize) {
+    let pairs = graph.msms().flat_map(|msm| &msm.pairs);
+    let longest = pairs.map(|pair| graph.vectors[pair.scalars.vector]).max().unwrap_or(0);
+    let (mut masks, mut rounds) = (None, Vec::new());
+    for mut round in std::mem::take(&mut graph.rounds) {
+        let inputs = round.inputs.iter().map(|&input| graph.vectors[input]).collect();
+        let mut msms = std::mem::take(&mut round.msms);
+        let mut readers = BTreeMap::<usize, Vec<&mut Slice>>::new();
+        for pair in msms.iter_mut().flat_map(|msm| &mut msm.pairs) {
+            readers.entry(pair.scalars.vector).or_default().push(&mut pair.scalars);
         }
-        plan.input_len += masks;
-        for pair in plan.sums.iter_mut().flat_map(|sum| &mut sum.pairs) {
-            if pair.scalars.source == Source::Input {
-                pair.scalars = pair.scalars.skip(input_len);
+        rounds.push(MaskedRound { inputs, copies: readers.len() });
+
+        graph.rounds.push(round);
+        let parameters = graph.input(2 * readers.len(), Form::Montgomery);
+        let masks = *masks.get_or_insert_with(|| graph.input(longest, Form::Standard));
+        for (copy, (vector, slices)) in readers.into_iter().enumerate() {
+            let len = graph.vectors[vector];
+            let (values, out) = (Slice { vector, start: 0, len, ..masks }, graph.vector(len));
+            let [over_t, t] = parameters.part(2 * copy..2 * copy + 2).halves();
+            graph.map(out, (values * over_t + masks.part(0..len)) * t);
+            slices.into_iter().for_each(|slice| slice.vector = out.vector);
+        }
+        graph.rounds.last_mut().expect("it was just added").msms = msms;
+    }
+    (rounds, longest)
+}
+
+impl<C: Curve> MaskedProgram<C> {
+    fn load(device: &dyn Points, mut graph: Graph, options: &LoadOptions) -> Result<Self> {
+        let (rounds, longest) = mask(&mut graph);
+        let groups = graph.msms().map(|msm| msm.group).collect();
+        let program = device.load(graph, options)?;
+        let (ratio, step) = (random::secret::<C::Fr>()?, random::secret()?);
+        let mut masks = program.allocate_input(longest)?;
+        masks.par_chunks_mut(GRAIN).enumerate().for_each(|(part, masks)| {
+            Self::fill_masks(&ratio, part * GRAIN, masks);
+            wipe_stack();
+        });
+        Ok(Self { program, rounds, groups, masks, step, of_masks: OnceLock::new() })
+    }
+
+    /// Fills `masks` from position `first` on. It leaves the ratio on the stack.
+    #[inline(never)]
+    fn fill_masks(ratio: &C::Fr, first: usize, masks: &mut [[u64; 4]]) {
+        let mut power = ratio.pow([first as u64]);
+        for mask in masks {
+            // Taking the limbs as they are scales every mask by R, which does no harm.
+            *mask = Self::limbs(&power).words();
+            power *= ratio;
+        }
+    }
+
+    fn limbs(value: &C::Fr) -> PackedScalar {
+        Packed::read(as_bytes(&[PackedFr::<C>::pack(value)]))
+    }
+
+    /// With no `t`, the protocol's vectors are multiplied by 0 and the masks by 1.
+    async fn session(&self, t: Option<Secret<C::Fr>>, timed: bool) -> Result<MaskedSession<'_, C>> {
+        let inner = self.program.open(timed).await?;
+        Ok(MaskedSession { program: self, inner, t, rounds_started: 0 })
+    }
+
+    async fn run_on_masks(&self) -> Result<Vec<Zeroizing<Vec<u8>>>> {
+        let mut session = self.session(None, false).await?;
+        for round in &self.rounds {
+            let zeros = vec![PackedScalar::ZERO; round.inputs.iter().copied().max().unwrap_or(0)];
+            session.round(&Vec::from_iter(round.inputs.iter().map(|&len| &zeros[..len])))?;
+        }
+        let mut outputs = Vec::new();
+        for (index, &group) in self.groups.iter().enumerate() {
+            let output = Zeroizing::new(session.inner.output(index).await?);
+            // A faulty output that was kept would spoil every later session.
+            with_group!(group, G => unpack::<G>(&output).map(drop))?;
+            outputs.push(output);
+        }
+        Ok(outputs)
+    }
+}
+
+impl<C: Curve> Program for MaskedProgram<C> {
+    fn open(&self, timed: bool) -> Pending<'_, Box<dyn Session + '_>> {
+        Box::pin(async move {
+            if self.of_masks.get().is_none() {
+                let outputs = self.run_on_masks().await?;
+                self.of_masks.get_or_init(|| outputs);
             }
-        }
-        for mut step in std::mem::take(&mut plan.steps) {
-            // No other step yields scalars.
-            if let Step::MultiplySubtract { minus, .. } = &mut step {
-                let matrix = mask_matrix::<C>(input_len, masks, domain);
-                let masked = plan.vectors;
-                plan.vectors += 1;
-                plan.steps.push(Step::Product { out: masked, matrix });
-                plan.steps
-                    .push(Step::Add { left: masked, right: std::mem::replace(minus, masked) });
-            }
-            plan.steps.push(step);
-        }
-        Ok(Self {
-            groups: plan.sums.iter().map(|sum| sum.group).collect(),
-            program: device.load(plan, options)?,
-            input_len,
-            masks,
-            ratio: random::secret()?,
-            of_masks: OnceLock::new(),
-            spare: Mutex::default(),
+            Ok(Box::new(self.session(Some(random::secret()?), timed).await?) as Box<dyn Session>)
         })
     }
 
-    /// The caller's sums, and the backend's stages if `timed`.
-    async fn run(&self, input: &[PackedScalar], timed: bool) -> Result<(Sums, Vec<Stage>)> {
-        if self.of_masks.get().is_none() {
-            let masks = self.mask(&[], &C::Fr::ONE)?;
-            let sums = self.all_sums(&mut *self.program.start(masks.scalars(), false)?).await?;
-            // A faulty sum that was kept would spoil every later run.
-            for (&group, sum) in self.groups.iter().zip(&sums) {
-                with_group!(group, G => unpack::<G>(sum).map(drop))?;
-            }
-            self.of_masks.get_or_init(|| sums);
-        }
-        let of_masks = self.of_masks.get().expect("they were just set");
-
-        let t = random::secret::<C::Fr>()?;
-        let masked = self.mask(input, &t)?;
-        let mut run = self.program.start(masked.scalars(), timed)?;
-        let cancelling = self.cancelling(of_masks, &t);
-        wipe_stack();
-        let cancelling = cancelling?;
-
-        let mut sums = self.all_sums(&mut *run).await?;
-        for ((&group, sum), other) in self.groups.iter().zip(&mut sums).zip(&cancelling) {
-            *sum = with_group!(group, G => pack(unpack::<G>(sum)? + unpack::<G>(other)?));
-        }
-        Ok((sums, if timed { run.stages()? } else { Vec::new() }))
-    }
-
-    async fn all_sums(&self, run: &mut dyn Run) -> Result<Sums> {
-        let mut sums = Vec::new();
-        for index in 0..self.groups.len() {
-            sums.push(Zeroizing::new(run.packed_sum(index).await?));
-        }
-        Ok(sums)
-    }
-
-    /// The backend's input for `input`, whose missing values count as 0.
-    fn mask(&self, input: &[PackedScalar], t: &C::Fr) -> Result<LongInput<'_>> {
-        let spare = lock(&self.spare).pop();
-        let allocate = || self.program.allocate_input(self.input_len + self.masks);
-        let mut words = spare.map_or_else(allocate, Ok)?;
-        let (plain, masked) = words.split_at_mut(self.input_len);
-        let copies = plain.par_iter_mut().zip(input).with_min_len(GRAIN);
-        copies.for_each(|(copy, value)| *copy = value.words());
-        masked.par_chunks_mut(GRAIN).enumerate().for_each(|(part, masked)| {
-            self.mask_part(input, t, part * GRAIN, masked);
-            wipe_stack();
-        });
-        Ok(LongInput { words: Some(words), home: &self.spare })
-    }
-
-    /// Fills `masked` from position `first` on. It leaves the ratio and t on the stack.
-    #[inline(never)]
-    fn mask_part(&self, input: &[PackedScalar], t: &C::Fr, first: usize, masked: &mut [[u64; 4]]) {
-        let mut power = *t * self.ratio.pow([first as u64]);
-        for (index, masked) in (first..).zip(masked) {
-            // Taking the limbs as they are scales every mask by R, which does no harm.
-            let mask = Packed::read(as_bytes(&[PackedFr::<C>::pack(&power)]));
-            let value = input.get(index).map_or([0; 4], PackedScalar::words);
-            *masked = subtract(value, mask, C::Fr::MODULUS.0);
-            power *= *self.ratio;
-        }
-    }
-
-    /// What cancels the masks in each sum. It leaves t on the stack.
-    #[inline(never)]
-    fn cancelling(&self, of_masks: &Sums, t: &C::Fr) -> Result<Sums> {
-        let (minus_t, mut sums) = (PackedScalar::pack(&-*t).words(), Sums::new());
-        for (&group, sum) in self.groups.iter().zip(of_masks) {
-            sums.push(with_group!(group, G => pack(unpack::<G>(sum)?.mul_bigint(minus_t))));
-        }
-        Ok(sums)
-    }
-}
-
-impl<C: Curve> Program for Masked<C> {
-    fn start<'a>(&'a self, input: &'a [PackedScalar], timed: bool) -> Result<Box<dyn Run + 'a>> {
-        assert_eq!(input.len(), self.input_len);
-        Ok(Box::new(Deferred { work: Box::pin(self.run(input, timed)), outcome: None }))
+    fn allocate_input(&self, len: usize) -> Result<HostScalars> {
+        self.program.allocate_input(len)
     }
 
     fn device_bytes(&self) -> u64 {
@@ -191,108 +167,100 @@ impl<C: Curve> Program for Masked<C> {
     }
 }
 
-/// A run that computes all its sums when the first is awaited.
-struct Deferred<'a> {
-    work: Pending<'a, (Sums, Vec<Stage>)>,
-    outcome: Option<Result<(Sums, Vec<Stage>)>>,
+impl<C: Curve> Drop for MaskedProgram<C> {
+    fn drop(&mut self) {
+        self.masks.as_flattened_mut().zeroize();
+    }
 }
 
-impl Run for Deferred<'_> {
-    fn packed_sum(&mut self, index: usize) -> Pending<'_, Vec<u8>> {
+struct MaskedSession<'a, C: Curve> {
+    program: &'a MaskedProgram<C>,
+    inner: Box<dyn Session + 'a>,
+    t: Option<Secret<C::Fr>>,
+    rounds_started: usize,
+}
+
+impl<C: Curve> MaskedSession<'_, C> {
+    /// For each copy of the next round, what multiplies its values and then its t. It leaves those
+    /// on the stack.
+    #[inline(never)]
+    fn parameters(&self) -> Zeroizing<Vec<PackedScalar>> {
+        let MaskedProgram { rounds, step, .. } = self.program;
+        let first: usize = rounds[..self.rounds_started].iter().map(|round| round.copies).sum();
+        let copies = rounds[self.rounds_started].copies;
+        let mut parameters = Zeroizing::new(Vec::with_capacity(2 * copies));
+        for copy in first..first + copies {
+            let t = step.pow([copy as u64]) * self.t.as_deref().unwrap_or(&C::Fr::ONE);
+            let over_t = t.inverse().filter(|_| self.t.is_some()).unwrap_or(C::Fr::ZERO);
+            parameters.extend([&over_t, &t].map(MaskedProgram::<C>::limbs));
+        }
+        parameters
+    }
+
+    /// What cancels the masks in the output at `index`. It leaves t on the stack.
+    #[inline(never)]
+    fn cancelling(&self, index: usize) -> Result<Zeroizing<Vec<u8>>> {
+        let of_masks = &self.program.of_masks.get().expect("opening a session sets them")[index];
+        let minus_t = PackedScalar::pack(&-**self.t.as_ref().expect("a caller's session has t"));
+        with_group!(self.program.groups[index], G => {
+            Ok(Zeroizing::new(pack(unpack::<G>(of_masks)?.mul_bigint(minus_t.words()))))
+        })
+    }
+}
+
+impl<C: Curve> Session for MaskedSession<'_, C> {
+    fn round(&mut self, inputs: &[&[PackedScalar]]) -> Result<()> {
+        let parameters = self.parameters();
+        wipe_stack();
+        let masks = view(as_bytes(&self.program.masks)).expect("words are aligned for limbs");
+        let added = &[&parameters[..], masks][..if self.rounds_started == 0 { 2 } else { 1 }];
+        self.rounds_started += 1;
+        self.inner.round(&[inputs, added].concat())
+    }
+
+    fn output(&mut self, index: usize) -> Pending<'_, Vec<u8>> {
         Box::pin(async move {
-            let outcome = match &mut self.outcome {
-                Some(outcome) => outcome,
-                none => none.insert(self.work.as_mut().await),
-            };
-            outcome.as_ref().map(|(sums, _)| sums[index].to_vec()).map_err(Clone::clone)
+            let cancelling = self.cancelling(index);
+            wipe_stack();
+            let masked = Zeroizing::new(self.inner.output(index).await?);
+            with_group!(self.program.groups[index], G => {
+                Ok(pack(unpack::<G>(&masked)? + unpack::<G>(&cancelling?)?))
+            })
         })
     }
 
-    fn stages(&mut self) -> Result<Vec<Stage>> {
-        Ok(self.outcome.iter().flatten().flat_map(|(_, stages)| stages.clone()).collect())
+    fn stages(&mut self) -> Pending<'_, Vec<Stage>> {
+        self.inner.stages()
     }
 }
 
-/// The backend's input. Dropping it wipes it, and keeps its memory for another run.
-struct LongInput<'a> {
-    words: Option<HostScalars>,
-    home: &'a Mutex<Vec<HostScalars>>,
-}
-
-impl LongInput<'_> {
-    fn scalars(&self) -> &[PackedScalar] {
-        let words = self.words.as_ref().expect("they go only when it is dropped");
-        view(as_bytes(words)).expect("words are aligned for limbs")
-    }
-}
-
-impl Drop for LongInput<'_> {
-    fn drop(&mut self) {
-        if let Some(mut words) = self.words.take() {
-            words.par_chunks_mut(GRAIN).for_each(|part| part.as_flattened_mut().zeroize());
-            lock(self.home).push(words);
-        }
-    }
-}
-
-/// Row `i` recovers mask `i` from the backend's input, and multiplies it by a constant, so that the
-/// result can mask a second vector without repeating the first one's digits.
-fn mask_matrix<C: Curve>(input_len: usize, masks: usize, rows: usize) -> SparseMatrix {
-    // Any constant of full size serves.
-    let factor = C::Fr::from(7u8).pow([100]);
-    let entries_of = move |row: usize| {
-        let plain = (row < input_len).then_some((row as u32, row as u32, 1));
-        plain.into_iter().chain([(row as u32, (input_len + row) as u32, -1)])
-    };
-    let part = |first: usize| (first..rows.min(first + GRAIN)).flat_map(entries_of);
-    let parts: Vec<_> = (0..rows).step_by(GRAIN).map(part).collect();
-    let decode = |sign: i8| Ok::<_, Infallible>(factor * C::Fr::from(sign));
-    let Ok(matrix) = SparseMatrix::from_parts::<C, _, _>(rows, input_len + masks, &parts, decode);
-    matrix.expect("the entries are in range")
-}
-
-/// `a - b` modulo `r`, with no branch: one would be easier to predict where `a` is small.
-fn subtract(mut a: [u64; 4], b: [u64; 4], r: [u64; 4]) -> [u64; 4] {
-    let (mut borrow, mut carry) = (false, false);
-    for i in 0..4 {
-        (a[i], borrow) = a[i].borrowing_sub(b[i], borrow);
-    }
-    for i in 0..4 {
-        (a[i], carry) = a[i].carrying_add(select_unpredictable(borrow, r[i], 0), carry);
-    }
-    a
-}
-
-fn unpack<G: Group>(point: &[u8]) -> Result<Affine<G>> {
-    PackedAffine::<G>::read(point).unpack().filter(Affine::is_on_curve).ok_or(DeviceError::OffCurve)
-}
-
-fn pack<G: Group>(point: Projective<G>) -> Zeroizing<Vec<u8>> {
-    Zeroizing::new(as_bytes(&[PackedAffine::pack(&point.into_affine())]).to_vec())
+fn pack<G: Group>(point: Projective<G>) -> Vec<u8> {
+    as_bytes(&[PackedAffine::pack(&point.into_affine())]).to_vec()
 }
 
 #[cfg(test)]
 mod tests {
+    use std::future::ready;
+    use std::sync::Mutex;
+
     use pollster::block_on;
     use snarkjet_algebra::Bn254;
 
     use super::*;
-    use crate::conformance::Seeded;
+    use crate::lock;
     use crate::points::Reference;
-    use crate::points::reference::run_steps;
+    use crate::points::reference::Interpreter;
 
     type Fr = <Bn254 as Curve>::Fr;
+    type Seen = Arc<Mutex<Vec<PackedScalar>>>;
 
-    /// Notes the scalars of every pair in every run.
+    /// Notes the scalars of every pair in every session.
     #[derive(Default)]
-    struct Spy {
-        plan: Option<Plan>,
-        seen: Arc<Mutex<Vec<PackedScalar>>>,
-    }
+    struct Spy(Seen);
 
     impl Points for Spy {
-        fn load(&self, plan: Plan, _: &LoadOptions) -> Result<Arc<dyn Program>> {
-            Ok(Arc::new(Self { plan: Some(plan), seen: Arc::clone(&self.seen) }))
+        fn load(&self, graph: Graph, _: &LoadOptions) -> Result<Arc<dyn Program>> {
+            Ok(Arc::new((graph, Arc::clone(&self.0))))
         }
 
         fn generator_multiples<'a>(
@@ -305,19 +273,10 @@ mod tests {
         }
     }
 
-    impl Program for Spy {
-        fn start<'a>(&'a self, input: &'a [PackedScalar], _: bool) -> Result<Box<dyn Run + 'a>> {
-            let plan = self.plan.as_ref().unwrap();
-            let vectors = run_steps(plan, input);
-            for pair in &plan.sums[0].pairs {
-                let source = match pair.scalars.source {
-                    Source::Input => input,
-                    Source::Vector(index) => &vectors[index],
-                };
-                lock(&self.seen).extend(&source[pair.scalars.start..][..pair.bases.len() / 64]);
-            }
-            let infinity = (vec![Zeroizing::new(vec![0; 64])], Vec::new());
-            Ok(Box::new(Deferred { work: Box::pin(async { Ok(infinity) }), outcome: None }))
+    impl Program for (Graph, Seen) {
+        fn open(&self, _: bool) -> Pending<'_, Box<dyn Session + '_>> {
+            let session: Box<dyn Session> = Box::new((Interpreter::new(&self.0), &self.1));
+            Box::pin(ready(Ok(session)))
         }
 
         fn device_bytes(&self) -> u64 {
@@ -325,30 +284,47 @@ mod tests {
         }
     }
 
+    impl Session for (Interpreter<'_>, &Seen) {
+        fn round(&mut self, inputs: &[&[PackedScalar]]) -> Result<()> {
+            for pair in self.0.round(inputs).msms.iter().flat_map(|msm| &msm.pairs) {
+                lock(self.1).extend(self.0.read(pair.scalars));
+            }
+            Ok(())
+        }
+
+        fn output(&mut self, _: usize) -> Pending<'_, Vec<u8>> {
+            Box::pin(ready(Ok(vec![0; 64])))
+        }
+
+        fn stages(&mut self) -> Pending<'_, Vec<Stage>> {
+            Box::pin(ready(Ok(Vec::new())))
+        }
+    }
+
     #[test]
     fn the_backend_sees_only_long_scalars_and_never_one_twice() {
         for wires in [5, 16, 40] {
-            let mut random = Seeded::new("constant work");
-            let mut plan = Plan::new(Bn254::ID, wires, 4);
-            let [a, b] = [(); 2].map(|()| plan.product(random.matrix::<Bn254>(16, wires, 1)));
-            let c = plan.multiply(&a, &b);
-            let zeros = plan.multiply_subtract(a, &b, &c);
-            let pairs = [(plan.input(), wires), (zeros, 16)];
-            let pairs = pairs.map(|(scalars, count)| (scalars, vec![0; 64 * count].into()));
-            plan.sum::<<Bn254 as Curve>::G1>("all", pairs);
+            let mut graph = Graph::new(Bn254::ID);
+            let table = graph.table::<<Bn254 as Curve>::G1>(vec![0; 64 * 40].into());
+            let [input, zeros] = [wires, 16].map(|len| graph.input(len, Form::Standard));
+            graph.msm("both", [(input, table), (zeros, table)]);
+            graph.next_round();
+            graph.msm("again", [(input, table)]);
 
             let spy = Spy::default();
-            let program = ConstantWork(&spy).load(plan, &LoadOptions::default()).unwrap();
+            let program = ConstantWork(&spy).load(graph, &LoadOptions::default()).unwrap();
             for value in [0, 0, 1, -1] {
                 let input = vec![PackedScalar::pack(&Fr::from(value)); wires];
-                block_on(program.start(&input, false).unwrap().packed_sum(0)).unwrap();
+                let mut session =
+                    block_on(program.start(&[&input, &[PackedScalar::ZERO; 16]])).unwrap();
+                session.round(&[]).unwrap();
             }
-            let seen = lock(&spy.seen);
+            let seen = lock(&spy.0);
             let is_long = |value: Fr| PackedScalar::pack(&value).words()[3] != 0;
             let values: Vec<Fr> = seen.iter().map(|scalar| scalar.unpack().unwrap()).collect();
             assert!(values.iter().all(|&value| is_long(value) && is_long(-value)));
             let distinct: std::collections::HashSet<_> = seen.iter().collect();
-            assert_eq!([seen.len(), distinct.len()], [5 * (wires + 16); 2]);
+            assert_eq!([seen.len(), distinct.len()], [5 * (2 * wires + 16); 2]);
         }
     }
 }

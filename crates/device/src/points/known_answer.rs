@@ -6,7 +6,7 @@ use ark_ff::Field;
 use snarkjet_algebra::Group;
 use snarkjet_layout::{PackedAffine, PackedScalar, as_bytes};
 
-use super::{LoadOptions, Plan, Points};
+use super::{Graph, LoadOptions, Points};
 use crate::{DeviceError, Result};
 
 /// Enough terms for buckets that hold several points.
@@ -24,12 +24,11 @@ pub async fn sums_correctly<G: Group>(device: &dyn Points, options: &LoadOptions
     let bases = Projective::normalize_batch(&Vec::from_iter(multiples.take(scalars.len())));
     let bases = as_bytes(&Vec::from_iter(bases.iter().map(PackedAffine::pack))).to_vec();
 
-    let mut plan = Plan::new(G::ID.curve(), scalars.len(), 0);
-    let sum = plan.sum::<G>("MSM", [(plan.input(), bases.into())]);
-    let program = device.load(plan, options)?;
+    let (graph, msm) = Graph::of_msm::<G>(bases.into());
+    let program = device.load(graph, options)?;
     let input = Vec::from_iter(scalars.iter().map(PackedScalar::pack));
-    let mut run = program.start(&input, false)?;
-    match run.sum(sum).await {
+    let mut session = program.start(&[&input]).await?;
+    match session.msm(msm).await {
         Err(DeviceError::OffCurve) => Ok(false),
         found => Ok(found? == (G::GENERATOR * log).into_affine()),
     }

@@ -18,7 +18,7 @@ pub trait Key: Copy + Eq + Hash + Send + Sync {}
 impl<K: Copy + Eq + Hash + Send + Sync> Key for K {}
 
 /// A matrix in compressed rows. Circuits use few distinct coefficients, so each is stored once.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct SparseMatrix {
     columns: usize,
     row_starts: Vec<u32>,
@@ -143,7 +143,7 @@ impl SparseMatrix {
 
     /// How many rows there are.
     pub fn rows(&self) -> usize {
-        self.row_starts.len() - 1
+        self.row_starts.len().saturating_sub(1)
     }
 
     /// How many columns there are.

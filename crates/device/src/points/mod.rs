@@ -1,13 +1,15 @@
-//! The half of the seam that works on curve points.
+//! The part of the seam that runs protocols: graphs of vector operations and MSMs, in rounds.
 
 mod batches;
 mod constant_work;
+mod expression;
 mod generator;
+mod graph;
 mod known_answer;
 mod matrix;
-mod plan;
-mod quotient;
+pub mod planner;
 pub(crate) mod reference;
+mod resampling;
 mod windows;
 
 use std::ops::DerefMut;
@@ -17,28 +19,37 @@ use std::time::Duration;
 use ark_ec::short_weierstrass::Affine;
 use snarkjet_algebra::{Group, GroupId};
 use snarkjet_layout::{Packed, PackedAffine, PackedScalar};
+use snarkjet_storage::Bytes;
 use zeroize::Zeroizing;
 
 pub use batches::Batch;
 pub use constant_work::ConstantWork;
+pub use expression::{Expression, Form, Operand, SCALAR_BYTES, Slice};
 pub use generator::byte_multiples;
+pub use graph::{Graph, Id, Msm, Operation, Pair, Round, Table};
 pub use known_answer::sums_correctly;
 pub use matrix::{SparseMatrix, Term};
-pub use plan::{Bases, Pair, Plan, Scalars, Source, Step, Sum, SumOf, Vector};
-pub use quotient::ProductRule;
 pub use reference::Reference;
+pub use resampling::{Resampling, Weights};
 pub use windows::Windows;
 
+use crate::bulk::Bulk;
 use crate::{DeviceError, Pending, Result};
 
 /// A backend's operations on points.
 pub trait Points: Send + Sync {
-    /// Makes `plan` ready to run any number of times.
-    fn load(&self, plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>>;
+    /// Makes `graph` ready to run any number of times.
+    fn load(&self, graph: Graph, options: &LoadOptions) -> Result<Arc<dyn Program>>;
 
     /// Whether results that no proof or pairing vouches for must be checked, as a GPU's must.
     fn needs_audit(&self) -> bool {
         true
+    }
+
+    /// What a protocol can count on if it derives better bases for a graph that it will load with
+    /// `options`. `None` means that transforming points takes too long here to pay back.
+    fn headroom(&self, _options: &LoadOptions) -> Result<Option<Headroom<'_>>> {
+        Ok(None)
     }
 
     /// Writes each scalar times the group's generator to `products`, as packed affine points.
@@ -52,35 +63,42 @@ pub trait Points: Send + Sync {
 
 impl dyn Points + '_ {
     /// The sum of each of `bases` times its scalar, with nothing prepared.
-    pub async fn msm<G: Group>(&self, scalars: &[PackedScalar], bases: Bases) -> Result<Affine<G>> {
-        let mut plan = Plan::new(G::ID.curve(), scalars.len(), 0);
-        let sum = plan.sum::<G>("MSM", [(plan.input(), bases)]);
-        let program = self.load(plan, &LoadOptions::default())?;
-        program.start(scalars, false)?.sum(sum).await
+    pub async fn msm<G: Group>(&self, scalars: &[PackedScalar], bases: Bytes) -> Result<Affine<G>> {
+        let (graph, msm) = Graph::of_msm(bases);
+        let program = self.load(graph, &LoadOptions::default())?;
+        program.start(&[scalars]).await?.msm(msm).await
     }
 }
 
-/// How much a backend may spend on loading a plan.
+/// How much a backend may spend on loading a graph.
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
-    /// Whether the plan will run many times.
+    /// Whether the graph will run many times.
     ///
-    /// If so, a backend may spend seconds and gigabytes, and keeps nothing of the plan's bytes,
+    /// If so, a backend may spend seconds and gigabytes, and keeps nothing of the graph's bytes,
     /// whose file may change. If not, it prepares nothing that does not pay back at once.
     pub resident: bool,
     /// The most device memory to use, in bytes. By default, what is free.
     pub memory: Option<u64>,
 }
 
+/// The answer of [`Points::headroom`].
+pub struct Headroom<'a> {
+    /// It transforms millions of points in seconds.
+    pub device: &'a dyn Bulk,
+    /// The device memory that the graph may take, in bytes.
+    pub memory: u64,
+}
+
 /// Scalars on the host, least significant word first.
 pub type HostScalars = Box<dyn DerefMut<Target = [[u64; 4]]> + Send + Sync>;
 
-/// A loaded [`Plan`]. Any number of threads may run it at once.
+/// A loaded [`Graph`]. Any number of threads may run it at once.
 pub trait Program: Send + Sync {
-    /// Starts a run on `input`, which has the plan's input length and values below r.
+    /// A session that has run no round yet. It may have to wait until another one ends.
     ///
-    /// With `timed`, the run records its [`Stage`]s, and may be slower for it.
-    fn start<'a>(&'a self, input: &'a [PackedScalar], timed: bool) -> Result<Box<dyn Run + 'a>>;
+    /// With `timed`, the session records its [`Stage`]s, and may be slower for it.
+    fn open(&self, timed: bool) -> Pending<'_, Box<dyn Session + '_>>;
 
     /// `len` zero scalars, in the host memory from which an input reaches the device soonest.
     fn allocate_input(&self, len: usize) -> Result<HostScalars> {
@@ -91,24 +109,41 @@ pub trait Program: Send + Sync {
     fn device_bytes(&self) -> u64;
 }
 
-/// One run of a [`Program`]. Dropping it wipes what it derived from the input.
-pub trait Run {
-    /// Waits for the plan's sum at `index`, as a packed affine point. Earlier sums come first.
-    fn packed_sum(&mut self, index: usize) -> Pending<'_, Vec<u8>>;
-
-    /// Where the time went, once every sum of a timed run has been awaited.
-    fn stages(&mut self) -> Result<Vec<Stage>>;
-}
-
-impl dyn Run + '_ {
-    /// Waits for a sum, and checks that it is on its curve. It may lie outside the subgroup.
-    pub async fn sum<G: Group>(&mut self, sum: SumOf<G>) -> Result<Affine<G>> {
-        let packed = PackedAffine::<G>::read(&Zeroizing::new(self.packed_sum(sum.index()).await?));
-        packed.unpack().filter(Affine::is_on_curve).ok_or(DeviceError::OffCurve)
+impl dyn Program + '_ {
+    /// An untimed session whose first round has started on `inputs`.
+    pub async fn start(&self, inputs: &[&[PackedScalar]]) -> Result<Box<dyn Session + '_>> {
+        let mut session = self.open(false).await?;
+        session.round(inputs).map(|()| session)
     }
 }
 
-/// A named part of a run.
+/// One run of a [`Program`], such as a proof. Dropping it wipes what it derived from its inputs.
+///
+/// After an error, it may only be dropped.
+pub trait Session {
+    /// Starts the next round. Each of its `inputs` has its vector's length, and values below r.
+    fn round(&mut self, inputs: &[&[PackedScalar]]) -> Result<()>;
+
+    /// Waits for the MSM at `index`, whose round has started, as a packed affine point. Earlier
+    /// ones are ready sooner.
+    fn output(&mut self, index: usize) -> Pending<'_, Vec<u8>>;
+
+    /// Where the time went, once every output of a timed session has been awaited.
+    fn stages(&mut self) -> Pending<'_, Vec<Stage>>;
+}
+
+impl dyn Session + '_ {
+    /// Waits for an MSM, and checks that it is on its curve. It may lie outside the subgroup.
+    pub async fn msm<G: Group>(&mut self, msm: Id<Msm, G>) -> Result<Affine<G>> {
+        unpack(&Zeroizing::new(self.output(msm.index()).await?))
+    }
+}
+
+fn unpack<G: Group>(point: &[u8]) -> Result<Affine<G>> {
+    PackedAffine::<G>::read(point).unpack().filter(Affine::is_on_curve).ok_or(DeviceError::OffCurve)
+}
+
+/// A named part of a session.
 #[derive(Clone, Debug)]
 pub struct Stage {
     /// What was done.

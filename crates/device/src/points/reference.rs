@@ -1,5 +1,6 @@
-//! The plainest way to run a plan, on arkworks. Backends are compared with it.
+//! The plainest way to run a graph, on arkworks. Backends are compared with it.
 
+use std::future::ready;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,7 +11,12 @@ use rayon::prelude::*;
 use snarkjet_algebra::{Curve, Group, GroupId, with_curve, with_group};
 use snarkjet_layout::{Packed, PackedAffine, PackedFr, PackedScalar, as_bytes, read_all};
 
-use super::{LoadOptions, Plan, Points, Program, Run, Source, SparseMatrix, Stage, Step, Sum};
+use super::{
+    Expression, Graph, LoadOptions, Msm, Operand, Operation, Points, Program, Resampling, Round,
+    Session, Slice, SparseMatrix, Stage, Weights,
+};
+use crate::conformance::Scalar;
+use crate::vectors::Operation as Arithmetic;
 use crate::{DeviceError, Pending, Result};
 
 /// The naive backend: slow, and short enough to check by reading. It wipes nothing.
@@ -22,13 +28,11 @@ impl Points for Reference {
         false
     }
 
-    fn load(&self, mut plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>> {
-        if options.resident {
-            for pair in plan.sums.iter_mut().flat_map(|sum| &mut sum.pairs) {
-                pair.bases = pair.bases.to_vec().into();
-            }
+    fn load(&self, mut graph: Graph, options: &LoadOptions) -> Result<Arc<dyn Program>> {
+        for table in graph.tables.iter_mut().filter(|_| options.resident) {
+            table.bases = table.bases.to_vec().into();
         }
-        Ok(Arc::new(Loaded(plan)))
+        Ok(Arc::new(graph))
     }
 
     fn generator_multiples<'a>(
@@ -45,12 +49,11 @@ impl Points for Reference {
     }
 }
 
-struct Loaded(Plan);
-
-impl Program for Loaded {
-    fn start<'a>(&'a self, input: &'a [PackedScalar], _timed: bool) -> Result<Box<dyn Run + 'a>> {
-        let vectors = run_steps(&self.0, input);
-        Ok(Box::new(Started { plan: &self.0, input, vectors }))
+impl Program for Graph {
+    fn open(&self, _timed: bool) -> Pending<'_, Box<dyn Session + '_>> {
+        let session: Box<dyn Session> =
+            Box::new(NaiveSession { vectors: Interpreter::new(self), outputs: Vec::new() });
+        Box::pin(ready(Ok(session)))
     }
 
     fn device_bytes(&self) -> u64 {
@@ -58,22 +61,17 @@ impl Program for Loaded {
     }
 }
 
-struct Started<'a> {
-    plan: &'a Plan,
-    input: &'a [PackedScalar],
-    vectors: Vec<Vec<PackedScalar>>,
+struct NaiveSession<'a> {
+    vectors: Interpreter<'a>,
+    outputs: Vec<Result<Vec<u8>>>,
 }
 
-impl Started<'_> {
-    fn sum<G: Group>(&self, sum: &Sum) -> Result<Vec<u8>> {
+impl NaiveSession<'_> {
+    fn msm<G: Group>(&self, msm: &Msm) -> Result<Vec<u8>> {
         let mut terms = Vec::new();
-        for pair in &sum.pairs {
-            let scalars = match pair.scalars.source {
-                Source::Input => self.input,
-                Source::Vector(index) => &self.vectors[index],
-            };
-            let bases = read_all::<PackedAffine<G>>(&pair.bases);
-            for (base, scalar) in bases.zip(&scalars[pair.scalars.start..]) {
+        for pair in &msm.pairs {
+            let bases = read_all::<PackedAffine<G>>(&self.vectors.graph.tables[pair.table].bases);
+            for (scalar, base) in self.vectors.read(pair.scalars).iter().zip(bases) {
                 terms.push((base.unpack().ok_or(DeviceError::OffCurve)?, *scalar));
             }
         }
@@ -81,15 +79,21 @@ impl Started<'_> {
     }
 }
 
-impl Run for Started<'_> {
-    fn packed_sum(&mut self, index: usize) -> Pending<'_, Vec<u8>> {
-        let sum = &self.plan.sums[index];
-        Box::pin(async move { with_group!(sum.group, G => self.sum::<G>(sum)) })
+impl Session for NaiveSession<'_> {
+    fn round(&mut self, inputs: &[&[PackedScalar]]) -> Result<()> {
+        for msm in &self.vectors.round(inputs).msms {
+            self.outputs.push(with_group!(msm.group, G => self.msm::<G>(msm)));
+        }
+        Ok(())
     }
 
-    fn stages(&mut self) -> Result<Vec<Stage>> {
-        let untimed = |sum: &Sum| Stage { name: sum.name.into(), time: Duration::ZERO };
-        Ok(self.plan.sums.iter().map(untimed).collect())
+    fn output(&mut self, index: usize) -> Pending<'_, Vec<u8>> {
+        Box::pin(ready(self.outputs[index].clone()))
+    }
+
+    fn stages(&mut self) -> Pending<'_, Vec<Stage>> {
+        let untimed = |msm: &Msm| Stage { name: msm.name.into(), time: Duration::ZERO };
+        Box::pin(ready(Ok(self.vectors.graph.msms().map(untimed).collect())))
     }
 }
 
@@ -115,40 +119,88 @@ pub(crate) fn double_and_add<G: Group>(terms: &[(Affine<G>, PackedScalar)]) -> P
     sum
 }
 
-/// Every vector of `plan` after its last step, in standard form.
-pub(crate) fn run_steps(plan: &Plan, input: &[PackedScalar]) -> Vec<Vec<PackedScalar>> {
-    assert_eq!(input.len(), plan.input_len);
-    with_curve!(plan.curve, C => run_steps_on::<C>(plan, input))
+/// A graph's vectors, round by round. It computes on the stored integers, whatever their form.
+pub(crate) struct Interpreter<'a> {
+    graph: &'a Graph,
+    rounds: std::slice::Iter<'a, Round>,
+    vectors: Vec<Vec<PackedScalar>>,
 }
 
-fn run_steps_on<C: Curve>(plan: &Plan, input: &[PackedScalar]) -> Vec<Vec<PackedScalar>> {
-    let input: Vec<C::Fr> = input.iter().map(|x| x.unpack().expect("a scalar below r")).collect();
-    let mut vectors: Vec<Vec<C::Fr>> = vec![Vec::new(); plan.vectors];
-    let domain = 0..1usize << plan.log_domain;
-    for step in &plan.steps {
-        match *step {
-            Step::Product { out, ref matrix } => vectors[out] = product::<C>(matrix, &input),
-            Step::Add { left, right } => {
-                vectors[left] =
-                    domain.clone().map(|i| vectors[left][i] + vectors[right][i]).collect();
+impl<'a> Interpreter<'a> {
+    pub(crate) fn new(graph: &'a Graph) -> Self {
+        let vectors = graph.vectors.iter().map(|&len| vec![PackedScalar::ZERO; len]).collect();
+        Self { graph, rounds: graph.rounds.iter(), vectors }
+    }
+
+    /// Runs the operations of the next round, and returns that round.
+    pub(crate) fn round(&mut self, inputs: &[&[PackedScalar]]) -> &'a Round {
+        let round = self.rounds.next().expect("a round is left");
+        assert_eq!(inputs.len(), round.inputs.len());
+        for (&vector, input) in round.inputs.iter().zip(inputs) {
+            self.vectors[vector].copy_from_slice(input);
+        }
+        for operation in &round.operations {
+            with_curve!(self.graph.curve, C => self.apply::<C>(operation));
+        }
+        round
+    }
+
+    pub(crate) fn read(&self, slice: Slice) -> &[PackedScalar] {
+        &self.vectors[slice.vector][slice.start..slice.end()]
+    }
+
+    fn apply<C: Curve>(&mut self, operation: &Operation) {
+        let r = C::Fr::from(2u8).pow([256]);
+        match operation {
+            Operation::Sparse { out, matrix, input } => {
+                let sums = product::<C>(matrix, &elements(&self.vectors[*input]));
+                self.write(*out, sums.into_iter().map(|sum| sum * r));
             }
-            Step::Multiply { out, left, right } => {
-                vectors[out] =
-                    domain.clone().map(|i| vectors[left][i] * vectors[right][i]).collect();
-            }
-            Step::Extend { vectors: ref indices, ref root, ref shift } => {
-                for &index in indices {
-                    vectors[index] =
-                        extend(&vectors[index], root.clone().into(), shift.clone().into());
+            Operation::Ntt { vectors, resampling } => {
+                for &vector in vectors {
+                    let values = elements::<C::Fr>(&self.vectors[vector]);
+                    let rows = values.chunks(1 << resampling.log_size);
+                    let values = rows.flat_map(|row| resample(row, resampling));
+                    self.vectors[vector] = values.map(|it| PackedScalar::pack(&it)).collect();
                 }
             }
-            Step::MultiplySubtract { left, right, minus } => {
-                let value = |i: usize| vectors[left][i] * vectors[right][i] - vectors[minus][i];
-                vectors[left] = domain.clone().map(value).collect();
+            Operation::Map { out, expression } => {
+                self.write(*out, self.evaluate(expression, r).into_iter());
             }
         }
     }
-    vectors.iter().map(|vector| vector.iter().map(PackedScalar::pack).collect()).collect()
+
+    fn evaluate<F: Scalar>(&self, expression: &Expression, r: F) -> Vec<F> {
+        let (mut values, over_r) = (elements(self.read(expression.first)), invert(r));
+        for (operation, operand) in &expression.steps {
+            let operands = match operand {
+                Operand::Slice(slice) => elements(self.read(*slice)),
+                Operand::One => vec![F::ONE],
+            };
+            for (value, operand) in values.iter_mut().zip(operands.iter().cycle()) {
+                match operation {
+                    Arithmetic::Add => *value += operand,
+                    Arithmetic::Subtract => *value -= operand,
+                    Arithmetic::Multiply => *value *= operand,
+                    Arithmetic::MultiplyMontgomery => *value *= over_r * operand,
+                }
+            }
+        }
+        values
+    }
+
+    fn write<F: Scalar>(&mut self, out: Slice, values: impl Iterator<Item = F>) {
+        let slots = &mut self.vectors[out.vector][out.start..out.end()];
+        slots.iter_mut().zip(values).for_each(|(slot, value)| *slot = PackedScalar::pack(&value));
+    }
+}
+
+fn elements<F: Scalar>(scalars: &[PackedScalar]) -> Vec<F> {
+    scalars.iter().map(|scalar| scalar.unpack().expect("a scalar below r")).collect()
+}
+
+fn invert<F: Field>(value: F) -> F {
+    value.inverse().expect("it is not 0")
 }
 
 fn product<C: Curve>(matrix: &SparseMatrix, input: &[C::Fr]) -> Vec<C::Fr> {
@@ -160,12 +212,17 @@ fn product<C: Curve>(matrix: &SparseMatrix, input: &[C::Fr]) -> Vec<C::Fr> {
     (0..matrix.rows()).map(|row| matrix.row(row).iter().map(term).sum()).collect()
 }
 
-fn extend<F: Field>(values: &[F], root: F, shift: F) -> Vec<F> {
-    let mut coefficients = evaluate(values, root.inverse().expect("a root is not 0"));
-    let mut factor = F::from(values.len() as u64).inverse().expect("a length is not 0");
+fn resample<F: Scalar>(values: &[F], resampling: &Resampling) -> Vec<F> {
+    let (root, over_len) = (F::from(resampling.root.clone()), invert(F::from(values.len() as u64)));
+    let mut coefficients = evaluate(values, invert(root));
+    let shift = match &resampling.weights {
+        Weights::Powers(shift) => Some(F::from(shift.clone())),
+        Weights::Degrees => None,
+    };
+    let mut weight = F::from(shift.is_some());
     for coefficient in &mut coefficients {
-        *coefficient *= factor;
-        factor *= shift;
+        *coefficient *= weight * over_len;
+        weight = shift.map_or(weight + F::ONE, |shift| weight * shift);
     }
     evaluate(&coefficients, root)
 }
@@ -190,14 +247,38 @@ mod tests {
 
     use super::*;
     use crate::conformance::{self, Effort};
+    use crate::points::Form;
+
+    type Fr = <Bn254 as Curve>::Fr;
 
     #[test]
-    fn extension_follows_the_definition() {
-        type Fr = <Bn254 as Curve>::Fr;
+    fn resampling_follows_the_definition() {
         let root = root_of_unity::<Bn254>(3).unwrap();
-        let horner = |x: Fr| (1..=8u64).fold(Fr::ZERO, |sum, c| sum * x + Fr::from(c * c));
-        let on = |shift: Fr| (0..8).map(|i| horner(shift * root.pow([i]))).collect::<Vec<_>>();
-        assert_eq!(extend(&on(Fr::ONE), root, Fr::from(7)), on(Fr::from(7)));
+        let values = |weight: fn(u64) -> u64| {
+            let horner = |x: Fr| {
+                (0..8).rfold(Fr::ZERO, |sum, j| sum * x + Fr::from((j * j + 1) * weight(j)))
+            };
+            Vec::from_iter((0..8).map(|i| horner(root.pow([i]))))
+        };
+        let resampled = |weights| {
+            resample(&values(|_| 1), &Resampling { log_size: 3, root: root.into(), weights })
+        };
+        assert_eq!(resampled(Weights::Powers(7u8.into())), values(|j| 7u64.pow(j as u32)));
+        assert_eq!(resampled(Weights::Degrees), values(|j| j));
+    }
+
+    #[test]
+    fn expressions_keep_track_of_their_form() {
+        let mut graph = Graph::new(CurveId::Bn254);
+        let [s, m] = [Form::Standard, Form::Montgomery].map(|form| graph.input(1, form));
+        let results = [s * s + s, s * m - s, m * s, m * m + m].map(|expression| {
+            let out = graph.vector(1);
+            graph.map(out, expression.to_standard())
+        });
+        let five_r = PackedScalar::pack(&(Fr::from(5) * Fr::from(2).pow([256])));
+        let mut vectors = Interpreter::new(&graph);
+        vectors.round(&[&[3.into()], &[five_r]]);
+        assert_eq!(results.map(|it| vectors.read(it)[0]), [12, 12, 15, 30].map(PackedScalar::from));
     }
 
     #[test]

@@ -9,7 +9,7 @@ use snarkjet_formats::r1cs::R1cs;
 use snarkjet_formats::wtns::Wtns;
 use snarkjet_formats::zkey::{Shape, Zkey, write_coefficients};
 use snarkjet_formats::{InputFile, Kind};
-use snarkjet_groth16::ProofPlan;
+use snarkjet_groth16::KeyData;
 
 use super::Verdict;
 use crate::companions::{Companions, file};
@@ -46,7 +46,7 @@ pub fn zkey(_: &Companions, input: &InputFile) -> Verdict {
     let key = Zkey::parse(input.clone())?;
     key.is_throwaway();
     with_curve!(key.shape().curve, C => {
-        ProofPlan::<C>::of(&key)?;
+        KeyData::<C>::of(&key)?;
         for record in key.transcript::<C>()?.contributions {
             assert!(!record.provenance.printable_name().contains(char::is_control));
         }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use snarkjet_ceremony::Source;
+use snarkjet_ceremony::Randomness;
 use zeroize::Zeroizing;
 
 use crate::{Error, ErrorKind, Result};
@@ -16,19 +16,19 @@ impl Contributor {
     ///
     /// The name may be empty, and is cut to 64 UTF-16 units. It is in no hash, so it proves nothing.
     pub fn new(name: &str) -> Self {
-        let source = Source::Entropy(Zeroizing::default());
+        let source = Randomness::Entropy(Zeroizing::default());
         Self(snarkjet_ceremony::Contributor { name: name.to_owned(), source })
     }
 
     /// The same, with `entropy` mixed into the system's randomness. It is wiped in the end.
     pub fn with_entropy(name: &str, entropy: &[u8]) -> Self {
-        let source = Source::Entropy(Zeroizing::new(entropy.to_vec()));
+        let source = Randomness::Entropy(Zeroizing::new(entropy.to_vec()));
         Self(snarkjet_ceremony::Contributor { source, ..Self::new(name).0 })
     }
 
     /// One whose secrets anyone can compute from `beacon`.
     pub fn with_beacon(name: &str, beacon: &Beacon) -> Self {
-        let source = Source::Beacon(beacon.0.clone());
+        let source = Randomness::Beacon(beacon.0.clone());
         Self(snarkjet_ceremony::Contributor { source, ..Self::new(name).0 })
     }
 }

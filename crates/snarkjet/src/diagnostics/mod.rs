@@ -4,7 +4,7 @@ mod inventory;
 mod selftest;
 mod transforms;
 
-use snarkjet_groth16::{Synthetic, SyntheticShape};
+use snarkjet_synthetic::{Synthetic, SyntheticShape};
 
 pub use inventory::{Adapter, Card, Inventory};
 pub use selftest::{Event, SelfTest};

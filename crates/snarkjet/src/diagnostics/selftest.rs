@@ -6,7 +6,8 @@ use snarkjet_algebra::CurveId;
 use snarkjet_cpu::{Cpu, Instructions};
 use snarkjet_device::DeviceError;
 use snarkjet_device::conformance::{self, Check, Effort, Mismatch};
-use snarkjet_groth16::proofs_agree;
+use snarkjet_groth16::Quotient;
+use snarkjet_synthetic::proofs_agree;
 use snarkjet_webgpu::shaders::Shader;
 
 use crate::device::Hardware;
@@ -106,16 +107,23 @@ impl SelfTest {
         }
         checks.extend(conformance::vectors(vectors.vectors(), effort));
         let (oracle, log_domain) = (cpu.points(), if self.is_quick { 5 } else { 12 });
+        let quotients =
+            [("a coset", Quotient::OnCoset), ("the domain", Quotient::OnDomain(points))];
         for curve in CurveId::ALL.into_iter().filter(|_| hardware.is_gpu()) {
-            let name =
-                format!("{curve} the CPU's proof on 2^{log_domain} rows, with fixed blinding");
-            checks.push(Check::new(name, move || {
-                match pollster::block_on(proofs_agree(points, oracle, curve, log_domain)) {
-                    Ok(true) => Ok(()),
-                    Ok(false) => Err(Mismatch::new("the proofs differ")),
-                    Err(error) => Err(Mismatch::new(error.to_string())),
-                }
-            }));
+            for (place, quotient) in quotients {
+                let name = format!(
+                    "{curve} the CPU's proof on 2^{log_domain} rows, by the quotient on {place}"
+                );
+                checks.push(Check::new(name, move || {
+                    match pollster::block_on(proofs_agree(
+                        points, quotient, oracle, curve, log_domain,
+                    )) {
+                        Ok(true) => Ok(()),
+                        Ok(false) => Err(Mismatch::new("the proofs differ")),
+                        Err(error) => Err(Mismatch::new(error.to_string())),
+                    }
+                }));
+            }
         }
         for check in checks.iter().filter(|check| check.name().contains(&self.only)) {
             let start = Instant::now();

@@ -7,7 +7,7 @@ use snarkjet_device::DeviceError;
 use snarkjet_device::points::LoadOptions;
 use snarkjet_formats::zkey::Shape;
 use snarkjet_formats::{InputFile, json};
-use snarkjet_groth16::{self as groth16, ProofPlan, Watch};
+use snarkjet_groth16::{self as groth16, KeyData, Watch};
 use snarkjet_layout::PackedScalar;
 
 use super::proof::{Proof, PublicSignals};
@@ -31,12 +31,12 @@ impl LoadedKey {
         let job = Job::sums(shape.wires + shape.domain(), options.one_shot);
         file.guarding(|| {
             with_curve!(shape.curve, C => {
-                let describe = || Ok(ProofPlan::<C>::of(&key.zkey)?);
-                options.device.load(job, describe, |plan, hardware| {
+                let describe = || Ok(KeyData::<C>::of(&key.zkey)?);
+                options.device.load(job, describe, |data, hardware| {
                     tracing::debug!("loading {} on: {hardware}", file.name());
                     let verifier = key.verifying_key().verifier::<C>();
                     let prover = options.with_points(hardware, |points| {
-                        groth16::Prover::load(plan, verifier, points, &options.limits())
+                        groth16::Prover::load(data, verifier, points, &options.limits())
                     });
                     let explain = |error| explain(error, file.name(), "the witness", hardware);
                     Ok(Self {
@@ -79,7 +79,9 @@ impl LoadedKey {
     async fn proves_correctly(&self) -> snarkjet_device::Result<bool> {
         let (device, cpu) = (self.hardware.points(), Hardware::cpu());
         let options = LoadOptions { resident: self.one_shot_file.is_none(), memory: None };
-        match groth16::proves_correctly(device, &options, cpu.points(), self.shape.curve).await {
+        match snarkjet_synthetic::proves_correctly(device, &options, cpu.points(), self.shape.curve)
+            .await
+        {
             Err(groth16::Error::Device(fault @ (DeviceError::Fault(_) | DeviceError::Lost(_)))) => {
                 Err(fault)
             }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use snarkjet_algebra::{self as algebra, GroupId, with_curve};
 use snarkjet_device::DeviceError;
 use snarkjet_device::bulk::Bulk;
-use snarkjet_device::points::{HostScalars, LoadOptions, Plan, Program, sums_correctly};
+use snarkjet_device::points::{Graph, HostScalars, LoadOptions, Program, sums_correctly};
 use snarkjet_formats::unpack_point;
 use snarkjet_layout::{PackedScalar, as_bytes, view};
 use snarkjet_storage::Bytes;
@@ -55,20 +55,15 @@ impl G1Bases {
         if let Some(index) = pollster::block_on(cpu.first_invalid(group, &points))? {
             return Err(refusal(format!("base {index} is not a point of {group}")));
         }
-        let describe = || {
-            let mut plan = Plan::new(curve.id(), len, 0);
-            let pair = [(plan.input(), points.clone())];
-            with_curve!(curve.id(), C => plan.sum::<<C as algebra::Curve>::G1>("MSM", pair).index());
-            Ok(plan)
-        };
+        let describe = || with_curve!(curve.id(), C => Ok(Graph::of_msm::<<C as algebra::Curve>::G1>(points.clone()).0));
         let loaded =
-            options.device.load(Job::sums(len, options.one_shot), describe, |plan, hardware| {
+            options.device.load(Job::sums(len, options.one_shot), describe, |graph, hardware| {
                 let trial = LoadOptions { memory: None, ..options.limits() };
                 with_curve!(curve.id(), C => pollster::block_on(hardware.check(
                     sums_correctly::<<C as algebra::Curve>::G1>(hardware.points(), &trial)
                 )))?;
                 let program =
-                    options.with_points(hardware, |it| it.load(plan, &options.limits()))?;
+                    options.with_points(hardware, |it| it.load(graph, &options.limits()))?;
                 Ok(Self { program, curve, len, backend: hardware.backend() })
             });
         Ok(loaded?.0)
@@ -87,10 +82,11 @@ impl G1Bases {
         }
         let input: &[PackedScalar] = view(as_bytes(scalars)).expect("words are aligned for limbs");
         // The CUDA kernels survive any scalar, so there the check runs while they do.
-        let early = (self.backend == Backend::Cuda).then(|| self.program.start(input, false));
+        let start = || pollster::block_on(self.program.start(&[input]));
+        let early = (self.backend == Backend::Cuda).then(start);
         self.check_range(scalars)?;
-        let mut run = early.unwrap_or_else(|| self.program.start(input, false))?;
-        let sum = pollster::block_on(run.packed_sum(0))?;
+        let mut session = early.unwrap_or_else(start)?;
+        let sum = pollster::block_on(session.output(0))?;
         let sound = with_curve!(self.curve.id(), C => unpack_point::<<C as algebra::Curve>::G1>(&sum).is_ok());
         if sound { Ok(sum) } else { Err(DeviceError::OffCurve.into()) }
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use snarkjet::*;
 use snarkjet_algebra::CurveId;
-use snarkjet_groth16::SyntheticShape;
+use snarkjet_synthetic::SyntheticShape;
 use tempfile::TempDir;
 
 use crate::proving::{files, on_cpu};

@@ -8,8 +8,9 @@ use snarkjet_algebra::{Bls12_381, Bn254, Curve, CurveId, Group};
 use snarkjet_formats::InputFile;
 use snarkjet_formats::r1cs::R1cs;
 use snarkjet_formats::zkey::{HEADER, Query};
-use snarkjet_groth16::{Synthetic, SyntheticShape, dev_setup};
+use snarkjet_groth16::dev_setup;
 use snarkjet_layout::{Packed, PackedAffine, as_bytes};
+use snarkjet_synthetic::{Synthetic, SyntheticShape};
 
 use crate::proving::{files, on_cpu, section};
 

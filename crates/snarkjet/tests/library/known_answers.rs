@@ -3,7 +3,7 @@
 use snarkjet::ntt::{self, Plan, primes};
 use snarkjet::*;
 use snarkjet_algebra::CurveId;
-use snarkjet_groth16::SyntheticShape;
+use snarkjet_synthetic::SyntheticShape;
 
 use crate::emulated::on_emulator_with;
 use crate::proving::files;

@@ -2,7 +2,8 @@ use snarkjet::*;
 use snarkjet_algebra::CurveId;
 use snarkjet_formats::InputFile;
 use snarkjet_formats::container::Container;
-use snarkjet_groth16::{Synthetic, SyntheticShape, dev_setup};
+use snarkjet_groth16::dev_setup;
+use snarkjet_synthetic::{Synthetic, SyntheticShape};
 
 /// The bytes of a zkey and of a wtns.
 pub fn files(curve: CurveId, shape: SyntheticShape, log_domain: u32) -> (Vec<u8>, Vec<u8>) {

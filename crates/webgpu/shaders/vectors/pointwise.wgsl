@@ -1,4 +1,4 @@
-// rows[i] = rows[i] operation right[i].
+// rows[first + i] = rows[first + i] operation operand[first_operand + stride * i].
 struct Job {
     first_group: u32,
     count: u32,
@@ -6,13 +6,19 @@ struct Job {
     cosets: u32,
     first_coset: u32,
     operation: u32,
+    first: u32,
+    first_operand: u32,
+    stride: u32,
+    // Whether the operand is another part of `rows`, since one buffer cannot be bound twice.
+    in_rows: u32,
 }
 
-@group(0) @binding(3) var<storage, read> right: array<Element>;
+@group(0) @binding(3) var<storage, read> operands: array<Element>;
 
 const ADD = 0u;
 const SUBTRACT = 1u;
-const MULTIPLY = 2u; // in standard form; any other operation is the Montgomery product
+const MULTIPLY = 2u; // in standard form; 3 is the Montgomery product
+const COPY = 4u;
 
 fn run(group: u32, lane: u32) {
     let index = group * THREADS + lane;
@@ -20,9 +26,17 @@ fn run(group: u32, lane: u32) {
         return;
     }
     enter_coset(index);
-    var value = load(index);
-    var other = unpacked(right[index >> LOG_PACKING], index);
-    if job.operation == ADD {
+    let at = job.first_operand + job.stride * index;
+    var value = load(job.first + index);
+    var other: Element;
+    if job.in_rows == 1u {
+        other = load(at);
+    } else {
+        other = unpacked(operands[at >> LOG_PACKING], at);
+    }
+    if job.operation == COPY {
+        value = other;
+    } else if job.operation == ADD {
         value = add(value, other);
     } else if job.operation == SUBTRACT {
         value = sub(value, other);
@@ -32,5 +46,5 @@ fn run(group: u32, lane: u32) {
             other = prime.r_squared;
         }
     }
-    store(index, value);
+    store(job.first + index, value);
 }

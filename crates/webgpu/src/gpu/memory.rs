@@ -58,7 +58,28 @@ pub(crate) struct Page<'a> {
     pub bytes: usize,
 }
 
+/// Some bytes of an array.
+#[derive(Clone, Copy)]
+pub(crate) struct Span<'a> {
+    pub pages: &'a Pages,
+    pub start: usize,
+    pub bytes: usize,
+}
+
+impl<'a> Span<'a> {
+    /// The buffer that has the byte at `offset`, its place there, and the bytes from there on.
+    pub(crate) fn at(&self, offset: usize) -> (&'a Buffer, usize, usize) {
+        let page = self.pages.holding(self.start + offset);
+        let place = self.start + offset - page.start;
+        (page.buffer, place, page.bytes - place)
+    }
+}
+
 impl Pages {
+    pub(crate) fn whole(&self) -> Span<'_> {
+        Span { pages: self, start: 0, bytes: self.bytes }
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         self.bytes
     }

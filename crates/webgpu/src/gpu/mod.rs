@@ -12,7 +12,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 pub use adapter::{Adapter, AdapterKind, Api};
-pub(crate) use memory::{Buffer, Pages};
+pub(crate) use memory::{Buffer, Pages, Span};
 #[cfg(feature = "curves")]
 pub(crate) use readback::Readback;
 pub(crate) use recorder::{Recorder, Work};

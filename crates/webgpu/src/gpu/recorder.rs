@@ -86,16 +86,15 @@ impl<'a> Recorder<'a> {
     }
 
     pub(crate) fn clear(&mut self, buffer: &Buffer, bytes: usize) {
-        self.encoder().clear_buffer(&buffer.0, 0, Some(bytes as u64));
+        self.clear_at(buffer, 0, bytes);
+    }
+
+    pub(crate) fn clear_at(&mut self, buffer: &Buffer, start: usize, bytes: usize) {
+        self.encoder().clear_buffer(&buffer.0, start as u64, Some(bytes as u64));
     }
 
     pub(crate) fn wipe(&mut self, pages: &Pages) {
         pages.iter().for_each(|page| self.clear(page.buffer, page.buffer.size()));
-    }
-
-    #[cfg(feature = "curves")]
-    pub(crate) fn copy(&mut self, to: &Buffer, from: &Buffer) {
-        self.encoder().copy_buffer_to_buffer(&from.0, 0, &to.0, 0, None);
     }
 
     /// Writes the start of `buffer` with whole words that may be secret.

@@ -1,5 +1,8 @@
-//! Where a run's time goes, by the device's own clock.
-#![cfg_attr(not(feature = "curves"), allow(dead_code, reason = "only a plan's runs are timed"))]
+//! Where a session's time goes, by the device's own clock.
+#![cfg_attr(
+    not(feature = "curves"),
+    allow(dead_code, reason = "only a graph's sessions are timed")
+)]
 
 use std::time::Duration;
 

@@ -10,7 +10,7 @@ use snarkjet_layout::{Packed, PackedAffine, PackedGlv, PackedScalar, as_bytes, r
 use zeroize::Zeroizing;
 
 use super::fft;
-use super::workbench::{Selection, Workbench};
+use super::xyzz::{Selection, XyzzPoints};
 use crate::WebGpu;
 use crate::gpu::Recorder;
 
@@ -41,12 +41,12 @@ impl Bulk for WebGpu {
         Box::pin(async move {
             let (recorder, size) = (&mut Recorder::new(self), group.point_bytes());
             assert!(scalars.len() == 1 || scalars.len() * size == points.len());
-            let capacity = Workbench::capacity(self, group);
+            let capacity = XyzzPoints::capacity(self, group);
             let chunks = points.chunks_mut(capacity * size).zip(scalars.chunks(capacity).cycle());
             for (points, scalars) in chunks {
-                let bench = Workbench::upload(recorder, group, points)?;
-                bench.multiply(recorder, Selection::first(points.len() / size), scalars)?;
-                bench.download(recorder, points).await?;
+                let xyzz = XyzzPoints::upload(recorder, group, points)?;
+                xyzz.multiply(recorder, Selection::first(points.len() / size), scalars)?;
+                xyzz.download(recorder, points).await?;
             }
             Ok(())
         })
@@ -70,16 +70,16 @@ impl Bulk for WebGpu {
     ) -> Pending<'a, ()> {
         Box::pin(async move {
             let (recorder, size) = (&mut Recorder::new(self), group.point_bytes());
-            let capacity = Workbench::capacity(self, group);
+            let capacity = XyzzPoints::capacity(self, group);
             while let [first, _, ..] = *starts {
                 let ends = starts[1..].partition_point(|end| (end - first) as usize <= capacity);
                 let runs = ends.max(1);
                 let local: Vec<_> = starts[..=runs].iter().map(|start| start - first).collect();
                 let table = &points[first as usize * size..starts[runs] as usize * size];
-                let (table, bench) = (self.buffer_of(table)?, Workbench::new(self, group, runs)?);
-                bench.sum_runs(recorder, &table, &Vec::from_iter(0..local[runs]), &local)?;
+                let (table, xyzz) = (self.buffer_of(table)?, XyzzPoints::new(self, group, runs)?);
+                xyzz.sum_runs(recorder, &table, &Vec::from_iter(0..local[runs]), &local)?;
                 let out = sums.split_off_mut(..runs * size).expect("there is a sum for each run");
-                bench.download(recorder, out).await?;
+                xyzz.download(recorder, out).await?;
                 starts = &starts[runs..];
             }
             Ok(())
@@ -97,7 +97,7 @@ pub(super) async fn generator_multiples(
     let (recorder, size) = (&mut Recorder::new(gpu), group.point_bytes());
     assert_eq!(products.len(), scalars.len() * size);
     let (table, capacity) =
-        (gpu.buffer_of(&byte_multiples(group))?, Workbench::capacity(gpu, group));
+        (gpu.buffer_of(&byte_multiples(group))?, XyzzPoints::capacity(gpu, group));
     for (scalars, products) in scalars.chunks(capacity).zip(products.chunks_mut(capacity * size)) {
         let mut list = Zeroizing::new(Vec::with_capacity(size_of_val(scalars)));
         let mut starts = Zeroizing::new(vec![0; scalars.len() + 1]);
@@ -106,9 +106,9 @@ pub(super) async fn generator_multiples(
             list.extend(digits.map(|(place, digit)| 255 * place + u32::from(*digit) - 1));
             *end = list.len() as u32;
         }
-        let bench = Workbench::new(gpu, group, scalars.len())?;
-        bench.sum_runs(recorder, &table, &list, &starts)?;
-        bench.download(recorder, products).await?;
+        let xyzz = XyzzPoints::new(gpu, group, scalars.len())?;
+        xyzz.sum_runs(recorder, &table, &list, &starts)?;
+        xyzz.download(recorder, products).await?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use snarkjet_device::Result;
 use snarkjet_device::bulk::GroupFft;
 use snarkjet_layout::PackedGlv;
 
-use super::workbench::{Selection, Workbench};
+use super::xyzz::{Selection, XyzzPoints};
 use crate::WebGpu;
 use crate::gpu::Recorder;
 
@@ -17,9 +17,9 @@ pub(super) async fn transform(
 ) -> Result<()> {
     let (group, len) = (fft.group(), 1 << fft.log_len());
     assert_eq!(points.len(), len * group.point_bytes());
-    let in_page = Workbench::capacity(gpu, group).min(len);
+    let in_page = XyzzPoints::capacity(gpu, group).min(len);
     let (recorder, page_bytes) = (&mut Recorder::new(gpu), in_page * group.point_bytes());
-    let pages = points.chunks(page_bytes).map(|page| Workbench::upload(recorder, group, page));
+    let pages = points.chunks(page_bytes).map(|page| XyzzPoints::upload(recorder, group, page));
     let pages = pages.collect::<Result<Vec<_>>>()?;
 
     for half in (0..fft.log_len()).rev().map(|log_half| 1 << log_half) {

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use snarkjet_device::Result;
-use snarkjet_device::points::{SparseMatrix, Term};
-use snarkjet_layout::{PackedScalar, as_bytes};
+use snarkjet_device::points::{SCALAR_BYTES, SparseMatrix, Term};
+use snarkjet_layout::as_bytes;
 
 use crate::WebGpu;
-use crate::gpu::{Buffer, Pages, Recorder, Work};
+use crate::gpu::{Buffer, Pages, Recorder, Span, Work};
 use crate::shaders::{Kernel, Over};
 
 /// A longer row gets a workgroup, so that it does not hold up the threads beside it.
@@ -31,6 +31,7 @@ struct Piece {
 
 impl Matrix {
     pub(super) fn upload(gpu: &WebGpu, matrix: &SparseMatrix) -> Result<Self> {
+        gpu.check_fits(matrix.rows() * SCALAR_BYTES)?;
         let (starts, long) = (matrix.row_starts(), matrix.rows_longer_than(LONGEST_SHORT_ROW));
         let in_piece = gpu.page_bytes() / size_of::<Term>();
         let piece = |(index, piece): (usize, &[Term])| {
@@ -59,19 +60,27 @@ impl Matrix {
         pieces.chain([&self.row_starts, &self.coefficients, &self.long_rows])
     }
 
-    /// `out += self * input`, from standard form to Montgomery form.
-    pub(super) fn add_product(
+    /// `out = self * input`, from standard form to Montgomery form. `out` lies in one page.
+    pub(super) fn product(
         &self,
         recorder: &mut Recorder,
         field: Over,
-        out: &Buffer,
+        span: Span,
         input: &Pages,
     ) -> Result<()> {
+        let (out, start, _) = span.at(0);
+        recorder.clear_at(out, start, span.bytes);
         for Piece { buffer, terms, rows, long_rows } in &self.pieces {
             for page in input.iter() {
-                let [first, columns] =
-                    [page.start, page.bytes].map(|b| b / size_of::<PackedScalar>());
-                let block = [terms.start, terms.end, first, columns, LONGEST_SHORT_ROW as usize];
+                let [first, columns] = [page.start, page.bytes].map(|b| b / SCALAR_BYTES);
+                let block = [
+                    terms.start,
+                    terms.end,
+                    first,
+                    columns,
+                    LONGEST_SHORT_ROW as usize,
+                    start / SCALAR_BYTES,
+                ];
                 let Self { row_starts, coefficients, long_rows: list, .. } = self;
                 let buffers = [out, row_starts, buffer, coefficients, page.buffer, list];
                 let mut launch = |kernel: Kernel, used, rows: &Range<usize>, threads: usize| {

@@ -1,19 +1,19 @@
-//! Points on an adapter: MSMs, the plans made of them, and the operations of a ceremony.
+//! Points on an adapter: MSMs, the graphs made of them, and the operations of a ceremony.
 
 mod budget;
 mod bulk;
 mod fft;
 mod matrix;
 mod msm;
+mod operations;
 mod program;
 mod shape;
-mod steps;
-mod workbench;
+mod xyzz;
 
 use std::sync::Arc;
 
 use snarkjet_algebra::GroupId;
-use snarkjet_device::points::{LoadOptions, Plan, Points, Program};
+use snarkjet_device::points::{Graph, LoadOptions, Points, Program};
 use snarkjet_device::{Pending, Result};
 use snarkjet_layout::PackedScalar;
 
@@ -29,9 +29,9 @@ fn wide_point_bytes(group: GroupId) -> usize {
 }
 
 impl Points for WebGpu {
-    fn load(&self, plan: Plan, options: &LoadOptions) -> Result<Arc<dyn Program>> {
-        plan.check_fits_gpu()?;
-        Ok(Arc::new(program::Loaded::new(self, plan, options)?))
+    fn load(&self, graph: Graph, options: &LoadOptions) -> Result<Arc<dyn Program>> {
+        graph.check_fits_gpu()?;
+        Ok(Arc::new(program::WebGpuProgram::new(self, graph, options)?))
     }
 
     fn generator_multiples<'a>(

@@ -1,33 +1,45 @@
-//! Launches the kernels of one sum: for each batch sort, accumulate and merge, and then fold.
+//! Launches the kernels of one MSM: for each batch sort, accumulate and merge, and then fold.
 
 use snarkjet_algebra::GroupId;
 use snarkjet_device::Result;
-use snarkjet_device::points::{Batch, Scalars, Source};
-use snarkjet_layout::PackedScalar;
+use snarkjet_device::points::SCALAR_BYTES;
+use snarkjet_device::points::planner::{MsmLayout, SHORTEST_SLICE, StoredBatch};
 
-use super::shape::{SHORTEST_SLICE, Scratch, Shape};
-use super::workbench::precompute;
+use super::operations::span;
+use super::shape::{Scratch, Shape};
+use super::xyzz::precompute;
 use super::{FULL_ADDITION, MIXED_ADDITION};
 use crate::WebGpu;
-use crate::gpu::{Buffer, Pages, Readback, Recorder, Work};
+use crate::gpu::{Buffer, Pages, Readback, Recorder, Span, Work};
 use crate::shaders::{Kernel, Over, Shader};
 
 /// How many heads one thread of `merge_heads` may add.
 const FAN: usize = 8;
 
 /// A batch on the device.
-struct Table {
+pub(super) struct Table {
     rows: Buffer,
     positions: Buffer,
     has_positions: bool,
     bases: usize,
-    scalars: Scalars,
+}
+
+impl Table {
+    /// Uploads `stored`, which has no base at infinity, and precomputes its rows.
+    pub(super) fn load(gpu: &WebGpu, stored: &StoredBatch) -> Result<Self> {
+        let (batch, rows) = (&stored.batch, gpu.buffer(stored.table_bytes())?);
+        gpu.fill(&rows, &batch.bases)?;
+        batch.bases.release();
+        let positions = gpu.buffer_of(batch.positions.as_deref().unwrap_or_default())?;
+        let mut recorder = Recorder::new(gpu);
+        precompute(&mut recorder, stored, &rows)?;
+        recorder.submit()?;
+        Ok(Self { rows, positions, has_positions: batch.positions.is_some(), bases: batch.len() })
+    }
 }
 
 pub(super) struct Msm {
-    name: &'static str,
     pub shape: Shape,
-    tables: Vec<Table>,
 }
 
 impl Msm {
@@ -44,46 +56,26 @@ impl Msm {
         ]
     }
 
-    /// Uploads `batches`, which have no base at infinity, and precomputes their rows.
-    pub(super) fn load(
-        gpu: &WebGpu,
-        name: &'static str,
-        shape: Shape,
-        batches: Vec<Batch>,
-    ) -> Result<Self> {
-        tracing::debug!(name, windows = ?shape.windows, batches = batches.len());
-        let mut recorder = Recorder::new(gpu);
-        let upload = |batch: Batch| {
-            let rows = gpu.buffer(shape.table_bytes(&batch))?;
-            gpu.fill(&rows, &batch.bases)?;
-            batch.bases.release();
-            let positions = gpu.buffer_of(batch.positions.as_deref().unwrap_or_default())?;
-            precompute(&mut recorder, &shape, &rows, batch.len())?;
-            recorder.submit()?;
-            let has_positions = batch.positions.is_some();
-            Ok(Table { rows, positions, has_positions, bases: batch.len(), scalars: batch.scalars })
-        };
-        let tables = batches.into_iter().map(upload).collect::<Result<_>>()?;
-        Ok(Self { name, shape, tables })
+    pub(super) fn new(shape: Shape) -> Self {
+        let MsmLayout { name, windows, shares, .. } = &shape.layout;
+        tracing::debug!(name, ?windows, batches = shares.len());
+        Self { shape }
     }
 
-    /// Whether it must wait for the plan's steps.
-    pub(super) fn needs_steps(&self) -> bool {
-        self.tables.iter().any(|table| table.scalars.source != Source::Input)
-    }
-
-    /// Records and submits the whole sum, up to the points that the host adds.
-    pub(super) fn run<'a>(
+    /// Records and submits the whole MSM, up to the points that the host adds.
+    pub(super) fn run(
         &self,
         recorder: &mut Recorder,
         scratch: &Scratch<Buffer>,
-        source: impl Fn(Source) -> &'a Pages,
+        tables: &[Table],
+        vectors: &[Pages],
     ) -> Result<Readback> {
-        let name = self.name;
-        recorder.clear(&scratch.buckets, self.shape.bucket_bytes());
-        for table in &self.tables {
+        let MsmLayout { name, shares, .. } = &self.shape.layout;
+        recorder.clear(&scratch.buckets, self.shape.all_bucket_bytes());
+        for share in shares {
+            let table = &tables[share.batch];
             recorder.stage(format_args!("{name}: sort"));
-            self.sort(recorder, scratch, table, source(table.scalars.source))?;
+            self.sort(recorder, scratch, table, span(vectors, share.scalars))?;
             recorder.stage(format_args!("{name}: accumulate"));
             self.accumulate(recorder, scratch, table)?;
             recorder.stage(format_args!("{name}: merge"));
@@ -91,7 +83,7 @@ impl Msm {
         }
         recorder.stage(format_args!("{name}: fold"));
         self.fold(recorder, scratch)?;
-        recorder.read(&scratch.partial_sums, self.shape.partial_sum_bytes())
+        recorder.read(&scratch.partial_sums, self.shape.layout.partial_sum_bytes())
     }
 
     fn sort(
@@ -99,22 +91,21 @@ impl Msm {
         recorder: &mut Recorder,
         scratch: &Scratch<Buffer>,
         table: &Table,
-        scalars: &Pages,
+        scalars: Span,
     ) -> Result<()> {
         let Scratch { part_sizes, part_starts, offsets, parted, sorted, .. } = scratch;
-        let Shape { group, windows, part_bits, .. } = self.shape;
-        let page = scalars.holding(table.scalars.start * size_of::<PackedScalar>());
-        let first_scalar = table.scalars.start - page.start / size_of::<PackedScalar>();
+        let Shape { layout: MsmLayout { group, windows, .. }, part_bits, .. } = self.shape;
+        let (page, first_byte, _) = scalars.at(0);
+        let first_scalar = first_byte / SCALAR_BYTES;
         let groups = self.shape.sort_groups(table.bases);
         let cut = [windows.bits, windows.count, windows.sets, part_bits].map(|word| word as usize);
         let job = [[groups, table.bases, first_scalar, table.has_positions.into()], cut].concat();
         let work = |kernel: Kernel, groups: usize| {
             let threads = groups * kernel.threads();
-            Work { threads, products: self.shape.entries(table.bases).div_ceil(threads) }
+            Work { threads, products: self.shape.layout.entries(table.bases).div_ceil(threads) }
         };
 
-        let buffers =
-            [page.buffer, &table.positions, part_sizes, offsets, part_starts, parted, sorted];
+        let buffers = [page, &table.positions, part_sizes, offsets, part_starts, parted, sorted];
         for (kernel, used) in [(Kernel::CountParts, 4), (Kernel::FillParts, 7)] {
             let shader = kernel.over(Over::scalars(group.curve()));
             recorder.launch(shader, &buffers[..used], &job, work(kernel, groups))?;
@@ -135,7 +126,7 @@ impl Msm {
     ) -> Result<()> {
         let Scratch { buckets, heads, head_buckets, part_starts, sorted, .. } = scratch;
         let slices = self.shape.slices(table.bases);
-        let additions = self.shape.entries(table.bases).div_ceil(slices);
+        let additions = self.shape.layout.entries(table.bases).div_ceil(slices);
         recorder.launch(
             self.on_points(Kernel::Accumulate),
             &[buckets, heads, head_buckets, &table.rows, sorted, part_starts],
@@ -163,7 +154,7 @@ impl Msm {
     }
 
     fn fold(&self, recorder: &mut Recorder, scratch: &Scratch<Buffer>) -> Result<()> {
-        let windows = self.shape.windows;
+        let windows = self.shape.layout.windows;
         let (sets, log_buckets) = (windows.sets as usize, windows.bits as usize - 1);
         for log_half in (0..log_buckets).rev() {
             let additions = (sets * (log_buckets - log_half)) << log_half;
@@ -183,6 +174,6 @@ impl Msm {
     }
 
     fn on_points(&self, kernel: Kernel) -> Shader {
-        kernel.over(Over::Group(self.shape.group))
+        kernel.over(Over::Group(self.shape.layout.group))
     }
 }

@@ -1,117 +1,108 @@
-//! A plan on the device, and its runs.
+//! A graph on the device, and its sessions.
 //!
-//! A device has one queue, which works in order. So a run submits everything at once, its wipe
-//! included, and all runs share one workspace.
+//! A device has one queue, which works in order. So all sessions share one workspace, and each
+//! holds it only until it has submitted its last round and the wipe.
 
-use std::sync::Mutex;
 use std::time::Duration;
 
-use snarkjet_device::points::{LoadOptions, Plan, Program, Run, Source, Stage};
-use snarkjet_device::{Pending, Result, lock};
+use async_lock::{Mutex, MutexGuard};
+use snarkjet_device::points::{Graph, LoadOptions, Program, SCALAR_BYTES, Session, Stage};
+use snarkjet_device::{Pending, Result};
 use snarkjet_layout::{PackedScalar, as_bytes};
 use zeroize::Zeroizing;
 
-use super::budget;
-use super::msm::Msm;
+use super::budget::{self, Fitted};
+use super::msm::{Msm, Table};
+use super::operations::Operations;
 use super::shape::Scratch;
-use super::steps::Steps;
-use super::workbench::precomputing_shaders;
+use super::xyzz::precomputing_shaders;
 use crate::WebGpu;
 use crate::gpu::{Buffer, Pages, Readback, Recorder, Timestamps};
 
-pub(super) struct Loaded {
+pub(super) struct WebGpuProgram {
     gpu: WebGpu,
-    steps: Steps,
-    sums: Vec<Msm>,
+    /// The vectors that the host fills, for each round.
+    inputs: Vec<Vec<usize>>,
+    operations: Operations,
+    tables: Vec<Table>,
+    msms: Vec<Msm>,
+    /// A browser cannot block on a lock.
     workspace: Mutex<Workspace>,
     device_bytes: u64,
 }
 
-/// Between runs it is all zeros.
+/// Between sessions it is all zeros.
 struct Workspace {
-    input: Pages,
     vectors: Vec<Pages>,
     scratch: Scratch<Buffer>,
 }
 
-impl Loaded {
-    pub(super) fn new(gpu: &WebGpu, plan: Plan, options: &LoadOptions) -> Result<Self> {
-        let mut shaders = Vec::from_iter(plan.sums.iter().flat_map(|sum| Msm::shaders(sum.group)));
-        shaders.extend(Steps::shaders(plan.curve).into_iter().filter(|_| !plan.steps.is_empty()));
+impl WebGpuProgram {
+    pub(super) fn new(gpu: &WebGpu, mut graph: Graph, options: &LoadOptions) -> Result<Self> {
+        let operations = Operations::load(gpu, &mut graph)?;
+        let vector_bytes = || graph.vectors.iter().map(|len| len * SCALAR_BYTES);
+        let in_vectors: u64 = vector_bytes().map(|bytes| Buffer::size_for(bytes) as u64).sum();
+        let Fitted { batches, msms, bytes } =
+            budget::fit(gpu, &graph, options, operations.device_bytes() + in_vectors)?;
 
-        let steps = Steps::load(gpu, plan.curve, plan.log_domain, plan.steps)?;
-        let input_bytes = plan.input_len * size_of::<PackedScalar>();
-        let vector_bytes = Buffer::size_for(steps.vector_bytes()) as u64;
-        let spent = steps.device_bytes() + input_bytes as u64 + plan.vectors as u64 * vector_bytes;
-        let fitted = budget::fit(gpu, &plan.sums, options, spent)?;
-        let device_bytes = spent + budget::bytes(&fitted);
-
-        let shapes = || fitted.iter().map(|(shape, _)| shape);
-        shaders.extend(shapes().flat_map(precomputing_shaders));
-        gpu.compile(&shaders)?;
+        let shaders = (graph.msms().flat_map(|msm| Msm::shaders(msm.group)))
+            .chain(Operations::shaders(&graph))
+            .chain(batches.iter().flat_map(precomputing_shaders));
+        gpu.compile(&Vec::from_iter(shaders))?;
         let workspace = Workspace {
-            input: gpu.pages(input_bytes)?,
-            vectors: (0..plan.vectors)
-                .map(|_| gpu.pages(steps.vector_bytes()))
-                .collect::<Result<_>>()?,
-            scratch: Scratch::for_all(shapes(), |bytes| gpu.buffer(bytes))?,
+            vectors: vector_bytes().map(|bytes| gpu.pages(bytes)).collect::<Result<_>>()?,
+            scratch: Scratch::for_all(&msms, |bytes| gpu.buffer(bytes))?,
         };
-        let sums = (plan.sums.iter().zip(fitted))
-            .map(|(sum, (shape, batches))| Msm::load(gpu, sum.name, shape, batches))
-            .collect::<Result<_>>()?;
-        Ok(Self { gpu: gpu.clone(), steps, sums, workspace: Mutex::new(workspace), device_bytes })
+        Ok(Self {
+            gpu: gpu.clone(),
+            inputs: graph.rounds.into_iter().map(|round| round.inputs).collect(),
+            operations,
+            tables: batches.into_iter().map(|it| Table::load(gpu, &it)).collect::<Result<_>>()?,
+            msms: msms.into_iter().map(Msm::new).collect(),
+            workspace: Mutex::new(workspace),
+            device_bytes: bytes,
+        })
     }
 
+    /// The operations wait for the first MSM that needs them, so that the earlier ones come sooner.
     fn record(
         &self,
         recorder: &mut Recorder,
-        Workspace { input, vectors, scratch }: &Workspace,
-        scalars: &[PackedScalar],
+        Workspace { vectors, scratch }: &Workspace,
+        round: usize,
+        inputs: &[&[PackedScalar]],
     ) -> Result<Vec<Readback>> {
-        recorder.write_pages(input, as_bytes(scalars))?;
-        let source = |source| match source {
-            Source::Input => input,
-            Source::Vector(index) => &vectors[index],
-        };
-        let mut steps_are_due = true;
-        let sum = |msm: &Msm| {
-            if msm.needs_steps() && std::mem::take(&mut steps_are_due) {
-                self.steps.run(recorder, input, vectors)?;
+        assert_eq!(inputs.len(), self.inputs[round].len());
+        for (&vector, input) in self.inputs[round].iter().zip(inputs) {
+            recorder.write_pages(&vectors[vector], as_bytes(input))?;
+        }
+        let (mut partial_sums, mut operations_are_due) = (Vec::new(), true);
+        for msm in self.msms.iter().filter(|msm| msm.shape.layout.round == round) {
+            if msm.shape.layout.needs_operations() && std::mem::take(&mut operations_are_due) {
+                self.operations.record(recorder, round, vectors)?;
             }
-            msm.run(recorder, scratch, source)
-        };
-        self.sums.iter().map(sum).collect()
+            partial_sums.push(msm.run(recorder, scratch, &self.tables, vectors)?);
+        }
+        if operations_are_due {
+            self.operations.record(recorder, round, vectors)?;
+            recorder.submit()?;
+        }
+        Ok(partial_sums)
     }
 }
 
-impl Workspace {
-    fn wipe(&self, recorder: &mut Recorder) -> Result<()> {
-        self.vectors.iter().chain([&self.input]).for_each(|pages| recorder.wipe(pages));
-        self.scratch.all().into_iter().for_each(|buffer| recorder.clear(buffer, buffer.size()));
-        recorder.submit()
-    }
-}
-
-impl Program for Loaded {
-    fn start<'a>(&'a self, input: &'a [PackedScalar], timed: bool) -> Result<Box<dyn Run + 'a>> {
-        let workspace = lock(&self.workspace);
-        let mut recorder = Recorder::new(&self.gpu);
-        if timed {
-            recorder.start_timing();
-        }
-        let recorded = (self.record(&mut recorder, &workspace, input))
-            .and_then(|partial_sums| Ok((partial_sums, recorder.stop_timing()?)));
-        if recorded.is_err() {
-            // The driver may refuse what was recorded, and the wipe with it.
-            recorder = Recorder::new(&self.gpu);
-        }
-        let wiped = workspace.wipe(&mut recorder);
-        let (partial_sums, timestamps) = recorded?;
-        wiped?;
-        let untimed =
-            || Stage { name: "the adapter has no clock".to_owned(), time: Duration::ZERO };
-        let stages = Vec::from_iter((timed && !self.gpu.has_clock()).then(untimed));
-        Ok(Box::new(Running { sums: &self.sums, partial_sums, timestamps, stages }))
+impl Program for WebGpuProgram {
+    fn open(&self, timed: bool) -> Pending<'_, Box<dyn Session + '_>> {
+        Box::pin(async move {
+            Ok(Box::new(WebGpuSession {
+                program: self,
+                workspace: Some(self.workspace.lock().await),
+                timed,
+                rounds_started: 0,
+                partial_sums: Vec::new(),
+                timestamps: Vec::new(),
+            }) as Box<dyn Session>)
+        })
     }
 
     fn device_bytes(&self) -> u64 {
@@ -119,27 +110,73 @@ impl Program for Loaded {
     }
 }
 
-struct Running<'a> {
-    sums: &'a [Msm],
+struct WebGpuSession<'a> {
+    program: &'a WebGpuProgram,
+    /// Present until it is wiped.
+    workspace: Option<MutexGuard<'a, Workspace>>,
+    timed: bool,
+    rounds_started: usize,
     partial_sums: Vec<Readback>,
-    timestamps: Option<Timestamps>,
-    stages: Vec<Stage>,
+    timestamps: Vec<Timestamps>,
 }
 
-impl Run for Running<'_> {
-    fn packed_sum(&mut self, index: usize) -> Pending<'_, Vec<u8>> {
+impl WebGpuSession<'_> {
+    /// Submits the wipe, and hands the workspace to the next session.
+    fn release(&mut self, recorder: &mut Recorder) -> Result<()> {
+        let Some(workspace) = self.workspace.take() else { return Ok(()) };
+        workspace.vectors.iter().for_each(|pages| recorder.wipe(pages));
+        workspace.scratch.all().into_iter().for_each(|it| recorder.clear(it, it.size()));
+        recorder.submit()
+    }
+}
+
+impl Session for WebGpuSession<'_> {
+    fn round(&mut self, inputs: &[&[PackedScalar]]) -> Result<()> {
+        let (program, round) = (self.program, self.rounds_started);
+        let workspace = self.workspace.as_ref().expect("a round is left");
+        let mut recorder = Recorder::new(&program.gpu);
+        if self.timed {
+            recorder.start_timing();
+        }
+        self.rounds_started += 1;
+        self.partial_sums.extend(program.record(&mut recorder, workspace, round, inputs)?);
+        self.timestamps.extend(recorder.stop_timing()?);
+        if self.rounds_started < program.inputs.len() {
+            Ok(())
+        } else {
+            self.release(&mut recorder)
+        }
+    }
+
+    fn output(&mut self, index: usize) -> Pending<'_, Vec<u8>> {
         Box::pin(async move {
-            let shape = &self.sums[index].shape;
-            let mut partial_sums = Zeroizing::new(vec![0; shape.partial_sum_bytes()]);
+            let layout = &self.program.msms[index].shape.layout;
+            let mut partial_sums = Zeroizing::new(vec![0; layout.partial_sum_bytes()]);
             self.partial_sums[index].copy_to(&mut partial_sums).await?;
-            if let Some(timestamps) = self.timestamps.take_if(|_| index + 1 == self.sums.len()) {
-                self.stages = Stage::totals(timestamps.times().await?);
-            }
-            shape.windows.total(shape.group, &partial_sums)
+            layout.windows.total(layout.group, &partial_sums)
         })
     }
 
-    fn stages(&mut self) -> Result<Vec<Stage>> {
-        Ok(self.stages.clone())
+    fn stages(&mut self) -> Pending<'_, Vec<Stage>> {
+        Box::pin(async move {
+            let mut times = Vec::new();
+            for timestamps in std::mem::take(&mut self.timestamps) {
+                times.extend(timestamps.times().await?);
+            }
+            if !self.program.gpu.has_clock() {
+                times.push(("the adapter has no clock".to_owned(), Duration::ZERO));
+            }
+            Ok(Stage::totals(times))
+        })
+    }
+}
+
+impl Drop for WebGpuSession<'_> {
+    /// After an error the wipe has a recorder of its own, since the driver may refuse the round's.
+    fn drop(&mut self) {
+        if self.workspace.is_some() {
+            // A device that is lost cannot be wiped, and cannot be read either.
+            let _ = self.release(&mut Recorder::new(&self.program.gpu));
+        }
     }
 }

@@ -1,45 +1,25 @@
-//! The sizes of everything that one sum needs on the device.
+//! The sizes of everything that one MSM needs on the device.
 
-use snarkjet_algebra::GroupId;
-use snarkjet_device::points::{Batch, Windows};
+use snarkjet_device::points::planner::{ENTRY_BYTES, MsmLayout};
 
-use super::wide_point_bytes;
-use crate::shaders::{Kernel, MOST_PART_BITS};
+use crate::shaders::Kernel;
 
-/// The size of an `Entry`.
-const ENTRY: usize = 8;
-/// A slice costs one full addition to merge, so long ones are cheaper, and short ones finish sooner.
-pub(super) const SHORTEST_SLICE: usize = 8;
-const LONGEST_SLICE: usize = 64;
 /// WebGPU does not say how large a GPU is. This many threads keep the largest busy.
 const BUSY_THREADS: usize = 1 << 16;
 /// Fewer workgroups of the sort make longer runs of writes, and more fill a large GPU.
 const BASES_IN_SORT_GROUP: usize = 1024;
 const MOST_SORT_GROUPS: usize = 512;
 
-/// How much memory a sum may trade for speed.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Limits {
-    /// The most multiples of a base to store.
-    pub rows: u32,
-    /// The most bases to sort at once. It bounds the buckets too.
-    pub batch: usize,
-    /// No array may be larger.
-    pub page_bytes: usize,
-}
-
-/// One sum, cut to some [`Limits`].
+/// One MSM, with what its kernels need to know beyond its layout.
 #[derive(Debug)]
 pub(super) struct Shape {
-    pub group: GroupId,
-    pub windows: Windows,
+    pub layout: MsmLayout,
     /// The sort's first level splits by this many of a bucket's bits.
     pub part_bits: u32,
-    longest_batch: usize,
     page_bytes: usize,
 }
 
-/// The arrays that a sum works in, or their sizes. Sums run in turn, and share them.
+/// The arrays that an MSM works in, or their sizes. MSMs run in turn, and share them.
 pub(super) struct Scratch<T> {
     pub buckets: T,
     pub heads: T,
@@ -90,22 +70,9 @@ impl<T> Scratch<T> {
 }
 
 impl Shape {
-    /// The shape for `pairs`, and their batches.
-    pub(super) fn cut(group: GroupId, pairs: &[Batch], limits: Limits) -> (Self, Vec<Batch>) {
-        let Limits { rows, batch, page_bytes } = limits;
-        let points = pairs.iter().map(Batch::len).sum();
-        let most_buckets =
-            (2 * batch).min(page_bytes / wide_point_bytes(group)).min(1 << (2 * MOST_PART_BITS));
-        let windows = Windows::choose(group.curve().scalar_bits(), points, rows, most_buckets);
-        let per_base =
-            (windows.rows() as usize * group.point_bytes()).max(windows.count as usize * ENTRY);
-        let longest = batch.min(page_bytes / per_base).max(1);
-        let batches: Vec<_> = pairs.iter().flat_map(|pair| pair.split(longest)).collect();
-
-        let bucket_bits = windows.buckets().next_power_of_two().ilog2();
-        let part_bits = bucket_bits.div_ceil(2).max(8).min(bucket_bits);
-        let longest_batch = batches.iter().map(Batch::len).max().unwrap_or(0);
-        (Self { group, windows, part_bits, longest_batch, page_bytes }, batches)
+    pub(super) fn new(layout: MsmLayout, page_bytes: usize) -> Self {
+        let bucket_bits = layout.windows.buckets().next_power_of_two().ilog2();
+        Self { layout, part_bits: bucket_bits.div_ceil(2).max(8).min(bucket_bits), page_bytes }
     }
 
     /// How many parts the sort's first level makes, that of bucket 0 included.
@@ -117,45 +84,29 @@ impl Shape {
         bases.div_ceil(BASES_IN_SORT_GROUP).min(MOST_SORT_GROUPS)
     }
 
-    /// The most entries that `bases` can give.
-    pub(super) fn entries(&self, bases: usize) -> usize {
-        bases * self.windows.count as usize
-    }
-
     /// How many slices the entries of `bases` are cut into: whole workgroups.
     pub(super) fn slices(&self, bases: usize) -> usize {
-        let (entries, threads) = (self.entries(bases), Kernel::Accumulate.threads());
-        let wanted =
-            entries.div_ceil(SHORTEST_SLICE).min(BUSY_THREADS.max(entries / LONGEST_SLICE));
-        let most_groups = self.page_bytes / wide_point_bytes(self.group) / threads;
-        wanted.div_ceil(threads).min(most_groups).max(1) * threads
+        let threads = Kernel::Accumulate.threads();
+        let most = self.page_bytes / self.layout.bucket_bytes() / threads * threads;
+        self.layout.slices(bases, threads, threads, BUSY_THREADS).min(most).max(threads)
     }
 
-    /// The size of a batch's precomputed rows.
-    pub(super) fn table_bytes(&self, batch: &Batch) -> usize {
-        self.windows.rows() as usize * batch.bases.len()
-    }
-
-    pub(super) fn bucket_bytes(&self) -> usize {
-        self.windows.buckets() * wide_point_bytes(self.group)
-    }
-
-    pub(super) fn partial_sum_bytes(&self) -> usize {
-        self.windows.partial_sums() * wide_point_bytes(self.group)
+    pub(super) fn all_bucket_bytes(&self) -> usize {
+        self.layout.windows.buckets() * self.layout.bucket_bytes()
     }
 
     fn scratch(&self) -> Scratch<usize> {
-        let (bases, word) = (self.longest_batch, size_of::<u32>());
+        let (layout, bases, word) = (&self.layout, self.layout.longest_batch, size_of::<u32>());
         Scratch {
-            buckets: self.bucket_bytes(),
-            heads: self.slices(bases) * wide_point_bytes(self.group),
+            buckets: self.all_bucket_bytes(),
+            heads: self.slices(bases) * layout.bucket_bytes(),
             head_buckets: self.slices(bases) * word,
             part_sizes: self.parts() * word,
             part_starts: (self.parts() + 1) * word,
             offsets: self.sort_groups(bases) * self.parts() * word,
-            parted: self.entries(bases) * ENTRY,
-            sorted: self.entries(bases) * ENTRY,
-            partial_sums: self.partial_sum_bytes(),
+            parted: layout.entries(bases) * ENTRY_BYTES,
+            sorted: layout.entries(bases) * ENTRY_BYTES,
+            partial_sums: layout.partial_sum_bytes(),
         }
     }
 }

@@ -6,7 +6,7 @@ use snarkjet_device::Result;
 use snarkjet_device::vectors::{Coset, Direction, Operation, Order, Tiling, Transform};
 
 use crate::WebGpu;
-use crate::gpu::{Buffer, Pages, Recorder, Work};
+use crate::gpu::{Buffer, Pages, Recorder, Span, Work};
 use crate::shaders::{Kernel, Over, log_tile, slot_bytes};
 
 /// Memory is fast in runs of this many bytes.
@@ -24,6 +24,14 @@ pub(crate) struct Factors {
     pub table: Buffer,
     levels: usize,
     level_bits: usize,
+}
+
+#[cfg(feature = "curves")]
+impl Factors {
+    /// The only coset's `factors`, in Montgomery form, for a row of `2^log_size` wide elements.
+    pub(crate) fn of(gpu: &WebGpu, log_size: u32, factors: &[u8]) -> Result<Self> {
+        Ok(Self { table: gpu.buffer_of(factors)?, levels: 1, level_bits: log_size as usize })
+    }
 }
 
 impl Launcher {
@@ -117,21 +125,37 @@ impl Launcher {
         })
     }
 
+    /// `out[i] = out[i] operation operand[i]`, or with no `operation` a copy. An operand of one
+    /// element serves all positions. It does not overlap `out`.
     pub(crate) fn pointwise(
         &self,
         recorder: &mut Recorder,
-        operation: Operation,
-        left: &Pages,
-        right: &Pages,
+        operation: Option<Operation>,
+        out: Span,
+        operand: Span,
     ) -> Result<()> {
-        self.pages(left).zip(right.iter()).try_for_each(|((left, shape), right)| {
+        const COPY: usize = 4;
+        let (size, cosets) = (self.transform.width().bytes(), self.transform.cosets().len());
+        let (code, stride) =
+            (operation.map_or(COPY, |it| it as usize), usize::from(operand.bytes > size));
+        let mut done = 0;
+        while done < out.bytes {
+            let ((to, first, room), (from, first_operand, left)) =
+                (out.at(done), operand.at(stride * done));
+            let bytes = room.min(out.bytes - done).min(if stride == 0 { room } else { left });
+            let (in_rows, first_coset) =
+                (std::ptr::eq(to, from), done / self.transform.row_bytes() % cosets);
+            let shape = [bytes / size, self.log_size(), cosets, first_coset];
             recorder.launch(
                 Kernel::Pointwise.over(self.over),
-                &[left, &self.primes, right.buffer],
-                &[&shape[..], &[operation as usize]].concat(),
+                &[to, &self.primes, if in_rows { &self.primes } else { from }],
+                &[&shape[..], &[code, first / size, first_operand / size, stride, in_rows.into()]]
+                    .concat(),
                 Work { threads: shape[0], products: 2 },
-            )
-        })
+            )?;
+            done += bytes;
+        }
+        Ok(())
     }
 
     /// Exchanges natural and bit-reversed order.

@@ -26,7 +26,7 @@ impl Vectors for WebGpu {
     }
 
     fn prepare(&self, transform: &Transform) -> Result<Box<dyn Prepared>> {
-        Ok(Box::new(Loaded {
+        Ok(Box::new(WebGpuTransform {
             gpu: self.clone(),
             launcher: Launcher::new(self, transform.clone())?,
             twiddles: Default::default(),
@@ -83,7 +83,7 @@ impl Drop for Rows {
 }
 
 /// A transform whose tables are made as modes first need them.
-struct Loaded {
+struct WebGpuTransform {
     gpu: WebGpu,
     launcher: Launcher,
     /// By direction.
@@ -92,7 +92,7 @@ struct Loaded {
     factors: [[OnceLock<launcher::Factors>; 2]; 2],
 }
 
-impl Loaded {
+impl WebGpuTransform {
     /// Puts the shift into coefficients, or takes it out and divides them by `N`.
     fn scale(
         &self,
@@ -114,7 +114,7 @@ impl Loaded {
     }
 }
 
-impl Prepared for Loaded {
+impl Prepared for WebGpuTransform {
     fn transform(&self, mode: Mode, rows: &mut dyn vectors::Buffer) -> Result<()> {
         let (Mode { direction, input, output }, rows, launcher) =
             (mode, pages(rows), &self.launcher);
@@ -145,7 +145,8 @@ impl Prepared for Loaded {
     ) -> Result<()> {
         assert_eq!(left.bytes(), right.bytes());
         self.submit(|recorder| {
-            self.launcher.pointwise(recorder, operation, pages(left), pages(right))
+            let [left, right] = [&*left, right].map(|rows| pages(rows).whole());
+            self.launcher.pointwise(recorder, Some(operation), left, right)
         })
     }
 

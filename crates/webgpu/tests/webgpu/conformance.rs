@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use snarkjet_algebra::CurveId;
+use snarkjet_algebra::{Bls12_381, CurveId, root_of_unity};
 use snarkjet_device::conformance::{self, Effort, assert_all};
-use snarkjet_device::points::{LoadOptions, Plan, Points};
+use snarkjet_device::points::{Graph, LoadOptions, Points, Resampling, Weights};
 use snarkjet_webgpu::{Multiplier, Options, WebGpu};
 
 use crate::open;
@@ -58,11 +58,15 @@ fn vectors_with_portable_products() {
 
 #[test]
 fn a_domain_beyond_its_transforms_is_refused() {
-    let refusal = WIDE.load(Plan::new(CurveId::Bls12_381, 1, 29), &LoadOptions::default()).err();
+    let mut graph = Graph::new(CurveId::Bls12_381);
+    let (vector, weights) = (graph.vector(1 << 29), Weights::Degrees);
+    let root = root_of_unity::<Bls12_381>(29).unwrap().into();
+    graph.ntt(&[vector], Resampling { log_size: 29, root, weights });
+    let refusal = WIDE.load(graph, &LoadOptions::default()).err();
     assert!(refusal.unwrap().to_string().contains("2^28 rows at most"));
 }
 
-/// The checks above hold a timed run to its stages only on an adapter with a clock.
+/// The checks above hold a timed session to its stages only on an adapter with a clock.
 #[test]
 fn the_adapter_has_a_clock() {
     assert!(WIDE.has_clock() && PORTABLE.has_clock());

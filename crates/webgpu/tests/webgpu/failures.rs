@@ -3,33 +3,31 @@
 use pollster::block_on;
 use snarkjet_algebra::{Bn254, Curve, CurveId, GroupId};
 use snarkjet_device::DeviceError;
-use snarkjet_device::points::{LoadOptions, Plan, Points, byte_multiples};
+use snarkjet_device::points::{Graph, LoadOptions, Points, byte_multiples};
 use snarkjet_device::vectors::Vectors;
 use snarkjet_layout::PackedScalar;
 use snarkjet_webgpu::{Adapter, Api, Options};
 
 use crate::open;
 
-fn plan() -> Plan {
+fn graph() -> Graph {
     let bases = byte_multiples(GroupId::G1(CurveId::Bn254))[..4 * 64].to_vec();
-    let mut plan = Plan::new(CurveId::Bn254, 4, 0);
-    plan.sum::<<Bn254 as Curve>::G1>("four", [(plan.input(), bases.into())]);
-    plan
+    Graph::of_msm::<<Bn254 as Curve>::G1>(bases.into()).0
 }
 
 #[test]
 fn all_that_uses_a_lost_device_says_so() {
     let (gpu, input) = (open(Options::default()), [PackedScalar::from(5); 4]);
-    let program = gpu.load(plan(), &LoadOptions::default()).unwrap();
+    let program = gpu.load(graph(), &LoadOptions::default()).unwrap();
     let rows = gpu.upload(&[7; 64]).unwrap();
-    let mut in_flight = program.start(&input, false).unwrap();
+    let mut in_flight = block_on(program.start(&[&input])).unwrap();
     gpu.lose();
 
     let errors = [
-        block_on(in_flight.packed_sum(0)).err(),
-        program.start(&input, true).err(),
+        block_on(in_flight.output(0)).err(),
+        block_on(program.start(&[&input])).err(),
         block_on(rows.download(&mut [0; 64])).err(),
-        gpu.load(plan(), &LoadOptions::default()).err(),
+        gpu.load(graph(), &LoadOptions::default()).err(),
         gpu.upload(&[7; 64]).err(),
         block_on(gpu.finish()).err(),
     ];

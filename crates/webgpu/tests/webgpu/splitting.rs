@@ -8,7 +8,7 @@ use snarkjet_algebra::{Bn254, Curve, CurveId, GroupId, Prime, root_of_unity};
 use snarkjet_device::DeviceError;
 use snarkjet_device::bulk::{Bulk, GroupFft};
 use snarkjet_device::conformance::{self, Effort, Seeded, assert_all};
-use snarkjet_device::points::{LoadOptions, Plan, Points, Reference, SparseMatrix};
+use snarkjet_device::points::{Form, Graph, LoadOptions, Points, Reference, SparseMatrix};
 use snarkjet_device::vectors::{self, Coset, Mode, Operation, Transform, Vectors};
 use snarkjet_layout::{Packed, PackedScalar};
 use snarkjet_webgpu::{Options, WebGpu};
@@ -42,10 +42,10 @@ fn points(random: &mut Seeded, count: usize) -> Vec<u8> {
 }
 
 #[test]
-fn a_plan_spans_pages_of_input_and_pieces_of_a_matrix() {
+fn a_graph_spans_pages_of_input_and_pieces_of_a_matrix() {
     const WIRES: usize = 2500;
-    let plan = || {
-        let random = &mut Seeded::new("plan");
+    let graph = || {
+        let random = &mut Seeded::new("graph");
         // Row 3 lies in three pieces.
         let lengths = (0..64).map(|row| if row == 3 { 9000 } else { row % 7 * 9 });
         let rows = (0..).zip(lengths).flat_map(|(row, terms)| std::iter::repeat_n(row, terms));
@@ -55,18 +55,24 @@ fn a_plan_spans_pages_of_input_and_pieces_of_a_matrix() {
         let Ok(matrix) =
             SparseMatrix::from_entries::<Bn254, _, _>(64, WIRES, entries.into_iter(), decode);
 
-        let mut plan = Plan::new(CurveId::Bn254, WIRES, 6);
-        let [a, b] = [matrix.clone(), matrix].map(|matrix| plan.product(matrix));
-        let rows = plan.multiply_subtract(a, &b, &b);
-        let pairs = [(plan.input().skip(1000), points(random, 1100)), (rows, points(random, 64))];
-        plan.sum::<G1>("all", pairs.map(|(scalars, bases)| (scalars, bases.into())));
-        plan
+        let mut graph = Graph::new(CurveId::Bn254);
+        let input = graph.input(WIRES, Form::Standard);
+        let long = graph.vector(WIRES);
+        let rows = graph.sparse(long.part(1088..1152), matrix, input);
+        let rows = graph.map(long.part(1000..1064), (rows * rows - rows).to_standard());
+        // The three slices go on to their next pages at different places.
+        let sums = graph
+            .map(long.skip(1300), input.part(100..1300) * rows.part(3..4) + input.part(700..1900));
+        let pairs = [input.part(1000..2100), rows, sums]
+            .map(|scalars| (scalars, graph.table::<G1>(points(random, scalars.len).into())));
+        graph.msm("all", pairs);
+        graph
     };
     let input = scalars(&mut Seeded::new("input"), WIRES);
     let [found, expected] = [&*CRAMPED as &dyn Points, &Reference].map(|device| {
-        let program = device.load(plan(), &LoadOptions::default()).unwrap();
-        let mut run = program.start(&input, false).unwrap();
-        block_on(run.packed_sum(0)).unwrap()
+        let program = device.load(graph(), &LoadOptions::default()).unwrap();
+        let mut session = block_on(program.start(&[&input])).unwrap();
+        block_on(session.output(0)).unwrap()
     });
     assert_eq!(found, expected);
 }

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use snarkjet_algebra::CurveId;
+use snarkjet_algebra::wide;
 use snarkjet_formats::wtns::Wtns;
 use snarkjet_formats::{InputFile, Prime};
 use snarkjet_storage::{Bytes, Temporary};
@@ -23,7 +24,6 @@ use crate::input::{Entry, Input, Signature, Symbols};
 use crate::limits::{Budget, Limits};
 use crate::notice::{self, Notice, Reporter};
 use crate::secret::Secret;
-use crate::wide;
 
 const INPUT: &str = "input.json";
 const WITNESS: &str = "witness.wtns";

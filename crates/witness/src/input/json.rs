@@ -7,6 +7,7 @@ use std::fmt;
 
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
+use snarkjet_algebra::wide::Wide;
 use snarkjet_formats::json::{elements, root};
 use zeroize::Zeroizing;
 
@@ -14,7 +15,6 @@ use super::number::{self, Oddity};
 use super::shape::{Extent, Shape};
 use super::{Entry, name_hash};
 use crate::secret::Secret;
-use crate::wide::Wide;
 
 const DEEPEST: usize = 64;
 /// Each field of a bus repeats its name, so a long one would multiply the input's size.
@@ -144,8 +144,8 @@ fn scalar(json: &str, prime: &Wide) -> Result<(Wide, Option<Oddity>), &'static s
             number::from_string(&Zeroizing::new(text), prime)
         }
         Some(b'"') => number::from_string(&json[1..json.len() - 1], prime),
-        Some(b't') => Ok((crate::wide::ONE, None)),
-        Some(b'f') => Ok((crate::wide::ZERO, None)),
+        Some(b't') => Ok((snarkjet_algebra::wide::ONE, None)),
+        Some(b'f') => Ok((snarkjet_algebra::wide::ZERO, None)),
         Some(b'n') => Err("null"),
         Some(b'{') => Err("an object among numbers"),
         _ => number::from_literal(json, prime),

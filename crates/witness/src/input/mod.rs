@@ -9,12 +9,12 @@ mod tests;
 
 use rustc_hash::FxHashSet;
 use shape::Extent;
+use snarkjet_algebra::wide::Wide;
 pub use symbols::Symbols;
 
 use crate::error::Fault;
 use crate::notice::Notice;
 use crate::secret::Secret;
-use crate::wide::Wide;
 
 /// The values given for one input signal, or for one field of a bus.
 pub struct Entry {

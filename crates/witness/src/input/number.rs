@@ -2,9 +2,8 @@
 
 use std::fmt::{self, Write};
 
+use snarkjet_algebra::wide::{self, Wide};
 use zeroize::Zeroizing;
-
-use crate::wide::{self, Wide};
 
 /// That of the largest double. Any more would let a few bytes stand for a great many digits.
 const LARGEST_EXPONENT: i16 = 308;

@@ -1,9 +1,9 @@
 use num_bigint::{BigInt, BigUint};
 use snarkjet_algebra::CurveId;
+use snarkjet_algebra::wide;
 use snarkjet_formats::InputFile;
 
 use super::*;
-use crate::wide;
 
 /// A circuit with these input names and sizes, and this many scalars in all.
 struct Inputs(&'static [(&'static str, usize)], usize);

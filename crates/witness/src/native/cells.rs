@@ -6,13 +6,13 @@
 
 use std::ops::Range;
 
+use snarkjet_algebra::wide::{self, Wide};
 use snarkjet_device::secret::wipe;
 
 use super::Declined;
 use super::code::{ELEMENT_BYTES, MOST_PAGES, PAGE_BYTES};
 use super::program::Program;
 use super::value::{Constant, NODE, UNSET, Value, WIDE, WIDE_CONSTANT};
-use crate::wide::{self, Wide};
 
 /// How many elements the stack may hold. In WebAssembly even untouched memory has its cost.
 pub const STACK_CELLS: usize = if cfg!(target_family = "wasm") { 1 << 18 } else { 1 << 20 };

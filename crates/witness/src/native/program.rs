@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use snarkjet_algebra::wide;
 use snarkjet_storage::Bytes;
 
 use super::arithmetic::Field;
@@ -13,7 +14,6 @@ use super::value::{Constant, Value};
 use crate::input::Signature;
 use crate::log::Log;
 use crate::plain::{Export, Import};
-use crate::wide;
 
 const LONGEST_TEXT: usize = 256;
 

@@ -1,7 +1,8 @@
 //! What a cell holds, and the tag that stands for it.
 
+use snarkjet_algebra::wide::Wide;
+
 use super::arithmetic::Field;
-use crate::wide::Wide;
 
 // An even tag is twice a small value. The last two kinds hold a number from bit 2 on.
 pub(super) const WIDE: i64 = 1;

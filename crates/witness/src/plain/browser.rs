@@ -12,11 +12,11 @@ use crate::Budget;
 pub struct Browser;
 
 /// A module's bytes. A JavaScript object cannot be shared by threads, and browsers cache the code.
-struct Source(Vec<u8>);
+struct ModuleBytes(Vec<u8>);
 
 impl Engine for Browser {
     fn compile(&self, wasm: &[u8]) -> Result<Box<dyn Module>, String> {
-        compile(wasm).map(|_| Box::new(Source(wasm.to_vec())) as _)
+        compile(wasm).map(|_| Box::new(ModuleBytes(wasm.to_vec())) as _)
     }
 }
 
@@ -27,7 +27,7 @@ fn compile(wasm: &[u8]) -> Result<WebAssembly::Module, String> {
 
 type Callback = Closure<dyn Fn(JsValue) -> Result<(), JsValue>>;
 
-impl Module for Source {
+impl Module for ModuleBytes {
     fn instantiate(&self, _: &Budget) -> Result<Box<dyn Instance>, String> {
         let (module, shared) = (compile(&self.0)?, Rc::<Shared>::default());
         let (runtime, imports, mut callbacks) = (Object::new(), Object::new(), Vec::new());

@@ -2,10 +2,11 @@
 
 use std::sync::mpsc::Sender;
 
+use snarkjet_algebra::wide::{self, Wide};
+
 use super::{Export, Guest, Stop};
 use crate::log::{self, Log};
 use crate::notice::Notice;
-use crate::wide::{self, Wide};
 
 const LONGEST_MESSAGE: usize = 256;
 const LONGEST_TRACE: usize = 1 << 20;

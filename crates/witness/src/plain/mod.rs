@@ -12,6 +12,7 @@ use std::sync::mpsc::Sender;
 
 pub use engine::{Engine, Export, Guest, Instance, Module, NoEngine, Stop};
 pub use host::{Host, Import};
+use snarkjet_algebra::wide::{self, Wide};
 use snarkjet_formats::Prime;
 use snarkjet_formats::wtns::Wtns;
 use zeroize::Zeroizing;
@@ -23,7 +24,6 @@ use crate::input::{Entry, Input, Signature};
 use crate::limits::Budget;
 use crate::log::Log;
 use crate::notice::{Notice, Reporter};
-use crate::wide::{self, Wide};
 use crate::wires::Wires;
 
 /// The exception for an input that comes after the last.

@@ -5,40 +5,36 @@
 
 use ark_ff::{BigInt, Field as _, PrimeField};
 #[cfg(target_arch = "x86_64")]
-use snarkjet_algebra::adx::{self, Adx, Reduction};
+use snarkjet_algebra::adx::{self, Adx};
+use snarkjet_algebra::montgomery::{Reduction, words_of};
+use snarkjet_algebra::wide::{self, Wide};
 use snarkjet_algebra::{Curve, CurveId, with_curve};
 
 use super::SMALL_LIMIT;
-use crate::wide::{self, Wide};
 
 /// The integers modulo a prime below 2^255.
 #[derive(Clone, Debug)]
 pub struct Field {
     curve: CurveId,
-    prime: Wide,
+    modulus: Reduction<4>,
     half: Wide,
-    /// `-1 / prime` modulo 2^64.
-    minus_inverse: u64,
     r_squared: Wide,
     #[cfg(target_arch = "x86_64")]
-    assembly: Option<(Adx, Reduction<4>)>,
+    assembly: Option<Adx>,
 }
 
 impl Field {
     pub fn new(curve: CurveId) -> Self {
         let field = curve.scalar_field();
-        let prime = wide::from_bytes(&field.modulus().to_bytes_le());
-        let r_squared = field.to_montgomery(&field.to_montgomery(&1u8.into()));
-        let newton = |x: u64, _| x.wrapping_mul(2u64.wrapping_sub(prime[0].wrapping_mul(x)));
-        let minus_inverse = (0..6).fold(1, newton).wrapping_neg();
+        let (modulus, [_, _, r_squared]) =
+            (Reduction::new(field.modulus()), field.montgomery_constants());
         Self {
             curve,
-            prime,
-            half: wide::shr(&prime, 1),
-            minus_inverse,
+            modulus,
+            half: wide::shr(&modulus.words, 1),
+            r_squared: words_of(&r_squared),
             #[cfg(target_arch = "x86_64")]
-            assembly: Adx::detect().map(|adx| (adx, Reduction { words: prime, minus_inverse })),
-            r_squared: wide::from_bytes(&r_squared.to_bytes_le()),
+            assembly: Adx::detect(),
         }
     }
 
@@ -47,19 +43,19 @@ impl Field {
     }
 
     pub fn prime(&self) -> &Wide {
-        &self.prime
+        &self.modulus.words
     }
 
     /// The length of the prime.
     pub fn bits(&self) -> u32 {
-        256 - self.prime[3].leading_zeros()
+        256 - self.modulus.words[3].leading_zeros()
     }
 
     /// The element for a signed word.
     #[inline(always)]
     pub fn widen(&self, small: i64) -> Wide {
         let sign = (small >> 63) as u64;
-        wide::add(&[small as u64, sign, sign, sign], &self.prime.map(|word| word & sign))
+        wide::add(&[small as u64, sign, sign, sign], &self.modulus.words.map(|word| word & sign))
     }
 
     /// The signed word for an element, if it is small.
@@ -67,8 +63,8 @@ impl Field {
     pub fn narrow(&self, a: &Wide) -> Option<i64> {
         if a[3] == 0 {
             (a[1] | a[2] == 0 && a[0] < SMALL_LIMIT as u64).then_some(a[0] as i64)
-        } else if a[3] == self.prime[3] {
-            let [low, rest @ ..] = wide::sub(&self.prime, a).0;
+        } else if a[3] == self.modulus.words[3] {
+            let [low, rest @ ..] = wide::sub(&self.modulus.words, a).0;
             (rest == [0; 3] && low <= SMALL_LIMIT as u64).then_some(low.wrapping_neg() as i64)
         } else {
             None
@@ -78,7 +74,7 @@ impl Field {
     /// The low word of an element taken as signed, which is how a module makes an index.
     #[inline(always)]
     pub fn low_word(&self, a: &Wide) -> i64 {
-        a[0].wrapping_sub(if self.is_negative(a) { self.prime[0] } else { 0 }) as i64
+        a[0].wrapping_sub(if self.is_negative(a) { self.modulus.words[0] } else { 0 }) as i64
     }
 
     #[inline(always)]
@@ -90,14 +86,14 @@ impl Field {
     /// Cuts an integer to the prime's length, then reduces it.
     #[inline]
     pub fn truncate(&self, mut a: Wide) -> Wide {
-        a[3] &= u64::MAX >> self.prime[3].leading_zeros();
+        a[3] &= u64::MAX >> self.modulus.words[3].leading_zeros();
         self.reduce_once(a)
     }
 
     #[inline(always)]
     pub fn add(&self, a: &Wide, b: &Wide) -> Wide {
         #[cfg(target_arch = "x86_64")]
-        return adx::reduce(adx::add(*a, *b), &self.prime);
+        return adx::reduce(adx::add(*a, *b), &self.modulus.words);
         #[cfg(not(target_arch = "x86_64"))]
         self.reduce_once(wide::add(a, b))
     }
@@ -106,7 +102,7 @@ impl Field {
     pub fn sub(&self, a: &Wide, b: &Wide) -> Wide {
         let (difference, borrow) = wide::sub(a, b);
         let mask = u64::from(borrow).wrapping_neg();
-        wide::add(&difference, &self.prime.map(|word| word & mask))
+        wide::add(&difference, &self.modulus.words.map(|word| word & mask))
     }
 
     #[inline]
@@ -128,29 +124,16 @@ impl Field {
     #[inline(always)]
     pub fn mul_montgomery(&self, a: &Wide, b: &Wide) -> Wide {
         #[cfg(target_arch = "x86_64")]
-        if let Some((adx, modulus)) = &self.assembly {
+        if let Some(adx) = self.assembly {
             let [a, b] = [a, b].map(std::array::from_ref);
-            return adx::reduce(adx.sum_of_products(a, b, modulus), &self.prime);
+            return adx::reduce(adx.sum_of_products(a, b, &self.modulus), &self.modulus.words);
         }
         self.mul_portably(a, b)
     }
 
-    /// The prime's spare top bit keeps every partial sum within four words.
     #[inline(always)]
     pub(super) fn mul_portably(&self, a: &Wide, b: &Wide) -> Wide {
-        let mut sum = wide::ZERO;
-        for &word in b {
-            let (low, mut product_carry) = a[0].carrying_mul(word, sum[0]);
-            let factor = low.wrapping_mul(self.minus_inverse);
-            let (_, mut carry) = factor.carrying_mul(self.prime[0], low);
-            for j in 1..4 {
-                let column;
-                (column, product_carry) = a[j].carrying_mul_add(word, sum[j], product_carry);
-                (sum[j - 1], carry) = factor.carrying_mul_add(self.prime[j], column, carry);
-            }
-            sum[3] = carry + product_carry;
-        }
-        self.reduce_once(sum)
+        self.reduce_once(self.modulus.sum_of_products(&[*a], &[*b]))
     }
 
     pub fn pow(&self, base: &Wide, exponent: &Wide) -> Wide {
@@ -184,7 +167,7 @@ impl Field {
     /// Reduces a value below twice the prime, with no branch to mispredict.
     #[inline(always)]
     fn reduce_once(&self, a: Wide) -> Wide {
-        let (smaller, borrow) = wide::sub(&a, &self.prime);
+        let (smaller, borrow) = wide::sub(&a, &self.modulus.words);
         std::array::from_fn(|i| std::hint::select_unpredictable(borrow, a[i], smaller[i]))
     }
 }

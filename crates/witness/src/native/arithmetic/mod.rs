@@ -6,8 +6,7 @@ mod tests;
 
 pub use field::Field;
 use serde::{Deserialize, Serialize};
-
-use crate::wide::{self, Wide};
+use snarkjet_algebra::wide::{self, Wide};
 
 /// Elements from `-SMALL_LIMIT` up to but not including `SMALL_LIMIT` are kept in one word.
 pub const SMALL_LIMIT: i64 = 1 << 62;

@@ -1,12 +1,12 @@
 //! A run of operations on registers, each of which is written once.
 
 use serde::{Deserialize, Serialize};
+use snarkjet_algebra::wide::{self, Wide};
 use snarkjet_device::secret::wipe;
 
 use super::{Exports, Shared};
 use crate::native::Declined;
 use crate::native::arithmetic::{Field, Operator};
-use crate::wide::{self, Wide};
 
 pub type Register = u16;
 pub const REGISTERS: usize = 1 << Register::BITS;

@@ -1,6 +1,7 @@
 //! The functions of a tape that the interpreter runs.
 
 use serde::{Deserialize, Serialize};
+use snarkjet_algebra::wide::{self, Wide};
 
 use super::{Shared, Slot};
 use crate::limits::Budget;
@@ -12,7 +13,6 @@ use crate::native::program::Program;
 use crate::native::trace::CallSite;
 use crate::native::value::Value;
 use crate::native::words::Words;
-use crate::wide::{self, Wide};
 
 /// A tape may reach a call before the guard that excludes its arguments, so the call might not end.
 const MOST_STEPS: u64 = 1 << 27;

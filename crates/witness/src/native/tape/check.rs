@@ -1,5 +1,7 @@
 //! Whether a tape from the cache can be run. Its checksum says only that it is as it was written.
 
+use snarkjet_algebra::wide::{self, Wide};
+
 use super::block::{Bank, Block, Opcode, Operation, REGISTERS};
 use super::call::CallTask;
 use super::{Slot, Tape, Task};
@@ -7,7 +9,6 @@ use crate::native::cells::STACK_CELLS;
 use crate::native::code::ELEMENT_BYTES;
 use crate::native::machine::Logged;
 use crate::native::program::Program;
-use crate::wide::{self, Wide};
 
 /// How much of each shared array has been filled.
 #[derive(Clone, Copy)]

@@ -1,13 +1,13 @@
 //! From the nodes of one task to a [`Block`].
 
 use rustc_hash::FxHashMap;
+use snarkjet_algebra::wide::{self, Wide};
 
 use super::Slot;
 use super::block::{Bank, Block, Opcode, Operation, Register};
 use crate::native::arithmetic::{Field, Operator};
 use crate::native::trace::{Graph, Id, Node};
 use crate::native::value::Value;
-use crate::wide::{self, Wide};
 
 /// The forms in which a block may hold a value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

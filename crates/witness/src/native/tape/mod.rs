@@ -17,6 +17,7 @@ use block::{Block, RegisterFile};
 use call::{CallTask, Caller};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use snarkjet_algebra::wide::Wide;
 use snarkjet_device::secret::wipe;
 
 use super::Declined;
@@ -28,7 +29,6 @@ use super::value::Value;
 use crate::input::Entry;
 use crate::limits::Budget;
 use crate::secret::Secret;
-use crate::wide::Wide;
 use crate::wires::Wires;
 
 /// A level with fewer operations than this is not worth another thread.

@@ -3,11 +3,11 @@
 use std::collections::TryReserveError;
 
 use rustc_hash::FxHashMap;
+use snarkjet_algebra::wide::Wide;
 
 use super::range::Range;
 use crate::native::arithmetic::Operator;
 use crate::native::value::Value;
-use crate::wide::Wide;
 
 /// A node's position. Every node comes after its operands.
 pub type Id = u32;

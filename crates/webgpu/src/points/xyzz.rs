@@ -1,11 +1,11 @@
-//! Points with denominators, between their coming as affine points and their leaving so.
+//! A buffer of points in XYZZ coordinates, which kernels work on between affine input and output.
 
 use snarkjet_algebra::{Group, GroupId, with_group};
 use snarkjet_device::Result;
 use snarkjet_device::bulk::Splitter;
+use snarkjet_device::points::planner::StoredBatch;
 use snarkjet_layout::{PackedGlv, as_bytes};
 
-use super::shape::Shape;
 use super::{FULL_ADDITION, MIXED_ADDITION, wide_point_bytes};
 use crate::WebGpu;
 use crate::gpu::{Buffer, Recorder, Work};
@@ -36,12 +36,12 @@ impl Selection {
 }
 
 /// One buffer of points.
-pub(super) struct Workbench {
+pub(super) struct XyzzPoints {
     group: GroupId,
     points: Buffer,
 }
 
-impl Workbench {
+impl XyzzPoints {
     /// The most points that one can hold: a power of two.
     pub(super) fn capacity(gpu: &WebGpu, group: GroupId) -> usize {
         MOST_POINTS.min(1 << (gpu.page_bytes() / wide_point_bytes(group)).max(2).ilog2())
@@ -54,9 +54,9 @@ impl Workbench {
     /// One that holds the packed `affine` points.
     pub(super) fn upload(recorder: &mut Recorder, group: GroupId, affine: &[u8]) -> Result<Self> {
         let (gpu, count) = (recorder.gpu(), affine.len() / group.point_bytes());
-        let (bench, affine) = (Self::new(gpu, group, count)?, gpu.buffer_of(affine)?);
-        bench.lift(recorder, &affine, 0, count)?;
-        recorder.submit().map(|()| bench)
+        let (xyzz, affine) = (Self::new(gpu, group, count)?, gpu.buffer_of(affine)?);
+        xyzz.lift(recorder, &affine, 0, count)?;
+        recorder.submit().map(|()| xyzz)
     }
 
     /// Fills `out` with the first points, packed and affine.
@@ -161,34 +161,33 @@ impl Workbench {
 }
 
 /// What [`precompute`] runs.
-pub(super) fn precomputing_shaders(shape: &Shape) -> impl Iterator<Item = Shader> {
+pub(super) fn precomputing_shaders(stored: &StoredBatch) -> impl Iterator<Item = Shader> {
     let kernels = [Kernel::Lift, Kernel::Multiply, Kernel::Normalize].into_iter();
-    kernels.filter(|_| shape.windows.rows() > 1).map(|kernel| kernel.over(Over::Group(shape.group)))
+    kernels.filter(|_| stored.windows.rows() > 1).map(|it| it.over(Over::Group(stored.batch.group)))
 }
 
-/// Fills each row of `table` after the first, which has `bases` points.
+/// Fills each row of `table` after the first, which has the bases of `stored`.
 pub(super) fn precompute(
     recorder: &mut Recorder,
-    shape: &Shape,
+    stored: &StoredBatch,
     table: &Buffer,
-    bases: usize,
 ) -> Result<()> {
     fn power_of_two<G: Group>(exponent: u32) -> PackedGlv {
         Splitter::<G>::default().split(&(num_bigint::BigUint::from(1u8) << exponent).into())
     }
-    let Shape { group, windows, .. } = *shape;
+    let (group, bases, windows) = (stored.batch.group, stored.batch.len(), stored.windows);
     if windows.rows() == 1 {
         return Ok(());
     }
     let factor = with_group!(group, G => power_of_two::<G>(windows.sets * windows.bits));
-    let capacity = Workbench::capacity(recorder.gpu(), group).min(bases);
-    let bench = Workbench::new(recorder.gpu(), group, capacity)?;
+    let capacity = XyzzPoints::capacity(recorder.gpu(), group).min(bases);
+    let xyzz = XyzzPoints::new(recorder.gpu(), group, capacity)?;
     for first in (0..bases).step_by(capacity) {
         let count = capacity.min(bases - first);
-        bench.lift(recorder, table, first, count)?;
+        xyzz.lift(recorder, table, first, count)?;
         for row in 1..windows.rows() as usize {
-            bench.multiply(recorder, Selection::first(count), &[factor])?;
-            bench.normalize(recorder, table, row * bases + first, count)?;
+            xyzz.multiply(recorder, Selection::first(count), &[factor])?;
+            xyzz.normalize(recorder, table, row * bases + first, count)?;
         }
     }
     recorder.submit()

@@ -14,9 +14,9 @@ enum State<T> {
 ///
 /// So a busy pool, or a browser without threads, costs time but never blocks. The job must not
 /// itself use the pool.
-pub(crate) struct Aside<T>(Arc<Mutex<State<T>>>);
+pub(crate) struct Task<T>(Arc<Mutex<State<T>>>);
 
-impl<T: Send + 'static> Aside<T> {
+impl<T: Send + 'static> Task<T> {
     pub(crate) fn start(job: impl FnOnce() -> T + Send + 'static) -> Self {
         let state = Arc::new(Mutex::new(State::Waiting(Box::new(job))));
         if rayon::current_num_threads() > 1 {

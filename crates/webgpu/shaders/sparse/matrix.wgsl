@@ -8,6 +8,7 @@ struct Job {
     first_column: u32,
     columns: u32,
     longest_short_row: u32,
+    first_out: u32,
 }
 
 @group(0) @binding(1) var<storage, read_write> out: array<PackedFr>;
@@ -42,6 +43,7 @@ fn sum_of_terms(row: u32, skipped: u32, stride: u32) -> PackedFr {
 
 fn add_to_row(row: u32, total: PackedFr) {
     if !fr_is_zero(total) {
-        out[row] = fr_add(out[row], fr_mul(total, PackedFr(FR_R_SQUARED)));
+        let at = job.first_out + row;
+        out[at] = fr_add(out[at], fr_mul(total, PackedFr(FR_R_SQUARED)));
     }
 }

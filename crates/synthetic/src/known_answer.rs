@@ -8,8 +8,9 @@ use snarkjet_device::secret::Secret;
 use snarkjet_formats::InputFile;
 use snarkjet_formats::wtns::Wtns;
 use snarkjet_formats::zkey::Zkey;
+use snarkjet_groth16::{Error, KeyData, Proof, Prover, Quotient, Verifier, dev_setup};
 
-use crate::{Error, Proof, ProofPlan, Prover, Synthetic, SyntheticShape, Verifier, dev_setup};
+use crate::{Synthetic, SyntheticShape};
 
 /// Enough rows for several blocks of each kernel, and few enough to take milliseconds.
 const LOG_DOMAIN: u32 = 8;
@@ -22,15 +23,17 @@ pub async fn proves_correctly(
     curve: CurveId,
 ) -> Result<bool, Error> {
     let problem = Problem::new(oracle, curve, LOG_DOMAIN).await?;
-    match with_curve!(curve, C => problem.prove::<C>(device, options).await.map(drop)) {
+    match with_curve!(curve, C => problem.prove::<C>(device, None, options).await.map(drop)) {
         Err(Error::BadSum | Error::SelfCheck) => Ok(false),
         outcome => outcome.map(|()| true),
     }
 }
 
-/// Whether `device` and `oracle` give the same proof of a made-up circuit of `2^log_domain` rows.
+/// Whether `device`, by `quotient`, gives the proof that `oracle` gives by the key's own bases, for a
+/// made-up circuit of `2^log_domain` rows.
 pub async fn proofs_agree(
     device: &dyn Points,
+    quotient: Quotient<'_>,
     oracle: &dyn Points,
     curve: CurveId,
     log_domain: u32,
@@ -38,7 +41,8 @@ pub async fn proofs_agree(
     let (problem, options) =
         (Problem::new(oracle, curve, log_domain).await?, LoadOptions::default());
     with_curve!(curve, C => {
-        Ok(problem.prove::<C>(device, &options).await? == problem.prove(oracle, &options).await?)
+        let proof = problem.prove::<C>(device, Some(quotient), &options).await?;
+        Ok(proof == problem.prove(oracle, None, &options).await?)
     })
 }
 
@@ -56,16 +60,35 @@ impl Problem {
         Ok(Self { zkey: Zkey::parse(InputFile::new("the made-up key", zkey))?, witness })
     }
 
-    /// The proof with fixed blinders.
+    /// The proof with fixed blinders. By default, it takes the quotient that a prover would.
     async fn prove<C: Curve>(
         &self,
         device: &dyn Points,
+        quotient: Option<Quotient<'_>>,
         options: &LoadOptions,
     ) -> Result<Proof<C>, Error> {
         let verifier = Arc::new(Verifier::new(self.zkey.verification_key::<C>()?));
-        let prover = Prover::load(ProofPlan::of(&self.zkey)?, verifier, device, options)?;
+        let key = KeyData::of(&self.zkey)?;
+        let quotient = quotient.map_or_else(|| key.quotient(device, options), Ok)?;
+        let prover = Prover::load_with(key, quotient, verifier, device, options)?;
         let witness = self.witness.scalars().expect("a synthetic witness is for its curve");
         let blinders = [-3, -5].map(|fixed| Secret::new(C::Fr::from(fixed)));
         Ok(prover.prove_blinded(witness, blinders, &mut ()).await?.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use snarkjet_device::points::Reference;
+
+    use super::*;
+
+    #[test]
+    fn both_quotients_give_the_same_proof() {
+        for curve in CurveId::ALL {
+            let agree =
+                proofs_agree(&Reference, Quotient::OnDomain(&Reference), &Reference, curve, 5);
+            assert!(pollster::block_on(agree).unwrap());
+        }
     }
 }

@@ -5,20 +5,26 @@ use std::fmt;
 /// An integer below 2^256.
 pub type Wide = [u64; 4];
 
+/// 0.
 pub const ZERO: Wide = [0; 4];
+/// 1.
 pub const ONE: Wide = [1, 0, 0, 0];
 
 /// The integer with these little-endian bytes, of which there are at most 32.
+#[inline]
 pub fn from_bytes(bytes: &[u8]) -> Wide {
     let mut padded = [0; 32];
     padded[..bytes.len()].copy_from_slice(bytes);
     std::array::from_fn(|i| u64::from_le_bytes(padded.as_chunks().0[i]))
 }
 
+/// The little-endian bytes of `value`.
+#[inline]
 pub fn to_bytes(value: &Wide) -> [u8; 32] {
     bytemuck::cast(value.map(u64::to_le_bytes))
 }
 
+/// `value` in decimal.
 pub fn to_decimal(value: &Wide) -> String {
     Decimal(value).to_string()
 }
@@ -82,11 +88,13 @@ pub fn add(a: &Wide, b: &Wide) -> Wide {
     carry_through::<false>(a, b).0
 }
 
+/// Whether `a < b`.
 #[inline(always)]
 pub fn is_less(a: &Wide, b: &Wide) -> bool {
     sub(a, b).1
 }
 
+/// Whether `a` is 0.
 #[inline(always)]
 pub fn is_zero(a: &Wide) -> bool {
     a[0] | a[1] | a[2] | a[3] == 0
@@ -131,6 +139,7 @@ pub fn shr(a: &Wide, count: u32) -> Wide {
 /// The quotient and the remainder, or `None` for a divisor of 0.
 ///
 /// Each step takes off a multiple of `b`, estimated from below by the top words: about 62 bits.
+#[inline]
 pub fn div_rem(a: &Wide, b: &Wide) -> Option<(Wide, Wide)> {
     let b_bits = bits(b);
     let b_dropped = b_bits.checked_sub(1)?.saturating_sub(63);

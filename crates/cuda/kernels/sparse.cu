@@ -1,4 +1,4 @@
-// A plan's steps on vectors over the scalar field, other than the transforms.
+// A sparse matrix in compressed rows (CSR) times a vector, over the scalar field.
 #include "snarkjet/montgomery.cuh"
 
 using Fr = snarkjet::Montgomery<FrConstants>;
@@ -49,34 +49,4 @@ extern "C" __global__ void __launch_bounds__(256)
         total = total +
                 Fr::from_limbs([&](int i) { return __shfl_xor_sync(~0u, total.limbs[i], flip); });
     if (lane == 0) out[row] = total.to_montgomery();
-}
-
-extern "C" __global__ void __launch_bounds__(256)
-    add(Fr* out, const Fr* left, const Fr* right, unsigned count) {
-    const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i < count) out[i] = Fr(left[i]) + Fr(right[i]);
-}
-
-extern "C" __global__ void __launch_bounds__(256)
-    multiply(Fr* out, const Fr* left, const Fr* right, unsigned count) {
-    const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i < count) out[i] = Fr(left[i]) * Fr(right[i]);
-}
-
-// left = left * right - minus, in standard form.
-extern "C" __global__ void __launch_bounds__(256)
-    multiply_subtract(Fr* left, const Fr* right, const Fr* minus, unsigned count) {
-    const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i < count) left[i] = (Fr(left[i]) * Fr(right[i]) - Fr(minus[i])).from_montgomery();
-}
-
-// From the vectors a, b, Da and Db, end to end: a = a * Db + b * Da and b = a * b, in standard
-// form.
-extern "C" __global__ void __launch_bounds__(256) product_rule(Fr* vectors, unsigned count) {
-    const size_t i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i >= count) return;
-    const Fr a = vectors[i].from_montgomery(), b = vectors[i + count];
-    const Fr da = vectors[i + 2 * size_t(count)], db = vectors[i + 3 * size_t(count)];
-    vectors[i] = a * db + b.from_montgomery() * da;
-    vectors[i + count] = a * b;
 }

@@ -1,0 +1,203 @@
+//! A graph's operations on vectors. All but the sparse products use the NTT library's kernels.
+
+use snarkjet_algebra::CurveId;
+use snarkjet_device::Result;
+use snarkjet_device::points::{
+    Expression, Graph, Operand, Operation, SCALAR_BYTES, Slice, SparseMatrix,
+};
+use snarkjet_device::vectors::{Coset, Transform};
+use snarkjet_layout::{PackedScalar, as_bytes};
+
+use super::arena::{Arena, Place};
+use super::sources::SPARSE;
+use super::timeline::Timeline;
+use crate::Cuda;
+use crate::driver::{Address, Buffer, Grid, Kernel, Priority, Stream};
+use crate::ntt::{Pointwise, Resampler, Step, Tables};
+
+const THREADS: u32 = 256;
+/// A longer row gets a warp, so that it does not hold up the threads beside it.
+const LONGEST_SHORT_ROW: u32 = 32;
+/// The budget, in bytes for each element of a row, above which a transform gets its full tables.
+const ROOMY: u64 = 1024;
+
+/// An [`Operation`], with its kernels and tables on the card.
+enum Launch {
+    Sparse { out: Slice, matrix: Matrix, input: usize },
+    Ntt { vectors: Vec<usize>, resampler: Box<Resampler> },
+    Map { out: Slice, expression: Expression },
+}
+
+/// What every [`Launch::Map`] uses.
+struct Mapper {
+    pointwise: Pointwise,
+    one: Buffer,
+}
+
+/// The operations of all rounds, and the vectors that they work on.
+pub(super) struct Operations {
+    rounds: Vec<Vec<(&'static str, Launch)>>,
+    /// Each vector's place in a session's arena, and its length.
+    vectors: Vec<(Place, usize)>,
+    mapper: Option<Mapper>,
+}
+
+impl Operations {
+    /// Reserves the vectors in `arena`. It takes the matrices out of `graph`, to free them early.
+    pub(super) fn load(
+        cuda: &Cuda,
+        graph: &mut Graph,
+        arena: &mut Arena,
+        budget: u64,
+    ) -> Result<Self> {
+        let (stream, curve) = (Stream::new(cuda.gpu(), Priority::default())?, graph.curve);
+        let load = |operation: &mut Operation| {
+            let launch = match operation {
+                Operation::Sparse { out, matrix, input } => {
+                    let matrix = Matrix::upload(cuda, &stream, curve, &std::mem::take(matrix))?;
+                    Launch::Sparse { out: *out, matrix, input: *input }
+                }
+                Operation::Ntt { vectors, resampling } => {
+                    let is_roomy = budget >> resampling.log_size >= ROOMY;
+                    let tables = if is_roomy { Tables::Full } else { Tables::Compact };
+                    let resampler = Resampler::new(cuda, curve.scalar_field(), resampling, tables)?;
+                    Launch::Ntt { vectors: vectors.clone(), resampler: Box::new(resampler) }
+                }
+                Operation::Map { out, expression } => {
+                    Launch::Map { out: *out, expression: expression.clone() }
+                }
+            };
+            Ok((operation.name(), launch))
+        };
+        let rounds = graph.rounds.iter_mut().map(|it| it.operations.iter_mut().map(load).collect());
+        let rounds = rounds.collect::<Result<_>>()?;
+        let has_maps = graph.operations().any(|it| matches!(it, Operation::Map { .. }));
+        let mapper = has_maps.then(|| Mapper::new(cuda, &stream, curve)).transpose()?;
+        stream.synchronize()?;
+        let vectors = graph.vectors.iter().map(|&len| (arena.reserve(len * SCALAR_BYTES), len));
+        Ok(Self { rounds, vectors: vectors.collect(), mapper })
+    }
+
+    /// Where `vector` starts in a session's `arena`, and its length.
+    pub(super) fn vector(&self, arena: &Buffer, vector: usize) -> (Address, usize) {
+        let (place, len) = self.vectors[vector];
+        (place.within(arena), len)
+    }
+
+    /// Where `slice` starts there.
+    pub(super) fn address(&self, arena: &Buffer, slice: Slice) -> Address {
+        self.vector(arena, slice.vector).0.offset(slice.bytes().start)
+    }
+
+    pub(super) fn device_bytes(&self) -> u64 {
+        let bytes = |(_, launch): &(_, Launch)| match launch {
+            Launch::Sparse { matrix, .. } => matrix.memory.size() as u64,
+            Launch::Ntt { resampler, .. } => resampler.device_bytes(),
+            Launch::Map { .. } => 0,
+        };
+        self.rounds.iter().flatten().map(bytes).sum()
+    }
+
+    pub(super) fn enqueue(
+        &self,
+        stream: &Stream,
+        timeline: &mut Timeline,
+        arena: &Buffer,
+        round: usize,
+    ) -> Result<()> {
+        let (at, whole) = (|slice| self.address(arena, slice), |vector| self.vector(arena, vector));
+        for (name, launch) in &self.rounds[round] {
+            match launch {
+                Launch::Sparse { out, matrix, input } => {
+                    matrix.enqueue(stream, at(*out), whole(*input).0)?;
+                }
+                Launch::Ntt { vectors, resampler } => {
+                    // Neighbours share their launches.
+                    let vectors = Vec::from_iter(vectors.iter().copied().map(whole));
+                    for run in vectors.chunk_by(|a, b| a.0.offset(a.1 * SCALAR_BYTES) == b.0) {
+                        resampler.enqueue(stream, run[0].0, run.iter().map(|it| it.1).sum())?;
+                    }
+                }
+                Launch::Map { out, expression } => {
+                    let Mapper { pointwise, one } = self.mapper.as_ref().expect("there are maps");
+                    let steps =
+                        expression.steps.iter().map(|&(operation, operand)| match operand {
+                            Operand::One => {
+                                Step { operation, operand: one.address(), is_single: true }
+                            }
+                            Operand::Slice(it) => {
+                                Step { operation, operand: at(it), is_single: it.len == 1 }
+                            }
+                        });
+                    let places = [*out, expression.first].map(at);
+                    pointwise.enqueue(stream, places, out.len, &Vec::from_iter(steps))?;
+                }
+            }
+            timeline.mark(format_args!("{name}"))?;
+        }
+        Ok(())
+    }
+}
+
+impl Mapper {
+    fn new(cuda: &Cuda, stream: &Stream, curve: CurveId) -> Result<Self> {
+        // With one coset, the length of a row means nothing to the kernel.
+        let coset = Coset::cyclic(curve.scalar_field(), 2, None).expect("-1 is a root");
+        let one = Buffer::new(cuda.gpu(), SCALAR_BYTES)?;
+        stream.write(one.address(), as_bytes(&[PackedScalar::from(1)]))?;
+        Ok(Self { pointwise: Pointwise::new(cuda, stream, &Transform::new(vec![coset]))?, one })
+    }
+}
+
+struct Matrix {
+    memory: Buffer,
+    /// The kernels' `Matrix`: row starts, terms and dictionary.
+    arrays: [Address; 3],
+    rows: u32,
+    long_rows: Address,
+    long_count: u32,
+    for_short: Kernel,
+    for_long: Kernel,
+}
+
+impl Matrix {
+    fn upload(cuda: &Cuda, stream: &Stream, curve: CurveId, matrix: &SparseMatrix) -> Result<Self> {
+        let long = matrix.rows_longer_than(LONGEST_SHORT_ROW);
+        let parts = [
+            as_bytes(matrix.row_starts()),
+            as_bytes(matrix.terms()),
+            matrix.dictionary(),
+            as_bytes(&long),
+        ];
+        let mut arena = Arena::default();
+        let places = parts.map(|bytes| arena.reserve(bytes.len()));
+        let memory = Buffer::new(cuda.gpu(), arena.size())?;
+        let addresses = places.map(|place| place.within(&memory));
+        for (address, bytes) in addresses.into_iter().zip(parts) {
+            cuda.staging().upload(stream, address, bytes)?;
+        }
+        let [starts, terms, dictionary, long_rows] = addresses;
+        let module = cuda.module(&SPARSE.of(curve))?;
+        Ok(Self {
+            memory,
+            arrays: [starts, terms, dictionary],
+            rows: matrix.rows() as u32,
+            long_rows,
+            long_count: long.len() as u32,
+            for_short: module.kernel("short_rows")?,
+            for_long: module.kernel("long_rows")?,
+        })
+    }
+
+    fn enqueue(&self, stream: &Stream, out: Address, input: Address) -> Result<()> {
+        let Self { arrays, rows, long_rows, long_count, .. } = self;
+        let threads = Grid::covering(*rows as usize, THREADS);
+        self.for_short.launch(
+            stream,
+            threads,
+            &[&out, arrays, &input, rows, &LONGEST_SHORT_ROW],
+        )?;
+        let warps = Grid::covering(32 * *long_count as usize, THREADS);
+        self.for_long.launch(stream, warps, &[&out, arrays, &input, long_rows, long_count])
+    }
+}
