@@ -88,7 +88,7 @@ def routes(_: Path) -> Iterator[str]:
         else:
             yield f"{path}= {json.dumps(value)}"
 
-    return leaves("", json.loads(Path("crates/server/src/openapi.json").read_text()))
+    return leaves("", json.loads(run("cargo run --locked -qp snarkjet-server --example openapi")))
 
 
 def javascript(scratch: Path) -> Iterator[str]:

@@ -12,8 +12,10 @@ mod connections;
 mod device;
 mod fleet;
 mod metrics;
+mod openapi;
 mod queue;
 mod refusal;
+mod replies;
 mod routes;
 mod seats;
 mod service;
@@ -28,6 +30,7 @@ use std::time::Duration;
 use std::{io, thread};
 
 pub use config::Config;
+pub use routes::openapi;
 use seats::Seats;
 use service::Service;
 use tokio::net::TcpListener;

@@ -4,8 +4,10 @@ use std::fmt::Display;
 
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use serde_json::json;
+use serde::Serialize;
 use snarkjet::ErrorKind;
+
+use crate::replies;
 
 /// Why a request is refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,8 +84,8 @@ impl From<snarkjet::Error> for Refusal {
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let (status, code) = self.reason.describe();
-        let body = json!({"error": {"code": code, "message": self.message}});
-        let mut response = (status, json_response(body.to_string())).into_response();
+        let body = replies::Refusal { error: replies::Cause { code, message: self.message } };
+        let mut response = (status, json_response(&body)).into_response();
         let mut add =
             |name, value| response.headers_mut().insert(name, HeaderValue::from_static(value));
         match self.reason {
@@ -99,6 +101,7 @@ impl IntoResponse for Refusal {
     }
 }
 
-pub fn json_response(body: impl IntoResponse) -> Response {
+pub fn json_response(reply: &impl Serialize) -> Response {
+    let body = serde_json::to_string(reply).expect("a reply has only strings for keys");
     ([(header::CONTENT_TYPE, "application/json")], body).into_response()
 }

@@ -1,4 +1,4 @@
-//! The routes. `openapi.json` describes them.
+//! The routes, and what each one answers.
 
 use std::sync::Arc;
 
@@ -9,30 +9,76 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
-use serde_json::{Value, json};
+use axum::routing::{MethodRouter, get, post};
+use schemars::{JsonSchema, SchemaGenerator, json_schema};
+use serde::Serialize;
+use serde_json::Value;
 use snarkjet::Curve;
 use subtle::ConstantTimeEq;
 
 use crate::catalog::Entry;
-use crate::metrics;
+use crate::openapi::{self, Content, Operation};
 use crate::refusal::{Reason, Refusal, json_response};
 use crate::service::{Posted, Proved, Service};
+use crate::{metrics, replies};
 
 type Shared = State<Arc<Service>>;
 type Answer = Result<Response, Refusal>;
 
+const JSON: &str = "application/json";
+const BINARY: &str = "application/octet-stream";
+const OBJECT: Content = (JSON, |_| json_schema!({"type": "object"}));
+const WTNS: Content = (BINARY, |_| json_schema!({"type": "string", "format": "binary"}));
+const TEXT: Content = ("text/plain", String::json_schema);
+const PROVED: Content = json::<replies::Proved>();
+
+const fn json<T: JsonSchema>() -> Content {
+    (JSON, SchemaGenerator::subschema_for::<T>)
+}
+
+fn routes() -> [(Operation, MethodRouter<Arc<Service>>); 8] {
+    let at = |path, id, summary, gives| Operation {
+        path,
+        id,
+        summary,
+        is_public: false,
+        takes: &[],
+        gives,
+    };
+    let listing =
+        at("/v1/circuits", "listCircuits", "List the circuits", json::<replies::Circuits>());
+    let key =
+        at("/v1/circuits/{name}/vkey", "getVerificationKey", "Get verification_key.json", OBJECT);
+    let proving = at("/v1/circuits/{name}/prove", "prove", "Prove an input.json or a wtns", PROVED);
+    let verifying =
+        at("/v1/circuits/{name}/verify", "verify", "Check a proof", json::<replies::Verdict>());
+    let live = at("/healthz", "health", "Ask whether a device works", TEXT);
+    let ready = at("/readyz", "readiness", "Ask whether the keys are loaded too", TEXT);
+    let figures =
+        at("/metrics", "metrics", "Get the metrics", ("application/openmetrics-text", TEXT.1));
+    let document = at("/openapi.json", "openapi", "Get this document", OBJECT);
+    [
+        (listing, get(circuits)),
+        (key, get(vkey)),
+        (Operation { takes: &[OBJECT, WTNS], ..proving }, post(prove)),
+        (Operation { takes: &[PROVED], ..verifying }, post(verify)),
+        (Operation { is_public: true, ..live }, get(health)),
+        (Operation { is_public: true, ..ready }, get(readiness)),
+        (figures, get(report)),
+        (document, get(async || json_response(&openapi()))),
+    ]
+}
+
+/// The OpenAPI document of the routes.
+pub fn openapi() -> Value {
+    openapi::document(routes().into_iter().map(|(operation, _)| operation))
+}
+
 pub fn router(service: Arc<Service>) -> Router {
-    Router::new()
-        .route("/v1/circuits", get(circuits))
-        .route("/v1/circuits/{name}/vkey", get(vkey))
-        .route("/v1/circuits/{name}/prove", post(prove))
-        .route("/v1/circuits/{name}/verify", post(verify))
-        .route("/metrics", get(report))
-        .route("/openapi.json", get(async || json_response(include_str!("openapi.json"))))
-        .route_layer(middleware::from_fn_with_state(Arc::clone(&service), authorize))
-        .route("/healthz", get(health))
-        .route("/readyz", get(readiness))
+    let (public, guarded): (Vec<_>, _) = routes().into_iter().partition(|it| it.0.is_public);
+    let add = |router: Router<_>, (it, handler): (Operation, _)| router.route(it.path, handler);
+    let guard = middleware::from_fn_with_state(Arc::clone(&service), authorize);
+    (public.into_iter().fold(guarded.into_iter().fold(Router::new(), add).route_layer(guard), add))
         .method_not_allowed_fallback(async || Reason::WrongMethod.because("see /openapi.json"))
         .fallback(async || Reason::NotFound.because("no such route; see /openapi.json"))
         .with_state(service)
@@ -69,34 +115,33 @@ impl FromRequestParts<Arc<Service>> for Named {
 async fn circuits(service: Shared) -> Response {
     let describe = |entry: &Arc<Entry>| {
         let (key, devices) = (&entry.key, service.fleet.devices.iter());
-        json!({
-            "name": *entry.name,
-            "curve": if key.curve() == Curve::Bn254 { "bn128" } else { "bls12381" },
-            "wires": key.wires(),
-            "publicSignals": key.verifying_key().public_signals(),
-            "takesInput": entry.circuit.is_some(),
-            "loadedOn": Vec::from_iter(devices.filter(|on| on.holds(entry)).map(|on| &on.name)),
-        })
+        replies::Circuit {
+            name: entry.name.to_string(),
+            curve: if key.curve() == Curve::Bn254 { "bn128" } else { "bls12381" },
+            wires: key.wires(),
+            public_signals: key.verifying_key().public_signals(),
+            takes_input: entry.circuit.is_some(),
+            loaded_on: devices.filter(|on| on.holds(entry)).map(|on| on.name.clone()).collect(),
+        }
     };
-    let circuits = Value::from_iter(service.catalog.entries().map(describe));
-    json_response(json!({"circuits": circuits}).to_string())
+    json_response(&replies::Circuits {
+        circuits: service.catalog.entries().map(describe).collect(),
+    })
 }
 
 async fn vkey(Named(entry): Named) -> Response {
-    json_response(entry.key.verifying_key().to_json())
+    ([(header::CONTENT_TYPE, JSON)], entry.key.verifying_key().to_json()).into_response()
 }
 
 async fn prove(service: Shared, Named(entry): Named, headers: HeaderMap, body: Body) -> Answer {
     let answer = async {
         let Proved { proof, signals, warnings } =
             service.prove(&entry, posted(&headers)?, body).await?;
-        let proof: Value = serde_json::from_str(&proof.to_json()).expect("a proof is JSON");
-        let mut answer = json!({"proof": proof, "publicSignals": signals.to_decimals()});
-        if !warnings.is_empty() {
-            answer["warnings"] =
-                warnings.iter().map(|it| service.catalog.without_folder(it)).collect();
-        }
-        Ok(answer.to_string())
+        Ok(replies::Proved {
+            proof: serde_json::from_str(&proof.to_json()).expect("a proof has snarkjs's members"),
+            public_signals: signals.to_decimals(),
+            warnings: warnings.iter().map(|it| service.catalog.without_folder(it)).collect(),
+        })
     };
     conclude(&service, &entry, "prove", answer.await)
 }
@@ -106,10 +151,8 @@ async fn verify(service: Shared, Named(entry): Named, headers: HeaderMap, body: 
         if posted(&headers).ok() != Some(Posted::Input) {
             return Err(Reason::WrongMediaType.because("Content-Type must be application/json"));
         }
-        Ok(match service.verify(&entry, body).await? {
-            Ok(()) => json!({"valid": true}).to_string(),
-            Err(rejection) => json!({"valid": false, "reason": rejection.to_string()}).to_string(),
-        })
+        let rejection = service.verify(&entry, body).await?.err().map(|it| it.to_string());
+        Ok(replies::Verdict { valid: rejection.is_none(), reason: rejection.unwrap_or_default() })
     };
     conclude(&service, &entry, "verify", answer.await)
 }
@@ -119,8 +162,8 @@ fn posted(headers: &HeaderMap) -> Result<Posted, Refusal> {
     let value = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
     let essence = value.and_then(|value| value.split(';').next()).unwrap_or_default();
     match essence.trim().to_ascii_lowercase().as_str() {
-        "application/json" => Ok(Posted::Input),
-        "application/octet-stream" => Ok(Posted::Wtns),
+        JSON => Ok(Posted::Input),
+        BINARY => Ok(Posted::Wtns),
         _ => Err(Reason::WrongMediaType.because(
             "Content-Type must be application/json for an input, or application/octet-stream for \
              a wtns",
@@ -133,12 +176,13 @@ fn conclude(
     service: &Service,
     entry: &Entry,
     route: &str,
-    json: Result<String, Refusal>,
+    reply: Result<impl Serialize, Refusal>,
 ) -> Answer {
-    let outcome = json.as_ref().map_or_else(|refusal| refusal.reason.code(), |_| "ok");
+    let outcome = reply.as_ref().map_or_else(|refusal| refusal.reason.code(), |_| "ok");
     let labels = [("circuit", &*entry.name), ("route", route), ("outcome", outcome)];
     service.metrics.requests.get_or_create(&labels.map(|(name, it)| (name, it.to_owned()))).inc();
-    json.map(json_response)
+    reply
+        .map(|reply| json_response(&reply))
         .map_err(|refusal| refusal.reason.because(service.catalog.without_folder(&refusal.message)))
 }
 

@@ -1,0 +1,5 @@
+//! Prints what `GET /openapi.json` gives.
+
+fn main() {
+    println!("{:#}", snarkjet_server::openapi());
+}
