@@ -1,6 +1,7 @@
-//! Arithmetic on four and six words, with the two carry chains of MULX, ADCX and ADOX.
+//! Montgomery arithmetic on four and six words, with the two carry chains of MULX, ADCX and ADOX.
 //!
-//! Additions are written out too: the compiler loses their carries, or branches on them.
+//! The product is the CIOS method of [`crate::montgomery`], which is its portable twin. Additions
+//! are in assembly too: the compiler loses their carries, or branches on them.
 #![allow(unsafe_code)]
 // The words past the fourth are indexed only where there are six.
 #![allow(unconditional_panic)]
@@ -9,7 +10,7 @@ use std::arch::{asm, is_x86_feature_detected};
 
 use crate::montgomery::Reduction;
 
-/// The proof that the processor has ADX and BMI2.
+/// A token that exists only if the processor has ADX and BMI2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Adx(());
 
@@ -46,7 +47,8 @@ macro_rules! first_row {
     };
 }
 
-/// Adds product `$k`'s row for the word of `b` at `$offset`. The first row of all sets the registers.
+/// Adds `a[k]` times the word of `b[k]` at byte `$offset`. The very first row initialises the
+/// registers instead.
 macro_rules! product {
     (0 0; $least:ident $next:ident $($rest:ident)*; $top:ident) => {
         concat!(
@@ -102,8 +104,9 @@ macro_rules! montgomery {
     };
 }
 
-/// Runs each group of instructions on every word in turn. A group is what comes first, for the
-/// least word, and what comes for each of the others. `a` and `b` are that word of either operand.
+/// Emits one carry chain over all words for each pair of instructions. The first of a pair is for
+/// the lowest word (`add`), and the second for the others (`adc`). `a` and `b` stand for that word
+/// of either operand.
 macro_rules! chains {
     (@word $a:ident $b:ident $offset:literal [$operation:literal a b]) => { instruction!($operation " " $a ", " $b) };
     (@word $a:ident $b:ident $offset:literal [$operation:literal b 0]) => { instruction!($operation " " $b ", 0") };
@@ -172,13 +175,14 @@ pub fn reduce<const N: usize>(mut a: [u64; N], p: &[u64; N]) -> [u64; N] {
 }
 
 impl Adx {
-    /// The proof, if this processor has the instructions.
+    /// The token, if this processor has the instructions.
     #[inline]
     pub fn detect() -> Option<Self> {
         (is_x86_feature_detected!("adx") && is_x86_feature_detected!("bmi2")).then_some(Self(()))
     }
 
-    /// `sum of a[k] * b[k] / R`, plus less than `p`. The `a` and `p` must sum to less than `R`.
+    /// A value congruent to `sum of a[k] * b[k] / R`, and less than `p` above that quotient. The
+    /// `a[k]` and `p` must sum to less than `R`.
     #[inline(always)]
     pub fn sum_of_products<const N: usize, const K: usize>(
         self,

@@ -161,7 +161,7 @@ impl BnConfig for Tower {
     type G2Config = g2::Config;
 
     /// The same power as arkworks' and snarkjs's, after Fuentes-Castaneda, Knapp and
-    /// Rodriguez-Henriquez (2011), with windows in its three long exponentiations.
+    /// Rodriguez-Henriquez (2011), with wNAF in its three exponentiations by `x`.
     fn final_exponentiation(loops: MillerLoopOutput<Bn254>) -> Option<PairingOutput<Bn254>> {
         let f = conjugate(loops.0) * loops.0.inverse()?;
         let f = f.frobenius_map(2) * f;
@@ -180,7 +180,7 @@ fn conjugate(f: Fp12<Tower>) -> Fp12<Tower> {
     Fp12::new(f.c0, -f.c1)
 }
 
-/// `f` to the curve's parameter, for `f` in the cyclotomic subgroup.
+/// `f^x` by width-4 wNAF, where `x` is the curve's parameter and `f` is in the cyclotomic subgroup.
 fn power_of_x(f: Fp12<Tower>) -> Fp12<Tower> {
     let (square, mut odd_powers) = (f.cyclotomic_square(), [f; 4]);
     for i in 1..odd_powers.len() {
@@ -250,7 +250,7 @@ group!(
     g2,
     Fq2,
     fq2,
-    /// On G2 alone, Frobenius's map multiplies by `6x^2`.
+    /// A point is in G2 exactly if psi (untwist, Frobenius, twist) multiplies it by `6x^2`.
     fn is_in_correct_subgroup_assuming_on_curve(point: &Affine<Self>) -> bool {
         let factor = 6 * u128::from(Tower::X[0]).pow(2);
         let x = point.x.frobenius_map(1) * Tower::TWIST_MUL_BY_Q_X;

@@ -196,7 +196,7 @@ pub fn root_of_unity<C: Curve>(log_order: u32) -> Option<C::Fr> {
     C::ID.scalar_field().root_of_unity(log_order).map(Into::into)
 }
 
-/// The shift of the coset that doubles the largest domain.
+/// The coset shift for the largest domain, where the field has no root of unity of twice its order.
 pub const LAST_COSET_SHIFT: u8 = 25;
 
 /// The shift of the coset on which a key's H points take the quotient's values.

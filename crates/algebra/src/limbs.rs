@@ -6,7 +6,8 @@ use ark_ff::{BigInt, Field, Fp, Fp2, Fp2Config, MontBackend, MontConfig, PrimeFi
 
 /// A field whose elements can be written as little-endian 32-bit limbs in Montgomery form.
 ///
-/// Sealed, because the byte view of the packed types relies on `Limbs` being a nest of `u32` arrays.
+/// Sealed, because the byte view of the packed types relies on `Limbs` being a nest of `u32`
+/// arrays.
 pub trait MontgomeryLimbs: Field + sealed::Sealed {
     /// The limbs of one element; an extension has c0, then c1.
     type Limbs: Copy + Eq + Debug + Send + Sync + 'static;

@@ -1,7 +1,7 @@
-//! Montgomery's product on 64-bit words, in plain Rust: the portable twin of the ADX assembly.
+//! Montgomery multiplication on 64-bit words, in plain Rust: the portable twin of the ADX assembly.
 //!
-//! It is the coarsely integrated operand scanning (CIOS) method. A prime below `R / 2` leaves the
-//! top word room for every carry, so no further word is needed.
+//! It is the coarsely integrated operand scanning (CIOS) method (Koc, Acar and Kaliski, 1996). A
+//! prime below `R / 2` leaves the top word room for every carry, so no further word is needed.
 
 use num_bigint::BigUint;
 
@@ -23,7 +23,8 @@ impl<const N: usize> Reduction<N> {
         Self { words, minus_inverse: word_inverse(words[0]).wrapping_neg() }
     }
 
-    /// `sum of a[k] * b[k] / R`, plus less than `p`. The `a` and `p` must sum to less than `R`.
+    /// A value congruent to `sum of a[k] * b[k] / R`, and less than `p` above that quotient. The
+    /// `a[k]` and `p` must sum to less than `R`.
     #[inline(always)]
     pub fn sum_of_products<const K: usize>(
         &self,

@@ -100,7 +100,7 @@ impl Field {
     }
 }
 
-/// Miller-Rabin on the first twelve primes, which no composite below 2^64 passes.
+/// Miller-Rabin with the first twelve primes as bases, which is deterministic below 2^64.
 fn is_odd_prime(n: u64) -> bool {
     if n < 3 || n.is_multiple_of(2) {
         return false;

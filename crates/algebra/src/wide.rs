@@ -138,7 +138,7 @@ pub fn shr(a: &Wide, count: u32) -> Wide {
 
 /// The quotient and the remainder, or `None` for a divisor of 0.
 ///
-/// Each step takes off a multiple of `b`, estimated from below by the top words: about 62 bits.
+/// Long division: each step underestimates about 62 bits of the quotient from the top words.
 #[inline]
 pub fn div_rem(a: &Wide, b: &Wide) -> Option<(Wide, Wide)> {
     let b_bits = bits(b);

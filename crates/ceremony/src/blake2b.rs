@@ -1,4 +1,5 @@
-//! Blake2b-512 (RFC 7693). It is written here because a record holds its inner state.
+//! Blake2b-512 (RFC 7693). It is implemented here because a ptau's contribution records store the
+//! hasher's internal state.
 
 use snarkjet_formats::Digest;
 use snarkjet_formats::ptau::HASH_STATE_BYTES;
@@ -34,7 +35,7 @@ const SCHEDULE: [u64; 10] = [
 
 #[derive(Clone)]
 pub(crate) struct Blake2b {
-    /// Past `fill` it keeps earlier input, and snarkjs's records show that.
+    /// Bytes past `fill` keep earlier input, because snarkjs's saved states include them.
     buffer: [u8; BLOCK],
     chain: [u64; 8],
     compressed: u64,
@@ -56,7 +57,7 @@ impl Blake2b {
         hasher.finish()
     }
 
-    /// Only the blocks that straddle or end a call pass through the buffer.
+    /// As in snarkjs, only a block that straddles two calls or ends one is copied to the buffer.
     pub(crate) fn update(&mut self, mut input: &[u8]) {
         while !input.is_empty() {
             if self.fill == BLOCK {
@@ -109,7 +110,7 @@ impl Blake2b {
     }
 }
 
-/// A contributor's entropy passes through here.
+/// Wipes the state, which may hold a contributor's entropy.
 impl Drop for Blake2b {
     fn drop(&mut self) {
         self.buffer.zeroize();

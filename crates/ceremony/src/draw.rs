@@ -1,4 +1,6 @@
-//! Elements and points from a seed, drawn exactly as snarkjs draws them.
+//! Field elements and points from a ChaCha20 stream, by rejection sampling.
+//!
+//! The stream is consumed exactly as by snarkjs, so that both derive the same values from a hash.
 
 use ark_ec::short_weierstrass::Affine;
 use ark_ec::{AffineRepr, CurveGroup};

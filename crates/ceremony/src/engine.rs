@@ -17,7 +17,7 @@ use crate::Result;
 use crate::error::require;
 use crate::knowledge::times;
 
-/// How many points of a scaling the host computes again.
+/// How many points of each scaled chunk the host recomputes, to check a GPU.
 const SAMPLES: usize = 4;
 
 /// What a step runs with.
@@ -35,9 +35,9 @@ pub struct Engine<'a> {
     pub scratch: Option<&'a Path>,
     /// Verification refuses a beacon of more than two to this power of hashes.
     pub max_beacon_exponent: u8,
-    /// Hears how far the step has come.
+    /// Receives progress reports.
     pub progress: &'a dyn Progress,
-    /// Ends the step at its next chunk.
+    /// Stops the step at its next chunk.
     pub cancellation: Option<&'a Cancellation>,
 }
 
@@ -66,7 +66,7 @@ impl<'a> Engine<'a> {
         self.device.needs_audit()
     }
 
-    /// Reports so many more units of the task, and fails if the step has been cancelled.
+    /// Reports `units` of progress, and fails if the step has been cancelled.
     pub(crate) fn advance(&self, units: u64) -> Result<()> {
         self.progress.advance(units);
         match self.cancellation.is_some_and(Cancellation::is_cancelled) {
@@ -128,7 +128,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Writes point `i` of `span` times `first * ratio^i`, which may be secret. Each point is
-    /// validated before that touches it.
+    /// validated first, since multiplying an invalid one could leak the secret.
     pub(crate) fn scale<G: Group>(
         &self,
         span: &Span,

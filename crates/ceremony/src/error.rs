@@ -5,7 +5,7 @@ use std::io;
 use snarkjet_device::DeviceError;
 use snarkjet_formats::FormatError;
 
-/// Each message names the file, the cause and, where there is one, the mend.
+/// Each message names the file, the cause and, where there is one, the remedy.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A file cannot be used.
@@ -43,7 +43,7 @@ pub enum Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
-    /// This error, from verifying a device's result.
+    /// Reclassifies a failed verification of a device's own result as [`Self::SelfCheck`].
     pub(crate) fn in_self_check(self) -> Self {
         match self {
             Self::Format(_) | Self::Invalid(_) => Self::SelfCheck(self.to_string()),

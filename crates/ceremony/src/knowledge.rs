@@ -1,4 +1,8 @@
-//! Proofs that a contributor knew a secret, and the pairing check behind every verification.
+//! Proofs of knowledge of a contributor's secret, and the same-ratio pairing check (Bowe, Gabizon
+//! and Miers, 2017).
+//!
+//! The proof for a secret x is (s, xs) in G1 and xh in G2, where s is random and h is derived from
+//! a hash of the transcript, s and xs. It holds if (s, xs) and (h, xh) have the same ratio.
 
 use ark_ec::AffineRepr;
 use ark_ec::pairing::Pairing;
@@ -24,7 +28,7 @@ pub(crate) fn times<G: Group>(point: Affine<G>, scalar: G::ScalarField) -> Affin
     (point * scalar).into()
 }
 
-/// Shows knowledge of `secret`, bound to all that `history` has hashed.
+/// A proof of knowledge of `secret`, bound to the transcript that `history` has hashed.
 pub(crate) fn prove<C: Curve>(draw: &mut Draw, secret: &C::Fr, history: &Blake2b) -> Knowledge<C> {
     let s = draw.point::<C::G1>();
     let mut knowledge = Knowledge { s, s_x: times(s, *secret), h_x: Affine::identity() };

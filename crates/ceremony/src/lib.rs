@@ -1,4 +1,6 @@
-//! Both phases of the trusted setup, over the device seam and to snarkjs's bytes.
+//! Groth16's trusted setup: the two-phase MPC of Bowe, Gabizon and Miers (2017).
+//!
+//! It runs on any device, and its files are byte-compatible with snarkjs's.
 //!
 //! Internal to snarkjet: nothing here is covered by its compatibility promise.
 

@@ -1,4 +1,7 @@
-//! Fourier transforms of points, of any size within a memory budget.
+//! FFTs over group elements, of any size within a memory budget.
+//!
+//! A transform that does not fit runs out of core: one decimation-in-frequency stage streams it
+//! into two scratch files of half the size, which are transformed recursively and then interleaved.
 
 use std::io::Write;
 

@@ -1,9 +1,9 @@
-//! Random linear combinations of points.
+//! Random linear combinations of points, to batch many equations into one.
 //!
 //! The weights are the powers of one fresh scalar z. A false equation between n points then holds
-//! for at most n values of z, a chance below 2^-220. Unlike independent weights, these have a
-//! Fourier transform in closed form, and give a series and its shift by one from a single sum. So
-//! every check streams, at any size.
+//! for at most n values of z (Schwartz-Zippel), a chance below 2^-220. Unlike independent weights,
+//! these have a Fourier transform in closed form, and give a series and its shift by one from a
+//! single sum. So every check streams, at any size.
 
 use ark_ec::AffineRepr;
 use ark_ec::short_weierstrass::Projective;
@@ -26,7 +26,7 @@ pub(crate) trait Weights<F>: Fn(usize, &mut [F]) + Sync {}
 
 impl<F, T: Fn(usize, &mut [F]) + Sync> Weights<F> for T {}
 
-/// A scalar that nobody could foresee.
+/// A random scalar from the operating system.
 pub(crate) fn fresh<F: PrimeField>() -> Result<F> {
     Ok(*random::secret()?)
 }

@@ -11,7 +11,7 @@ use crate::simd::{adx::Adx, avx2::Avx2, avx512::Avx512, ifma::Avx512Ifma};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instructions(pub(crate) Set);
 
-/// Each variant holds the proofs that its instructions exist.
+/// Each variant holds the tokens that prove its instructions were detected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Set {
     Portable,

@@ -62,7 +62,7 @@ impl Row {
         &self.tables[usize::from(inverse)][usize::from(reverses_coefficients(mode))]
     }
 
-    /// Twiddles can hold the shift only if the coefficients are in natural order.
+    /// A coset shift can be folded into the twiddles only if the coefficients are in natural order.
     fn make_tables(&self, mode: Mode) -> Tables {
         let (coset, field, one) = (&self.coset, self.coset.field(), BigUint::from(1u8));
         let (root, shift, scale) = match mode.direction {

@@ -9,8 +9,8 @@
 // As many blocks as fit a multiprocessor without spills.
 constexpr int BLOCKS = Fq::LIMBS > 8 ? 2 : LANES == 1 ? 4 : 3;
 
-// `buckets` are all infinity if `fresh`. Each point of the grid takes one slice, of at least
-// `shortest` entries, and writes its head and the bucket that it is for.
+// `buckets` are all infinity if `fresh`. Each thread (or pair of lanes, in G2) takes one slice of
+// at least `shortest` entries, and writes the slice's head and the head's bucket number.
 extern "C" __global__ void __launch_bounds__(128, BLOCKS)
     accumulate(Point::Stored* buckets, Point::Stored* heads, unsigned* head_buckets,
                const Affine::Stored* table, const Entry* __restrict__ entries,

@@ -1,7 +1,11 @@
-// The same operation on each of many points: what a trusted-setup ceremony needs.
+// The same operation on each of many points, for a trusted-setup ceremony: validation, scalar
+// multiplication, short sums, and the stages of an FFT over points.
+//
+// Scalar multiplication is GLV (Gallant, Lambert and Vanstone, 2001) with signed 4-bit windows.
+// Unlike wNAF, fixed windows keep the lanes of a warp on the same steps.
 #include "point.cuh"
 
-// A point in a thread's own memory. Its operations are real functions, which keeps the kernels
+// A point in a thread's local memory. Its operations are not inlined, which keeps the kernels
 // small.
 struct Held {
     Point point;
@@ -28,7 +32,8 @@ struct Held {
 
     __device__ __noinline__ Affine to_affine() const { return point.to_affine(); }
 
-    // Multiplies by both halves of `scalar` at once, in signed digits of four bits.
+    // Multiplies by both GLV halves of `scalar` with shared doublings, in Booth digits of four
+    // bits.
     __device__ __noinline__ void scale(const PackedGlv& scalar) {
         unsigned above_one = (scalar.k1[0] | scalar.k2[0]) >> 1;
         for (int i = 1; i < 4; i++) above_one |= scalar.k1[i] | scalar.k2[i];
@@ -63,8 +68,8 @@ struct Held {
     }
 
 private:
-    // Gives the numerators of `points` the same denominators, and returns those. No formula uses
-    // the curve's b, so the numerators can then be added as affine points, which is cheaper.
+    // Rescales `points` to a common (zz, zzz), and returns it. Their (x, y) are then affine points
+    // of an isomorphic curve with another b. No formula uses b, so mixed additions apply.
     __device__ static Point share_denominators(Held* points, unsigned count) {
         Point others = {};
 #pragma unroll 1
@@ -98,7 +103,7 @@ private:
 };
 
 // Lowers `first` to the position of each point that is out of range, off the curve or, if
-// `has_cofactor`, not killed by r.
+// `has_cofactor`, outside the subgroup (r * P is not infinity).
 extern "C" __global__ void __launch_bounds__(128)
     find_invalid(unsigned* first, const Affine::Stored* points, unsigned count,
                  unsigned has_cofactor) {
@@ -149,7 +154,7 @@ extern "C" __global__ void __launch_bounds__(128)
     if (i < count) sums[i].store(result);
 }
 
-// A transform keeps its points with their denominators, so that only its end needs inversions.
+// An FFT keeps its points in XYZZ coordinates, so that only its end needs inversions.
 extern "C" __global__ void __launch_bounds__(128)
     from_affine(Point::Stored* out, const Affine::Stored* in, unsigned count) {
     const unsigned i = point_in_grid();

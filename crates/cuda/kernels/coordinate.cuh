@@ -14,7 +14,7 @@
 
 constexpr unsigned WHOLE_WARP = ~0u;
 
-// Whether `condition` holds in any lane. It also brings the lanes back together.
+// Whether `condition` holds in any lane. It also reconverges the warp.
 __device__ __forceinline__ bool in_any_lane(bool condition) {
     return __any_sync(WHOLE_WARP, condition);
 }
@@ -44,7 +44,7 @@ struct Coordinate {
         return in_all_parts(part.is_zero(), WHOLE_WARP);
     }
 
-    // The same, where only the lanes of this coordinate are together.
+    // The same in divergent code: only the lanes of this coordinate need be converged.
     __device__ __forceinline__ bool is_zero_alone() const {
         return in_all_parts(part.is_zero(), 3u << (threadIdx.x & 30));
     }

@@ -1,4 +1,5 @@
-// Multiples of points that are known before any scalar is.
+// Fixed-base work: precomputed tables for an MSM's bases, and multiples of the generator by 8-bit
+// windows, which take one mixed addition for each byte and no doublings.
 #include "point.cuh"
 
 // out[i] = 2^doublings * in[i]: the next row of a table of precomputed bases.
@@ -20,7 +21,8 @@ extern "C" __global__ void __launch_bounds__(128)
     const unsigned i = point_in_grid();
     Point total = {};
     bool empty = true;
-    // The total so far is a smaller multiple than the next term, and the two never reach r.
+    // The total is a smaller multiple of G than the next term, and their sum is below r. So the two
+    // are never equal or opposite, and the addition has no special case.
 #pragma unroll 1
     for (unsigned j = 0; j < sizeof(PackedScalar); j++) {
         const unsigned digit = i < count ? scalars[i * sizeof(PackedScalar) + j] : 0;

@@ -1,4 +1,4 @@
-// Hides the gap between two kernels of a stream, on sm_90 and later.
+// Programmatic dependent launch, which hides the gap between two kernels on sm_90 and later.
 #pragma once
 
 // Waits until the previous kernel has ended and its writes are visible. A kernel that the host

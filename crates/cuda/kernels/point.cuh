@@ -1,4 +1,8 @@
 // Points of the group that `GroupConstants` describes, over the field of `FqConstants`.
+//
+// Sums are in XYZZ (extended Jacobian) coordinates, with the additions madd-2008-s and add-2008-s
+// of the Explicit-Formulas Database. Those are incomplete: `add_affine` and `add_stored` handle the
+// special cases.
 #pragma once
 
 #include "coordinate.cuh"
@@ -56,19 +60,20 @@ struct Point {
         return {point.x, point.y, Element::one(), Element::one()};
     }
 
-    // Adds a finite point to a finite one, in 8 products and 2 squares.
+    // Mixed addition of two finite points, in 8 products and 2 squares.
     __device__ __forceinline__ Collision add(const Affine& other) {
         return add_scaled(other.x * zz, other.y * zzz);
     }
 
-    // The same in 12 products and 2 squares.
+    // Full addition of two finite points, in 12 products and 2 squares.
     __device__ __forceinline__ Collision add(const Point& other) {
         const Element other_x = other.x * zz, other_y = other.y * zzz;
         *this = {x * other.zz, y * other.zzz, zz * other.zz, zzz * other.zzz};
         return add_scaled(other_x, other_y);
     }
 
-    // Doubles at least once. The denominators are brought up to date only at the end.
+    // Doubles `times` times, at least once, in Jacobian form. zz and zzz are updated only at the
+    // end.
     __device__ __forceinline__ Point doubled(unsigned times = 1) const {
         Element new_x = x, new_y = y, z = y.twice();
 #pragma unroll 1
@@ -90,7 +95,7 @@ struct Point {
     }
 
 private:
-    // Adds a point whose coordinates have this one's denominators.
+    // Adds a point that has been scaled to this one's zz and zzz.
     __device__ __forceinline__ Collision add_scaled(const Element& other_x,
                                                     const Element& other_y) {
         const Element run = other_x - x, rise = other_y - y;
@@ -118,7 +123,7 @@ struct Point::Stored {
 };
 
 // Adds the finite point at `from`, negated or not, to a finite `total`, and returns whether the sum
-// is infinity. It rereads the point if it must double, which spares the registers to keep it.
+// is infinity. To double, it reloads the point rather than keep it in registers.
 __device__ __forceinline__ bool add_affine(Point& total, const Affine::Stored* from, bool negated,
                                            bool wanted) {
     const Collision collision = total.add(from->load(negated));

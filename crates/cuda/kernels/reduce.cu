@@ -1,4 +1,9 @@
-// From an MSM's buckets to a few points, by trees of logarithmic depth.
+// The bucket reduction of Pippenger's method, by trees of logarithmic depth.
+//
+// `merge_heads` completes the buckets, by a segmented reduction of the heads that `accumulate`
+// left. The usual running sum is serial, so `fold_buckets` instead computes the total T and, for
+// each bit j, the sum S_j of the buckets whose index has that bit. Then the sum of
+// (i + 1) * bucket[i] is T + the sum of 2^j * S_j, which the host evaluates.
 #include "entry.cuh"
 #include "point.cuh"
 
@@ -37,10 +42,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
     }
 }
 
-// One of the steps that leave, in each set of 2^log_buckets buckets, the sum of all at position 0,
-// and at 2^j the sum of those whose number has bit j set.
+// One of log_buckets steps, after which each set of buckets has T at position 0 and S_j at 2^j.
 //
-// Each step halves, in place, the block at 0 and the blocks that earlier steps split from it.
+// Each step adds, in place, the upper half to the lower half of the block at 0 and of each block
+// that earlier steps split from it.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
     fold_buckets(Point::Stored* buckets, unsigned sets, unsigned log_buckets, unsigned log_half) {
     const unsigned blocks = log_buckets - log_half, half = 1u << log_half;
@@ -51,7 +56,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
     add_stored(to, to + half, set < sets);
 }
 
-// Copies those sums, for each set the whole first and then the bits from the lowest.
+// Copies out T, S_0, S_1, ... for each set.
 extern "C" __global__ void __launch_bounds__(THREADS)
     collect_sums(Point::Stored* out, const Point::Stored* buckets, unsigned sets,
                  unsigned log_buckets) {

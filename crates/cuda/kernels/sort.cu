@@ -1,9 +1,11 @@
-// Cuts scalars into signed digits, and gathers the digits of each bucket.
+// The first stage of Pippenger's method: recodes scalars into signed digits, and groups the digits
+// by bucket with a two-level counting sort. Each bucket's entries end up contiguous, but the
+// buckets are in no particular order.
 //
-// Scattered writes are what a sort on a GPU pays for, so both levels of this one scatter in shared
-// memory and write in order. A block first sorts one tile of scalars into parts, by the buckets'
-// low bits, which spreads small digits. A block then collects one part from every tile and sorts it
-// by the remaining bits. Bucket 0 takes every scalar that is 1 or -1, so it skips the second level.
+// Scattered global writes are slow, so both levels scatter in shared memory and write coalesced. A
+// block first sorts one tile of scalars into parts, by the buckets' low bits, which spreads small
+// digits. A block then collects one part from every tile and sorts it by the remaining bits. Bucket
+// 0 takes every scalar that is 1 or -1, so it skips the second level.
 #include "entry.cuh"
 #include "snarkjet/montgomery.cuh"
 
@@ -79,7 +81,7 @@ __device__ __forceinline__ void cut(Scalar rest, unsigned place, const Sizes& si
     }
 }
 
-// Replaces each of the block's counters by the sum of those before it.
+// An exclusive prefix sum of `counters`, in place, by the whole block.
 __device__ void scan(unsigned* counters, unsigned count) {
     __shared__ unsigned of_warp[32];
     const unsigned share = (count + blockDim.x - 1) / blockDim.x, lane = threadIdx.x % 32;
@@ -133,7 +135,7 @@ __device__ __forceinline__ void for_each_digit(const Input& input, const Sizes& 
     }
 }
 
-// A block to a tile. Its shared memory holds parts + 2 counters, and then the tile.
+// The first level: one block for each tile. Shared memory holds parts + 2 counters, then the tile.
 extern "C" __global__ void __launch_bounds__(1024)
     sort_tiles(Input input, Arrays arrays, Sizes sizes) {
     extern __shared__ unsigned counters[];
@@ -184,8 +186,9 @@ __device__ __forceinline__ void for_each_word(const Arrays& arrays, const Sizes&
     }
 }
 
-// A block to a part, which has up to `buckets` of them. Its shared memory holds buckets + 1
-// counters, and then six bytes for each of `room` entries. Any more are written straight out.
+// The second level: one block for each part, which has up to `buckets` buckets. Shared memory holds
+// buckets + 1 counters, then six bytes for each of `room` entries. Any further entries go straight
+// to global memory.
 extern "C" __global__ void __launch_bounds__(1024)
     sort_parts(Arrays arrays, Sizes sizes, unsigned tiles, unsigned buckets, unsigned room) {
     extern __shared__ unsigned counters[];

@@ -13,7 +13,7 @@ pub const ARRAYS: [Query; 6] = [Query::Ic, Query::H, Query::L, Query::A, Query::
 
 /// A file whose arrays have been found, and whose other points have been checked.
 pub struct Parameters<C: Curve> {
-    /// The single points.
+    /// Alpha, beta, gamma and delta.
     pub points: KeyPoints<C>,
     arrays: Vec<Bytes>,
     /// The history, with no names.

@@ -48,8 +48,8 @@ impl InputFile {
         if self.bytes.has_changed() { Err(self.error(Problem::Changed)) } else { Ok(()) }
     }
 
-    /// The outcome of `read`, which reads this file, unless the file changed under it. That is then
-    /// the error, and also takes the place of a panic at values that no longer pass their check.
+    /// Runs `read`, which reads this file, and fails if the file changed meanwhile. That error also
+    /// replaces a panic, which values that changed after they were validated can cause.
     pub fn guarding<T, E: From<FormatError>>(
         &self,
         read: impl FnOnce() -> Result<T, E>,

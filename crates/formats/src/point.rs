@@ -5,7 +5,7 @@ use ark_ec::short_weierstrass::Affine;
 use snarkjet_algebra::{Curve, Group};
 use snarkjet_layout::{Packed, PackedAffine, as_bytes};
 
-/// A point of G1. A derived impl sees through no alias, so it demands nothing of the group.
+/// A point of G1. As an alias, it keeps `derive` from putting bounds on `C::G1`.
 pub type G1Affine<C> = Affine<<C as Curve>::G1>;
 /// A point of G2.
 pub type G2Affine<C> = Affine<<C as Curve>::G2>;

@@ -3,12 +3,12 @@
 /// How many small items make one report.
 const ITEMS_PER_REPORT: usize = 1 << 10;
 
-/// Hears how far a step has come. `()` ignores it.
+/// Receives progress reports. `()` ignores them.
 pub trait Progress: Sync {
     /// A task of `total` units begins, and any earlier one is over.
     fn begin(&self, _task: &'static str, _total: u64) {}
 
-    /// So many more units are done.
+    /// A further `units` of the task are done.
     fn advance(&self, _units: u64) {}
 }
 
@@ -30,7 +30,8 @@ impl dyn Progress + '_ {
         })
     }
 
-    /// Reports the item at `index` of `count`, with its neighbours. They may come in any order.
+    /// Counts item `index` of `count`. Only every [`ITEMS_PER_REPORT`]th item reports, for its
+    /// whole group, so items may come in any order.
     pub(crate) fn reach(&self, index: usize, count: usize) {
         if index.is_multiple_of(ITEMS_PER_REPORT) {
             self.advance(ITEMS_PER_REPORT.min(count - index) as u64);

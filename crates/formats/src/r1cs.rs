@@ -15,7 +15,7 @@ const LABELS: u32 = 3;
 const CUSTOM_GATES: u32 = 4;
 const CUSTOM_GATE_USES: u32 = 5;
 
-/// Three counts of terms.
+/// A constraint with no terms is three 32-bit counts.
 const EMPTY_CONSTRAINT_BYTES: usize = 12;
 
 /// The sizes of a circuit.
@@ -106,7 +106,7 @@ impl R1cs {
             );
         }
         fields.finish()?;
-        // Setup allocates by the count of wires, so the file's length must vouch for it.
+        // Setup allocates for each wire, so the count must be bounded by the file's length.
         if container.has(LABELS) {
             container.items(LABELS, wires as usize, 8)?;
         } else if wires as usize > container.file().bytes().len() {

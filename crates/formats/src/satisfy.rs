@@ -13,9 +13,9 @@ use crate::{Cancellation, Progress};
 type Watch<'a> = (&'a dyn Progress, &'a Cancellation);
 
 impl Constraints {
-    /// The first constraint that `witness` breaks. It has the circuit's prime and count of wires.
+    /// The first constraint that `witness` breaks. It must have the circuit's prime and wire count.
     ///
-    /// Once cancelled, it gives any constraint.
+    /// After cancellation the result is meaningless.
     pub fn first_broken(&self, witness: &Wtns, watch: Watch<'_>) -> Option<usize> {
         match witness.prime().curve() {
             Some(curve) => with_curve!(curve, C => self.first_broken_on::<C>(witness, watch)),

@@ -57,7 +57,8 @@ impl Wtns {
     pub fn new(prime: Prime, mut values: Bytes) -> std::result::Result<Self, OutOfRange> {
         let width = prime.width();
         assert!(values.len().is_multiple_of(width) && u32::try_from(values.len() / width).is_ok());
-        // A search that can be stopped at any value costs more than the comparisons.
+        // In chunks, because rayon's early-exit check for each value costs more than the
+        // comparison.
         let parts = values.par_chunks(GRAIN * width).enumerate();
         let first_in = |(part, values): (usize, &[u8])| {
             Some(part * GRAIN + values.chunks_exact(width).position(|v| !prime.exceeds(v))?)

@@ -1,4 +1,6 @@
-//! Checking a GPU's multiples of the generator, which no proof or pairing would.
+//! Checks a GPU's fixed-base multiplications by a random linear combination.
+//!
+//! Unlike a proof, these results have no pairing equation that would expose a faulty device.
 
 use ark_ff::{AdditiveGroup, Field};
 use rayon::prelude::*;
@@ -13,8 +15,8 @@ use crate::multiple::times;
 /// How many weights follow from one exponentiation.
 const GRAIN: usize = 1 << 12;
 
-/// Checks that `products` are `scalars` times the generator. `device` sums them with the powers of a
-/// fresh scalar as weights, and the host works out from the scalars what that must give.
+/// Checks that `products` are `scalars` times the generator. `device` sums them with the powers of
+/// a fresh scalar as weights, and the host works out from the scalars what that must give.
 pub(crate) async fn audit_multiples(
     device: &dyn Points,
     group: GroupId,

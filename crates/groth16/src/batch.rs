@@ -1,4 +1,8 @@
-//! Many proofs for one key, checked by one random combination of their equations.
+//! Batch verification of Groth16 proofs for one key, by the small-exponents test (Bellare, Garay
+//! and Rabin, 1998).
+//!
+//! Each equation is raised to a random 128-bit weight, and their product is checked. For n proofs
+//! that takes n + 2 Miller loops and one final exponentiation.
 
 use ark_ec::CurveGroup;
 use ark_ec::pairing::Pairing;
@@ -18,7 +22,7 @@ const PAIRS_PER_LOOP: usize = 4;
 type Claim<C> = (Vec<<C as Curve>::Fr>, Proof<C>);
 
 impl<C: Curve> Verifier<C> {
-    /// What [`verify`](Self::verify) says of each proof, but for a chance of 2^-128.
+    /// The result of [`verify`](Self::verify) for each proof, except with probability 2^-128.
     pub fn verify_batch(
         &self,
         batch: &[(&PublicSignals, &json::Proof)],
@@ -26,7 +30,7 @@ impl<C: Curve> Verifier<C> {
         let resolved: Vec<Result<Claim<C>, Rejection>> =
             batch.par_iter().map(|(signals, proof)| self.resolve(signals, proof)).collect();
         let claims: Vec<&Claim<C>> = resolved.iter().flatten().collect();
-        // Without weights, or if one proof is wrong, each is checked by itself.
+        // If randomness is unavailable or the batch fails, each proof is checked by itself.
         let all_hold = claims.len() > 1
             && random::weights(claims.len()).is_ok_and(|weights| self.all_hold(&claims, &weights));
         let verdict = |claim: Result<Claim<C>, Rejection>| {

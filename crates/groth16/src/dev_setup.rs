@@ -1,4 +1,7 @@
-//! A key from secrets that one process draws and forgets: for development and benchmarks only.
+//! Groth16's setup (Groth, 2016) by a single party: for development and benchmarks only.
+//!
+//! Knowing the toxic waste, it evaluates the QAP at tau in the scalar field, so each point of the
+//! key is one fixed-base multiplication.
 
 use std::io::Write;
 
@@ -29,7 +32,7 @@ type Secrets<F> = Zeroizing<Vec<F>>;
 pub struct DevSetup<'a> {
     /// Multiplies the points.
     pub device: &'a dyn Points,
-    /// Hears of the bytes of points as they are written.
+    /// Called with the size in bytes of each chunk of points that is written.
     pub progress: &'a dyn Fn(usize),
 }
 
@@ -41,7 +44,7 @@ impl DevSetup<'_> {
     }
 }
 
-/// [`DevSetup::write`] with no word of its progress.
+/// [`DevSetup::write`] without progress reports.
 pub async fn dev_setup(
     circuit: &R1cs,
     device: &dyn Points,
@@ -71,7 +74,8 @@ async fn write_key<C: Curve>(
     });
     let (ic, l) = k.split_at(shape.public_signals + 1);
 
-    // The basis of the coset, times the vanishing polynomial over its constant value there.
+    // H is the coset's Lagrange basis at tau, times Z(tau) / (Z(shift) * delta), where Z is the
+    // vanishing polynomial, which is constant on the coset.
     let shift = coset_shift::<C>(shape.log_domain);
     let vanishing = |x: C::Fr| x.pow([shape.domain() as u64]) - C::Fr::one();
     let factor = vanishing(*tau) / vanishing(shift) * *over_delta;
@@ -129,8 +133,9 @@ fn lagrange_basis<C: Curve>(log_domain: u32, x: C::Fr, factor: C::Fr) -> Secrets
     basis
 }
 
-/// Replaces each of `values`, none of them 0, with `numerator` over it. arkworks' batch inversion
-/// would leave its partial products behind, and any two of them give the secret.
+/// Replaces each of `values`, none of them 0, with `numerator` over it, by Montgomery's trick.
+/// arkworks' batch inversion would not wipe its partial products, and any two of them give the
+/// secret.
 fn divide_by_each<F: Field>(numerator: F, values: &mut [F]) {
     let (mut before, mut product) = (Zeroizing::new(Vec::with_capacity(values.len())), F::ONE);
     for value in &*values {

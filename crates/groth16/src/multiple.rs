@@ -1,4 +1,7 @@
-//! One point times one scalar, which may be secret.
+//! Scalar multiplication of one point, by a scalar that may be secret.
+//!
+//! GLV (Gallant, Lambert and Vanstone, 2001) splits the scalar into two halves, whose width-4 wNAF
+//! digits share one chain of doublings. It is not constant-time.
 
 use ark_ec::CurveGroup;
 use ark_ec::short_weierstrass::{Affine, Projective};

@@ -1,4 +1,7 @@
-//! The verifier: `e(A, B) = e(alpha, beta) e(X, gamma) e(C, delta)`.
+//! The verifier (Groth, 2016): `e(A, B) = e(alpha, beta) e(X, gamma) e(C, delta)`.
+//!
+//! X is `IC[0] + sum of signal[i] * IC[i + 1]`. With `e(alpha, beta)` precomputed, a proof takes
+//! three Miller loops and one final exponentiation.
 
 use ark_ec::pairing::{MillerLoopOutput, Pairing};
 use ark_ec::short_weierstrass::{Affine, Projective};
@@ -14,7 +17,7 @@ pub(crate) type Target<C> = <<C as Curve>::Engine as Pairing>::TargetField;
 /// The lines of a Miller loop, which depend on its point of G2 alone.
 type Lines<C> = <<C as Curve>::Engine as Pairing>::G2Prepared;
 
-/// With fewer terms than this, buckets do not pay.
+/// With fewer terms than this, separate multiplications are faster than Pippenger's method.
 const SMALLEST_MSM: usize = 6;
 
 /// A proof whose points are in their subgroups.

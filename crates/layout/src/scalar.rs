@@ -37,11 +37,11 @@ impl From<u64> for PackedScalar {
     }
 }
 
-/// A scalar `k = ±k1 ± lambda * k2`, split for one group's endomorphism.
+/// The GLV decomposition `k = ±k1 ± lambda * k2` of a scalar, for one group's endomorphism.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct PackedGlv {
-    /// The magnitude of the plain half.
+    /// The magnitude of the half that multiplies the point itself.
     pub k1: [u32; 4],
     /// The magnitude of the half that multiplies the point's image.
     pub k2: [u32; 4],

@@ -16,7 +16,7 @@ use crate::refusal::{Reason, Refusal};
 /// A body has this long to arrive, and a microsecond more for each byte that has.
 const GRACE: Duration = Duration::from_secs(30);
 
-/// Fresh pages for each witness would cost more than receiving it.
+/// A pool of wiped buffers: page faults on a fresh one would cost more than receiving the witness.
 static SPARE: Mutex<VecDeque<Vec<u8>>> = Mutex::new(VecDeque::new());
 const SMALLEST_SPARE: usize = 64 << 10;
 const MOST_SPARE_BYTES: usize = 512 << 20;
@@ -37,7 +37,8 @@ impl Buffer {
         Ok(Self(bytes))
     }
 
-    /// Reads `body`, which is `what` and may have `limit` bytes, for as long as it keeps its `place`.
+    /// Reads `body`, which is `what` and may have `limit` bytes, for as long as it keeps its
+    /// `place`.
     pub async fn read(
         mut body: Body,
         what: &str,
@@ -82,7 +83,8 @@ impl AsRef<[u8]> for Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         let mut bytes = std::mem::take(&mut self.0);
-        // A volatile write for each byte would take a core at a GPU's pace.
+        // A plain fill, kept by `black_box`: volatile writes would take a whole core at a GPU's
+        // request rate.
         bytes.fill(0);
         std::hint::black_box(&mut bytes).clear();
         if (SMALLEST_SPARE..=MOST_SPARE_BYTES).contains(&bytes.capacity()) {

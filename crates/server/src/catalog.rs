@@ -100,7 +100,7 @@ impl Catalog {
         self.entries.values()
     }
 
-    /// `message` as a client may see it: with files named, but not their place.
+    /// `message` with the folder's path removed, so that a client sees only file names.
     pub fn without_folder(&self, message: &str) -> String {
         message.replace(&self.folder, "")
     }

@@ -1,4 +1,4 @@
-//! Accepting connections, and ending them in good order.
+//! Accepting connections, lingering close, and graceful shutdown.
 
 use std::io;
 use std::pin::pin;
@@ -23,11 +23,11 @@ use crate::socket::Socket;
 
 /// How long a connection may go without a whole header. Load balancers give up after a minute.
 const IDLE: Duration = Duration::from_secs(75);
-/// How long the rest of a refused body is waited for: between two pieces, and in all.
+/// The timeouts for draining a refused body: for each read, and in total.
 const LINGER: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(15)];
-/// How long a shutdown waits for a client: for its header, a body that lags, or to take its answer.
+/// How long a shutdown waits for a slow client to send its header or body, or to read its response.
 const LAST_CALL: Duration = Duration::from_secs(3);
-/// How often that is looked at, and how long a failure to accept is given to pass.
+/// The polling interval during shutdown, and the backoff after a failed `accept`.
 const PAUSE: Duration = Duration::from_millis(100);
 
 /// Serves until a signal, then waits for the requests that have begun or for a second signal.

@@ -1,4 +1,4 @@
-//! One device, and the keys that are loaded on it.
+//! One device, and an LRU cache of the keys that are loaded on it.
 
 use std::io;
 use std::num::NonZeroUsize;
@@ -47,7 +47,7 @@ pub struct Device {
     hardware: Hardware,
     key_memory: Option<u64>,
     constant_work: bool,
-    /// From the least recently used on.
+    /// In LRU order: the least recently used is first.
     keys: Mutex<Vec<Arc<Resident>>>,
     /// Keys are loaded one at a time, so that each sees the memory that the others took.
     loading: Mutex<()>,
@@ -98,7 +98,7 @@ impl Device {
         self.failed.load(Ordering::Relaxed)
     }
 
-    /// Takes the device out of use for good: a driver's fault lasts as long as the process.
+    /// Takes the device out of use for good: a driver's fault lasts until the process exits.
     pub fn retire(&self) {
         self.failed.store(true, Ordering::Relaxed);
     }
@@ -177,7 +177,8 @@ impl Device {
             match self.try_load(entry) {
                 Ok(key) => {
                     let freed = self.evict_idle(self.shortfall(&key));
-                    // On a GPU it may have settled for a slow layout, and can now do better.
+                    // On a GPU, a key loaded while memory was short may have a slower layout, so
+                    // load it again after evicting.
                     if freed == 0 || matches!(self.hardware, Hardware::Cpu(_)) {
                         return Ok(self.keep(key));
                     }
@@ -206,10 +207,10 @@ impl Device {
         Ok(Resident { entry: Arc::clone(entry), prover })
     }
 
-    /// How many bytes are lacking for a `key` that has just been loaded.
+    /// How many bytes should be freed for a `key` that has just been loaded.
     ///
-    /// A GPU makes do with the memory that it finds, by less precomputation and fewer proofs in
-    /// flight. So there, memory is short unless half as much is left as the key took.
+    /// A GPU prover adapts to the memory that it finds, with less precomputation and fewer proofs
+    /// in flight. So there, memory counts as short unless half of the key's size is still free.
     fn shortfall(&self, key: &Resident) -> u64 {
         let (spare, free) = match &self.hardware {
             Hardware::Gpu(gpu) => (key.bytes() / 2, gpu.free_memory()),
@@ -228,7 +229,8 @@ impl Device {
         key
     }
 
-    /// Unloads idle keys, the least recently used first, to free `bytes`. Gives what it did free.
+    /// Evicts idle keys in LRU order until `bytes` are freed or none is left. Returns the bytes
+    /// freed.
     fn evict_idle(&self, bytes: u64) -> u64 {
         let mut freed = 0;
         while freed < bytes {

@@ -1,4 +1,4 @@
-//! One queue in front of all devices.
+//! Load balancing: one FIFO queue in front of all devices.
 
 use std::sync::{Arc, Mutex};
 
@@ -38,7 +38,7 @@ impl Fleet {
         }
     }
 
-    /// Waits in turn for a slot: on a device that holds the key if one has room, the least busy.
+    /// Waits in FIFO order for a slot. It prefers a device that holds the key, then the least busy.
     pub async fn slot(self: &Arc<Self>, entry: &Arc<Entry>) -> Result<Slot, Refusal> {
         loop {
             let permit = Arc::clone(&self.permits).acquire_owned().await.expect("it stays open");
@@ -51,8 +51,8 @@ impl Fleet {
                     busy[index] += 1;
                     return Ok(Slot { fleet: Arc::clone(self), index, _permit: permit });
                 }
-                // The permit stood for a slot on a failed device. Once every device has failed, permits
-                // are kept, so that waiters wake and see the error.
+                // The permit stood for a slot on a failed device. Once every device has failed,
+                // permits are kept, so that waiters wake and see the error.
                 None if self.check().is_ok() => permit.forget(),
                 None => {}
             }

@@ -1,7 +1,8 @@
 //! The HTTP server behind `snarkjet serve`.
 //!
-//! A request takes a place in the queue, is read, gets its witness on the CPU, and then a slot on
-//! a device. It waits for each of these as a future, so a client that leaves takes its work along.
+//! A request takes a place in the queue, is read, gets its witness on the CPU, and then a slot on a
+//! device. It waits for each of these as a future, so a client that disconnects cancels its waiting
+//! work.
 //!
 //! Internal to snarkjet: only the routes are covered by its compatibility promise.
 
@@ -40,7 +41,7 @@ use tokio::net::TcpListener;
 /// `listening` is told the address as soon as it is bound. The keys are loaded after that.
 pub fn serve(mut config: Config, listening: impl FnOnce(SocketAddr)) -> io::Result<()> {
     let seats = Arc::new(Seats::new());
-    // Requests cannot be turned off their connections, so some must be left for health checks.
+    // A connection with a request under way cannot be evicted, so leave some for health checks.
     let most = NonZeroUsize::new(seats.count / 4 * 3).unwrap_or(NonZeroUsize::MIN);
     if config.queue > most {
         tracing::warn!("the queue has only {most} places, as `ulimit -n` allows no more");
@@ -63,13 +64,14 @@ pub fn serve(mut config: Config, listening: impl FnOnce(SocketAddr)) -> io::Resu
             drained = connections::serve(listener, router, seats, &queue, signals) => drained,
         }
     });
-    // What still runs has no client, but the driver should not be unloaded in the middle of it.
+    // Remaining work has no client, but the GPU driver should not be unloaded while it runs.
     runtime.shutdown_timeout(Duration::from_secs(5));
     outcome
 }
 
-/// tokio panics or hangs unless its workers and one thread for blocking can start, so that is tried
-/// first. The latter is then kept, and does the work of any later one that cannot start.
+/// tokio panics or hangs if it cannot start its workers and one blocking thread, so this first
+/// tries to spawn that many. Blocking threads never expire, so if a later spawn fails, an existing
+/// one takes the work.
 fn start_runtime(workers: usize) -> io::Result<tokio::runtime::Runtime> {
     let gate = RwLock::new(());
     let trial = thread::scope(|scope| {

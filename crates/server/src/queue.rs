@@ -1,7 +1,8 @@
-//! The requests that are under way. Each has a place from its headers until its work has ended.
+//! Admission control. A request holds a place from its headers until its work has ended, and a full
+//! queue answers 429 as backpressure.
 //!
-//! Places are scarce, so when none is free, a body that has stalled loses its place to a newcomer, and a
-//! circuit with nothing under way gets one all the same.
+//! There are two exceptions when it is full. A request whose upload has stalled loses its place to
+//! a newcomer, and a circuit with no request under way is always admitted, so none is starved.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -14,8 +15,9 @@ use crate::refusal::{Reason, Refusal};
 
 /// How far a body may lag while others want its place: more than a round trip takes.
 const LAG_WHEN_FULL: Duration = Duration::from_millis(300);
-/// What each byte makes up for, and how far ahead a body can get. The pace, 10 kB a second, is far
-/// below any link's: uploads that could fall behind it would displace each other, and none would end.
+/// Each byte extends a body's deadline by this, up to `MOST_CREDIT` from now. The implied minimum
+/// rate, 10 kB/s, is far below any real link's: otherwise honest uploads would keep displacing each
+/// other, and none would finish.
 const CREDIT_PER_BYTE: Duration = Duration::from_micros(100);
 const MOST_CREDIT: Duration = Duration::from_secs(1);
 
@@ -26,7 +28,7 @@ pub struct Queue {
 
 struct Request {
     circuit: Arc<str>,
-    /// When more of its body is due, unless that is whole.
+    /// The deadline for more of its body, or `None` once that is complete.
     due: Mutex<Option<Instant>>,
     displaced: Notify,
 }
@@ -55,7 +57,7 @@ impl Queue {
     /// A place for a request to `circuit`, whose body is yet to be read.
     pub async fn enter(self: &Arc<Self>, circuit: &Arc<str>) -> Result<Place, Refusal> {
         let mut place = self.try_enter(circuit);
-        // A body that has only just begun may be about to lag.
+        // An upload that has only just begun may turn out to be stalled, so wait and try once more.
         if place.is_none() && lock(&self.requests).iter().any(|request| request.due().is_some()) {
             sleep(LAG_WHEN_FULL).await;
             place = self.try_enter(circuit);
@@ -99,7 +101,7 @@ impl Place {
         self.request.displaced.notified().await;
     }
 
-    /// Notes that so many more `bytes` of the body have come.
+    /// Extends the deadline for `bytes` of the body that have arrived.
     pub fn credit(&self, bytes: usize) {
         if let Some(due) = &mut *lock(&self.request.due) {
             let credit = CREDIT_PER_BYTE.saturating_mul(bytes.try_into().unwrap_or(u32::MAX));

@@ -93,7 +93,7 @@ impl IntoResponse for Refusal {
             Reason::Unauthorized => add(header::WWW_AUTHENTICATE, "Bearer"),
             _ => None,
         };
-        // Any other refusal may leave a body unread, behind which no request can follow.
+        // Any other refusal may leave the body unread, so the connection cannot be reused.
         if status != StatusCode::UNPROCESSABLE_ENTITY {
             add(header::CONNECTION, "close");
         }

@@ -1,5 +1,5 @@
-//! The connections that are open. Each needs a file descriptor, so when those run short, the one
-//! that has gone longest without a request makes room.
+//! The limit on open connections. Each holds a seat, which stands for a file descriptor. When seats
+//! run out, idle connections are evicted in LRU order.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -19,7 +19,7 @@ pub struct Seats {
     pub count: usize,
     free: Arc<Semaphore>,
     next_ticket: AtomicU64,
-    /// The connections with no request under way, by the ticket that each drew when it became so.
+    /// The idle connections in LRU order, keyed by a counter that is read when each becomes idle.
     idle: Mutex<BTreeMap<u64, (Instant, Arc<Notify>)>>,
 }
 
@@ -35,7 +35,8 @@ pub struct Seat {
 pub struct Busy(Arc<Seat>);
 
 impl Seats {
-    /// As many as the process may open files, less a quarter for keys, caches and drivers.
+    /// Seats for three quarters of the file descriptor limit. The rest is for keys, caches and
+    /// drivers.
     pub fn new() -> Self {
         let count = most_open_files().min(Semaphore::MAX_PERMITS) / 4 * 3;
         let free = Arc::new(Semaphore::new(count));

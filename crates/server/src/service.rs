@@ -1,4 +1,4 @@
-//! The way of a request from its body to its result.
+//! The request pipeline: admission, body, witness, then a proof on a device.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -49,7 +49,7 @@ struct Claim<'a> {
 struct Ready {
     witness: Witness,
     warnings: Vec<String>,
-    /// The turn that it was calculated in.
+    /// The CPU permit that it was calculated under.
     turn: Option<OwnedSemaphorePermit>,
 }
 
@@ -70,7 +70,8 @@ pub struct Service {
     pub metrics: Arc<Metrics>,
     pub queue: Arc<Queue>,
     is_warm: AtomicBool,
-    /// Turns on the CPU. Slow witnesses do not hold up verifying.
+    /// Separate CPU permits for witnesses and for verifying, so that slow witnesses do not delay
+    /// it.
     calculating: Turns,
     verifying: Arc<Semaphore>,
 }
@@ -134,7 +135,8 @@ impl Service {
                 Ready { witness, warnings: Vec::new(), turn: None }
             }
         };
-        // The turn is kept until now, so that witnesses do not pile up before a slower device.
+        // Backpressure: the CPU permit is held until there is a slot, so witnesses do not pile up
+        // in front of a slower device.
         let (slot, entry) = (self.fleet.slot(entry).await?, Arc::clone(entry));
         drop(turn);
         off_thread(&place, move || {

@@ -1,4 +1,4 @@
-//! Being asked to stop.
+//! Shutdown signals.
 
 use std::io;
 

@@ -1,6 +1,6 @@
-//! A client's socket, which hyper reads and writes while we watch for the client to leave.
+//! A client's socket, shared with hyper so that we can watch for a disconnect.
 //!
-//! hyper itself sees that only if no byte has followed the request under way.
+//! hyper itself notices one only if the client has sent nothing after the current request.
 
 use std::io::{self, ErrorKind::WouldBlock};
 use std::pin::Pin;
@@ -11,7 +11,7 @@ use tokio::io::{AsyncRead, AsyncWrite, Interest, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::time::sleep;
 
-/// How often a socket with unread bytes is looked at, and how long a last answer has to get out.
+/// The polling interval while unread bytes wait, and the grace period for a last response.
 const PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
-//! Turns on the CPU for witnesses, which an input can make last for minutes.
+//! Fair CPU permits ("turns") for witnesses, which an input can make last for minutes.
 //!
-//! Each circuit has one turn of its own and shares the rest, so none can hold them all.
+//! Each circuit has one permit of its own and shares the rest, so none can starve the others.
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! The one disk cache. Entries are keyed by content, checked when read, and safe to delete.
 //!
-//! An entry's modification time is that of its last use, and the oldest make room for new ones.
+//! Eviction is LRU, with an entry's modification time as the time of its last use.
 
 use std::env;
 use std::fs::{self, File};
@@ -71,8 +71,8 @@ impl Cache {
         Self { folder: folder.into(), durable: false, limit: DEFAULT_LIMIT }
     }
 
-    /// The same cache as a command's output, whose entries are synced, and read-only so that they
-    /// never make room. Elsewhere an entry that a power cut has damaged is made again.
+    /// The same cache for entries that a command outputs: they are synced, and read-only so that
+    /// they are never evicted. Other entries are not synced, since a damaged one is simply rebuilt.
     pub fn durable(self) -> Self {
         Self { durable: true, ..self }
     }
@@ -98,7 +98,7 @@ impl Cache {
         let file = File::open(self.folder.join(key.file_name())).ok()?;
         let stored = Bytes::of_file(&file, None).ok()?;
         let content_len = key.check(&stored)?.len();
-        // A cache that cannot be written to does not grow either.
+        // Failure is harmless: a read-only cache never evicts.
         let _ = file.set_modified(SystemTime::now());
         Some(stored.slice(0..content_len))
     }
@@ -125,7 +125,7 @@ impl Cache {
         Ok(())
     }
 
-    /// Removes entries, the least recently used first, until those beside `replaced` fit in `room`.
+    /// Evicts entries in LRU order until all but `replaced` fit in `room` bytes.
     fn shrink_to(&self, room: u64, replaced: &CacheKey) -> io::Result<()> {
         let removable = |file: fs::DirEntry| {
             let (name, metadata) = (file.file_name().into_string().ok()?, file.metadata().ok()?);
@@ -150,7 +150,8 @@ impl Cache {
         Ok(())
     }
 
-    /// The folder may be one where people keep other files that are named by a hash.
+    /// Whether the file has a valid checksum. The folder may hold other files that are named by a
+    /// hash.
     fn is_ours(&self, name: &str) -> bool {
         let stored = Bytes::open(&self.folder.join(name));
         stored.is_ok_and(|stored| CacheKey(name.to_owned()).check(&stored).is_some())

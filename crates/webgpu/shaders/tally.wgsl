@@ -1,4 +1,5 @@
-// Ends every submission. One that the driver dropped or cut short leaves the tally behind for good.
+// Counts completed submissions, as the last dispatch of each. If the driver drops one or cuts it
+// short, the count never advances again, which lets the host detect it.
 struct Job {
     first_group: u32,
     before: u32, // how many submissions there were before this one

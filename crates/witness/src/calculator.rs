@@ -27,7 +27,8 @@ const LEAST_CACHED_SIGNALS: usize = 1 << 15;
 /// A way to run a circuit, from the slowest up. All give the same witness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
-    /// The module as it is. It takes any module, and words every failure.
+    /// The unchanged module on a WebAssembly engine. It takes any module, and is the only tier that
+    /// reports a circuit's errors.
     Plain,
     /// The module's templates, with native field arithmetic.
     Interpreted,
@@ -83,7 +84,7 @@ impl Calculator {
         Self { symbols: Symbols::read(sym, wanted), ..self }
     }
 
-    /// Replaces the default limits. Tracing has the same ones, to itself.
+    /// Replaces the default limits. Tracing gets a separate budget with the same limits.
     pub fn with_limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }

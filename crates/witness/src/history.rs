@@ -15,7 +15,7 @@ const EXPANSION: usize = 4;
 /// A circuit's entry. `T` is a tape, or a reference to one.
 #[derive(Serialize, Deserialize)]
 pub enum Record<T> {
-    /// So many more loads pass before it is traced.
+    /// How many more loads to wait before tracing it.
     Wait(usize),
     /// Its tape, unless it cannot be traced.
     Traced(Option<T>),

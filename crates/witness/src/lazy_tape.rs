@@ -10,7 +10,7 @@ use crate::history::{History, Record};
 use crate::limits::Budget;
 use crate::native::{self, Program, Tape};
 
-/// Tracing takes about as long as this many runs of the interpreter, so it waits for as many.
+/// Tracing costs about this many interpreted runs, so it starts only after that many.
 const RUNS_BEFORE_TRACING: usize = 2;
 /// The wait after an attempt that lacked memory or was cut short.
 const RUNS_BEFORE_RETRYING: usize = 8;
@@ -73,7 +73,8 @@ impl LazyTape {
         if self.tape.get().is_some() {
             return;
         }
-        // Written first, so that even an attempt that gets the process killed is not repeated at once.
+        // Written first, so that even an attempt that gets the process killed is not repeated at
+        // once.
         #[cfg(not(target_family = "wasm"))]
         self.remember(&Record::Wait(RUNS_BEFORE_RETRYING));
         let headroom = Headroom::default();

@@ -10,7 +10,7 @@ use crate::error::Fault;
 /// The limits of each calculation, on every tier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// On the clock. WebAssembly hosts have none, and ignore it.
+    /// Wall-clock time. WebAssembly hosts have no clock, and ignore it.
     pub time: Duration,
     /// In bytes of the module's own memory. The native tiers need about as much as it declares.
     pub memory: u64,

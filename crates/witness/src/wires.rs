@@ -25,7 +25,7 @@ impl AsRef<[u8]> for Packed {
 }
 
 impl Wires {
-    /// So many zeros, if the system has the memory.
+    /// `count` zeros, if the system has the memory.
     pub fn zeroed(count: usize) -> Option<Self> {
         bytemuck::try_zeroed_vec(count).ok().map(Self)
     }

@@ -1,4 +1,8 @@
-//! The equations that records, powers and Lagrange blocks satisfy.
+//! The pairing checks of phase 1: contribution records, powers of tau and Lagrange blocks.
+//!
+//! A series is checked by one random linear combination, `S = sum of z^j * P[j]`. Dropping its last
+//! term and multiplying by z, or dropping its first term, gives two points whose ratio must be tau.
+//! A Lagrange block must give the same sum as its powers, with the weights' Fourier transform.
 
 use ark_ec::CurveGroup;
 use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
@@ -15,7 +19,8 @@ use crate::overlap::both;
 use crate::weights::{self, Points};
 use crate::{Engine, Result};
 
-/// Checks that `key` answers `challenge`, and that its secrets lead from `before` to `after`.
+/// Checks the proofs of knowledge in `key` against `challenge`, and that `after` is `before` times
+/// the same secrets.
 pub(super) fn check_record<C: Curve>(
     name: &str,
     before: &Accumulated<C>,
@@ -45,8 +50,8 @@ pub(super) fn check_record<C: Curve>(
     Ok(())
 }
 
-/// Validates every point, and checks that each series goes up by the tau of its second points.
-/// The Lagrange blocks of a `prepared` file are checked too.
+/// Validates every point, and checks that each is tau times the one before, where tau is fixed by
+/// point 1 of tauG1 and tauG2. The Lagrange blocks of a `prepared` file are checked too.
 pub(super) fn check_powers<C: Curve>(
     engine: &Engine<'_>,
     name: &str,
@@ -81,7 +86,7 @@ pub(super) fn check_powers<C: Curve>(
     if engine.is_audited() {
         return Series::PREPARED.into_iter().try_for_each(check);
     }
-    // One series fills the cores that another leaves idle between its steps.
+    // Two series at a time, so that one uses the cores during the other's serial steps.
     let check_all = |series: &[Series]| series.iter().copied().try_for_each(check);
     let (first, rest) = Series::PREPARED.split_at(2);
     both(|| check_all(first), || check_all(rest)).map(drop)
@@ -102,7 +107,8 @@ fn check_series<G: Group>(
     let last_term = powers.get::<G>(last)? * z.pow([last as u64]);
     let step = [(whole - last_term) * z, whole - powers.get::<G>(0)?].map(Projective::into_affine);
     require!(is_step(step), "{name} is not a series of powers of tau");
-    // A file that was truncated has the true next power where others have infinity.
+    // The last block of tauG1 needs one more power than the file has. It is taken as infinity,
+    // except in a truncated file, whose block was computed with the true power.
     let is_next =
         |excess: Projective<G>| is_step([(last_term * z).into_affine(), excess.into_affine()]);
     blocks.map_or(Ok(()), |blocks| sums.check_blocks(engine, name, blocks, &is_next))
@@ -112,7 +118,7 @@ fn check_series<G: Group>(
 pub(super) struct Sums<G: Group> {
     z: G::ScalarField,
     count: usize,
-    /// Over the first 1, 2, 4 and so on, or else only over all.
+    /// The sums over the first 1, 2, 4, ... points, or without prefixes just the total.
     prefixes: Vec<Projective<G>>,
 }
 
@@ -139,8 +145,8 @@ impl<G: Group> Sums<G> {
         self.prefixes[self.prefixes.len() - 1]
     }
 
-    /// Checks each block against its prefix. One that is longer than the series may exceed it by
-    /// what `is_next` accepts.
+    /// Checks each Lagrange block against the prefix sum of its length. For a block longer than the
+    /// series, the two may differ by a term that `is_next` accepts.
     pub(super) fn check_blocks(
         &self,
         engine: &Engine<'_>,

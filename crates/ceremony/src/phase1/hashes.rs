@@ -17,7 +17,8 @@ pub struct Hashes {
     pub next_challenge: Digest,
 }
 
-/// How snarkjs splits a response for hashing. It changes no hash, but shows in the saved state.
+/// The chunk size in which snarkjs hashes a response. It does not affect the hash, but does affect
+/// the saved Blake2b state.
 #[derive(Clone, Copy)]
 pub(super) enum Runs {
     Contribution,

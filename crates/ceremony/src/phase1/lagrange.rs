@@ -1,4 +1,7 @@
-//! The blocks of Lagrange bases that `prepare phase2` adds.
+//! The Lagrange bases that `prepare phase2` adds.
+//!
+//! Block k holds `L_i(tau) * G` for the domain of size 2^k: the inverse FFT of the first 2^k powers
+//! of tau.
 
 use std::io::Write;
 
@@ -60,7 +63,7 @@ impl<G: Group> Basis<G> {
         Ok(())
     }
 
-    /// The sum of `z^j` times power `j`, as `block` has it. The block's points are validated.
+    /// The sum of `z^j` times power `j`, computed from the Lagrange `block`, which it validates.
     pub(super) fn sum_of_powers(
         &self,
         engine: &Engine<'_>,

@@ -18,7 +18,7 @@ use crate::streaming::copy;
 use crate::weights::Points;
 use crate::{Engine, Result, transform};
 
-/// The block from which the host computes a point again is no larger: each takes a whole MSM.
+/// The log size of the largest block that the CPU spot-checks. One point costs an MSM of that size.
 const LARGEST_SAMPLED_BLOCK: u32 = 14;
 
 /// Writes `ptau` with its Lagrange blocks.

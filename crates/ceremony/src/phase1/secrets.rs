@@ -49,7 +49,7 @@ impl<C: Curve> Secrets<C> {
     }
 }
 
-/// What the knowledge of the secret at `index` is bound to.
+/// The transcript that the proof of knowledge of secret `index` is bound to.
 pub(super) fn history(index: usize, challenge: &Digest) -> Blake2b {
     let mut hasher = Blake2b::new();
     hasher.update(&[index as u8]);

@@ -18,7 +18,7 @@ use crate::{Engine, Result};
 /// A beacon of at most two to this power of hashes takes well under a second.
 const QUICK_BEACON: u8 = 20;
 
-/// A contribution that holds.
+/// A contribution that passed verification.
 #[derive(Clone, Debug)]
 pub struct Verified {
     /// Its name and beacon.
@@ -78,8 +78,8 @@ fn verify_on<C: Curve>(engine: &Engine<'_>, ptau: &Ptau) -> Result<Vec<Verified>
         let challenges = Vec::from_iter(once(hashes::first_challenge(engine, header)).chain(later));
         check_records(engine, name, &records, &challenges).map(|()| challenges)
     };
-    // A truncated file's first challenge covers the whole ceremony, and a beacon may be as slow.
-    // Those wait for the points, and show their progress.
+    // Hashing the first challenge of a truncated file (at the whole ceremony's size) or a long
+    // beacon can be slow. Then the history is checked after the points, with progress reports.
     let is_slow = |record: &Contribution<C>| {
         record.provenance.beacon.as_ref().is_some_and(|beacon| beacon.exponent > QUICK_BEACON)
     };

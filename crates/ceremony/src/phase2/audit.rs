@@ -1,4 +1,7 @@
-//! The equations that a key's L and H points satisfy.
+//! The pairing checks of phase 2: a contribution must divide every L and H point by its secret.
+//!
+//! Each section is compressed to one point by a random linear combination, and then compared with
+//! delta by a same-ratio check.
 
 use ark_ec::CurveGroup;
 use ark_ec::short_weierstrass::{Affine, Projective};
@@ -25,7 +28,8 @@ impl<C: Curve> Quotient<C> {
         Self { root, shift, scale: shift.pow([1 << log_domain]) - C::Fr::one() }
     }
 
-    /// The sum of `z^j` times power `j`, for all but the last, as `h` has it. It validates `h`.
+    /// The sum of `z^j` times power `j`, for all but the last, computed from `h`, which it
+    /// validates.
     pub(super) fn sum_of_powers(
         &self,
         engine: &Engine<'_>,
@@ -53,8 +57,7 @@ pub(super) fn combinations<C: Curve>(
     Ok(sums)
 }
 
-/// Whether the second of `sums` is the first divided by what the second of `deltas` is the first
-/// multiplied by. No point may be infinity.
+/// Whether `sums[1] = sums[0] / x`, where `deltas[1] = x * deltas[0]`. False if any is infinity.
 pub(super) fn is_divided<C: Curve>(
     sums: [Projective<C::G1>; 2],
     deltas: [Affine<C::G2>; 2],

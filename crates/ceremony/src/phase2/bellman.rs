@@ -194,7 +194,7 @@ fn import_on<C: Curve>(
 }
 
 /// Validates the `powers` and `l` of the file called `new`, and checks that they are those of `key`
-/// divided by what its delta was multiplied by.
+/// divided by x, where `deltas[1] = x * deltas[0]`.
 fn check_division<C: Curve>(
     engine: &Engine<'_>,
     key: &Zkey,

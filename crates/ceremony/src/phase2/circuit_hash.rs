@@ -1,4 +1,7 @@
-//! The hash that names a circuit's first key, with two accidents of snarkjs that it must repeat.
+//! The circuit hash: Blake2b of the initial key, in the layout of Bellman's parameters.
+//!
+//! It reproduces two quirks of snarkjs. On large domains it hashes one H point too many, and if the
+//! ptau lacks the power for that point, it reads the bytes that follow the section instead.
 
 use std::io::{self, Write};
 
@@ -59,7 +62,7 @@ pub(super) fn circuit_hash<C: Curve>(
     Ok(hasher.finish())
 }
 
-/// Hashes the first so many of the packed points of G1 that are written to it, whole.
+/// Hashes the first `left` packed G1 points that are written to it. Writes must be whole points.
 struct FirstPoints<'a> {
     hasher: &'a mut Blake2b,
     curve: CurveId,
@@ -82,8 +85,9 @@ impl Write for FirstPoints<'_> {
 
 /// What snarkjs hashes when it adds `point` to the `stray` bytes that follow a section.
 ///
-/// Those are no point, and may exceed q. So this follows its addition on raw words, where a result
-/// is reduced by at most one subtraction and then cut to the words' width.
+/// Those bytes are not a point, and may exceed q. So this mimics its Jacobian addition on raw
+/// words, where a result is reduced by at most one subtraction and then truncated to the words'
+/// width.
 fn stray_sum(curve: CurveId, stray: &[u8], point: &[u8]) -> Vec<u8> {
     let (q, width) = (curve.base_modulus(), curve.base_bytes());
     let r = BigUint::one() << (8 * width);

@@ -62,7 +62,7 @@ fn contribute_on<C: Curve>(
 
 /// A contribution in the making. Its secret is wiped when it is dropped.
 pub(super) struct Step<C: Curve> {
-    /// The single points after it.
+    /// The key's header points after it.
     pub(super) points: KeyPoints<C>,
     /// The history, which ends with it.
     pub(super) transcript: Transcript<C>,
@@ -94,7 +94,7 @@ impl<C: Curve> Step<C> {
         })
     }
 
-    /// Writes `points` over the secret.
+    /// Writes `points` divided by the secret.
     pub(super) fn divide(
         &self,
         engine: &Engine<'_>,

@@ -1,4 +1,6 @@
-//! A circuit's first key.
+//! A circuit's initial key (Groth, 2016), with gamma = delta = 1.
+//!
+//! The QAP polynomials are evaluated at tau in the exponent, from the ptau's Lagrange bases.
 
 use std::io::Write;
 
@@ -57,7 +59,8 @@ fn setup_on<C: Curve>(
         Series::PREPARED.map(|series| ptau.lagrange_block(series, shape.log_domain));
     let bases = [tau_g1?, tau_g2?, alpha?, beta?];
     let doubled = ptau.lagrange_block(Series::TauG1, shape.log_domain + 1)?;
-    // No secret touches these points, and a contribution checks the subgroups of those it does.
+    // Subgroup checks are skipped: no secret multiplies these points here, and a contribution
+    // validates the points that it does multiply.
     engine.begin("Checking the points", &bases);
     bases.iter().try_for_each(|span| engine.stream(span, |_, part| Ok(part.check_on_curve()?)))?;
     let [tau_g1, tau_g2, alpha, beta] = &bases;
@@ -121,7 +124,7 @@ fn setup_on<C: Curve>(
     Ok(circuit_hash)
 }
 
-/// Writes those points of a basis of twice the domain's size that lie outside the domain.
+/// Writes the H points: the half of the `doubled` domain's Lagrange basis that is on the coset.
 fn write_coset_half<G: Group>(
     engine: &Engine<'_>,
     doubled: &Span,

@@ -19,7 +19,7 @@ use crate::knowledge::{self, same_ratio};
 use crate::weights::{self, Points};
 use crate::{Engine, Result};
 
-/// A key that holds.
+/// A key that passed verification.
 #[derive(Clone, Debug)]
 pub struct Verified {
     /// The hash of the key before any contribution.
@@ -135,7 +135,8 @@ fn verify_on<C: Curve>(
     Ok(Verified { circuit_hash: transcript.circuit_hash, contributions, weakness })
 }
 
-/// Follows delta through the records after the first `trusted`, to that of `points`.
+/// Checks each contribution after the first `trusted`, and that the last one's delta is that of
+/// `points`.
 pub(super) fn check_contributions<C: Curve>(
     engine: &Engine<'_>,
     file: &str,

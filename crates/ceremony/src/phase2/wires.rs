@@ -1,4 +1,5 @@
-//! Each wire's polynomials at tau: the circuit's matrices, transposed, times Lagrange bases.
+//! Each wire's QAP polynomials at tau, in the exponent: the transposed R1CS matrices times the
+//! Lagrange bases.
 
 use std::io::Write;
 use std::ops::Range;

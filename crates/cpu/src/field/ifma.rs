@@ -1,6 +1,7 @@
-//! Many elements at a time, in 52-bit limbs: one vector for each limb.
+//! Montgomery multiplication in radix 2^52 for AVX-512 IFMA: vector `i` holds limb `i` of eight
+//! elements.
 //!
-//! `L` limbs divide a product by `2^(52 L)`, which is more than `R`. So one factor is first
+//! Reducing by `L` limbs divides by `2^(52 L)`, which is more than `R`. So one factor is first
 //! shifted up by the difference, and results agree bit for bit with those of 64-bit words.
 
 use super::modulus::bits_at;
@@ -133,7 +134,7 @@ impl<S: Ifma, const N: usize, const L: usize> Radix52<S, N, L> {
         self.cut(words)
     }
 
-    /// Moves the carries up. The limbs may be negative, but not their total.
+    /// Propagates carries. Limbs may be negative, but the value may not.
     #[inline(always)]
     fn normalize(&self, mut a: Limbs<S, L>) -> Limbs<S, L> {
         let s = self.simd;
@@ -144,7 +145,7 @@ impl<S: Ifma, const N: usize, const L: usize> Radix52<S, N, L> {
         a
     }
 
-    /// Takes a total from `-p` to below `p`, in limbs of any size, to its residue.
+    /// Reduces a value in `[-p, p)`, whose carries need not be propagated.
     #[inline(always)]
     fn lift(&self, a: Limbs<S, L>) -> Limbs<S, L> {
         let s = self.simd;
@@ -156,7 +157,7 @@ impl<S: Ifma, const N: usize, const L: usize> Radix52<S, N, L> {
         self.normalize(limbs!(s, i => s.select(negative, s.add(a[i], self.prime(i)), a[i])))
     }
 
-    /// Takes a total below `2p`, in limbs of any size, to its residue.
+    /// Reduces a value in `[0, 2p)`, whose carries need not be propagated.
     #[inline(always)]
     fn reduce(&self, a: Limbs<S, L>) -> Limbs<S, L> {
         self.lift(limbs!(self.simd, i => self.simd.sub(a[i], self.prime(i))))
@@ -168,7 +169,7 @@ impl<S: Ifma, const N: usize, const L: usize> Radix52<S, N, L> {
         self.normalize(limbs!(s, i => s.sub(s.add(a[i], self.prime(i)), b[i])))
     }
 
-    /// `a * 2^EXCESS`, as a factor: the limbs keep stray bits above the 52 that are multiplied.
+    /// `a * 2^EXCESS`, only for use as a factor: bits above the 52 that IFMA reads are not cleared.
     #[inline(always)]
     fn raise(&self, a: Limbs<S, L>) -> Limbs<S, L> {
         let s = self.simd;
@@ -178,7 +179,8 @@ impl<S: Ifma, const N: usize, const L: usize> Radix52<S, N, L> {
         })
     }
 
-    /// `sum of a[k] * b[k] / 2^(52 L)`, plus less than `p`, in limbs of any size.
+    /// The Montgomery reduction of `sum of a[k] * b[k]` by `2^(52 L)`, without the final
+    /// subtraction and with carries not propagated.
     #[inline(always)]
     fn montgomery<const K: usize>(&self, a: [Limbs<S, L>; K], b: [Limbs<S, L>; K]) -> Limbs<S, L> {
         if const { L > 5 } { self.call_rounds(&a, &b) } else { self.rounds(&a, &b) }
@@ -207,7 +209,8 @@ impl<S: Ifma, const N: usize, const L: usize> Radix52<S, N, L> {
                 sum = limbs!(s, j => s.add_low(sum[j], a[k][j], b[k][i]));
             }
             let multiple = s.add_low(zero, sum[0], s.splat(self.modulus.minus_inverse));
-            // That multiple of the prime rounds the lowest limb up to its next carry.
+            // Adding `multiple * p` clears the lowest limb, so its carry is that limb over 2^52,
+            // rounded up.
             sum[1] = s.add(sum[1], s.carry(s.add(sum[0], s.splat(MASK))));
             sum = limbs!(s, j => {
                 let mut limb = if j + 1 < L { sum[j + 1] } else { zero };

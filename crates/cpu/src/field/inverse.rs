@@ -1,4 +1,6 @@
-//! Inversion by Bernstein and Yang's division steps, 62 at a time. Its time depends on the value.
+//! Modular inversion by safegcd (Bernstein and Yang, 2019), in batches of 62 divsteps.
+//!
+//! This is the variable-time form: it stops as soon as `g` is 0.
 
 use super::Modulus;
 use super::modulus::bits_at;
@@ -64,7 +66,8 @@ fn combination<const N: usize>(
     result
 }
 
-/// The matrix, times 2^62, of the next 62 steps. They depend only on the low bits of `f` and `g`.
+/// The transition matrix of the next 62 divsteps, times 2^62. It depends only on the low bits of
+/// `f` and `g`.
 fn division_steps(delta: &mut i64, mut f: i64, mut g: i64) -> [[i64; 2]; 2] {
     let (mut first, mut second) = ([1i64, 0], [0i64, 1]);
     let mut left = BITS as i64;

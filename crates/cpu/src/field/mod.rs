@@ -40,7 +40,7 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     fn load(&self, bytes: &[u8]) -> Self::Pack;
     /// Overwrites the first `WIDTH` elements of `bytes`.
     fn store(&self, pack: Self::Pack, bytes: &mut [u8]);
-    /// All of `bytes`, a power of two of elements, again and again until the pack is full.
+    /// The elements of `bytes`, whose count is a power of two, repeated to fill a pack.
     fn repeat(&self, bytes: &[u8]) -> Self::Pack;
 
     /// `a[0], b[0], a[1], b[1]` and so on.
@@ -72,14 +72,15 @@ pub(crate) trait Butterflies: Lanes {
     /// `a * w`, below the modulus. `a` may be a butterfly's result.
     fn twist(&self, a: Self::Pack, w: Self::Twiddle) -> Self::Pack;
 
-    /// `(x + w * y, x - w * y)`. Results may exceed the modulus until they are settled.
+    /// The Cooley-Tukey butterfly `(x + w * y, x - w * y)`. Reduction is lazy: see
+    /// [`settle`](Self::settle).
     #[inline(always)]
     fn split(&self, x: Self::Pack, y: Self::Pack, w: Self::Twiddle) -> [Self::Pack; 2] {
         let product = self.twist(y, w);
         [self.add(x, product), self.sub(x, product)]
     }
 
-    /// `(x + y, w * (x - y))`. Results may exceed the modulus until they are settled.
+    /// The Gentleman-Sande butterfly `(x + y, w * (x - y))`. Reduction is lazy here too.
     #[inline(always)]
     fn merge(&self, x: Self::Pack, y: Self::Pack, w: Self::Twiddle) -> [Self::Pack; 2] {
         [self.add(x, y), self.twist(self.sub(x, y), w)]

@@ -12,7 +12,7 @@ pub(crate) struct Modulus<const N: usize> {
     /// `R^2` modulo `p`.
     #[cfg(feature = "curves")]
     pub r_squared: [u64; N],
-    /// The prime again, as WebAssembly multiplies by it.
+    /// The prime in 29-bit digits, for WebAssembly.
     #[cfg(any(target_family = "wasm", test))]
     pub digits: super::narrow::Digits,
 }

@@ -37,7 +37,8 @@ pub(super) fn montgomery<const N: usize, const K: usize>(
     let (count, p) = (digit_count(N), &modulus.digits);
     let (mut left, mut right) = ([Digits::default(); K], [Digits::default(); K]);
     for k in 0..K {
-        // The rounds divide by whole digits, which is this much more than R.
+        // The rounds divide by a whole number of digits, which exceeds R. Shifting `b` makes up for
+        // it.
         (left[k], right[k]) = (digits(&a[k], 0), digits(&b[k], BITS * count - 64 * N));
     }
 

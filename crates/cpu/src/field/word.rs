@@ -1,4 +1,7 @@
-//! Elements of one word, modulo a prime that may fill it.
+//! Arithmetic modulo a prime of one word, which may use every bit of it.
+//!
+//! General products are Montgomery's. Given spare bits, twiddles use Shoup's multiplication by a
+//! precomputed quotient, and butterflies reduce lazily (Harvey, 2014).
 
 use snarkjet_algebra::montgomery::word_inverse;
 
@@ -54,9 +57,9 @@ pub(crate) trait Words<const BYTES: usize>: Target {
 
 /// Arithmetic modulo a prime that leaves the top `SPARE` bits of its word clear.
 ///
-/// With none, twiddles multiply by Montgomery's method. With one they use Shoup's, which is cheaper,
-/// and a split leaves its results below `2p`. With two, those are below `4p` and a merge's below `2p`,
-/// after Harvey.
+/// With none, twiddles multiply by Montgomery's method. With one they use Shoup's, which is
+/// cheaper, and `split` returns values below `2p`. With two, `split` returns values below `4p` and
+/// `merge` below `2p`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Word<S, const BYTES: usize, const SPARE: u32> {
     simd: S,
@@ -165,7 +168,9 @@ impl<S: Words<BYTES>, const BYTES: usize, const SPARE: u32> Butterflies for Word
         if SPARE == 0 {
             return [factors, s.mul_low(factors, self.splat(self.inverse))];
         }
-        // From `w * R = quotient * p + factor`, where the factor is not 0, modulo `R` and over `R`.
+        // `factors` is `w * R mod p`, so `w * R = quotient * p + factors`. The low word of that
+        // equation gives Shoup's quotient. The high word gives `w`, with a carry of 1 since
+        // `factors` is not 0.
         let quotient = s.mul_low(factors, self.splat(self.inverse.wrapping_neg()));
         [s.add(s.mul_high(quotient, self.splat(self.prime)), self.splat(1)), quotient]
     }

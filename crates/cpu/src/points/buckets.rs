@@ -82,7 +82,7 @@ impl Buckets {
         self.queued += 1;
     }
 
-    /// Makes the queued additions. Those that this queues need no bases.
+    /// Runs the queued additions. Any that this queues in turn are between sums, and need no bases.
     pub fn flush(&mut self, bases: &[u8]) {
         let made = std::mem::take(&mut self.queued);
         self.adder.add(&mut self.points, bases, &self.additions[..made]);

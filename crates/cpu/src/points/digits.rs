@@ -1,9 +1,12 @@
-//! Scalars sorted by size, and cut into signed digits.
+//! Scalar recoding for Pippenger's method: classes by bit length, and signed Booth digits.
+//!
+//! A scalar k is stored as a sign and the magnitude `min(k, r - k)`, so small negative values are
+//! short too. Each class gets its own window width.
 
 use bytemuck::pod_read_unaligned;
 use snarkjet_device::secret::wipe;
 
-/// The most bits of a magnitude in each class. The first holds the bits of a witness.
+/// The largest bit length in each class. A witness's zero-or-one values fall in the first.
 pub(super) const CLASSES: [u32; 5] = [8, 32, 64, 128, 256];
 
 /// A run of bits of a magnitude, read as a signed digit of up to `2^(width - 1)`.
@@ -33,10 +36,10 @@ impl Window {
         self.digit(low, high)
     }
 
-    /// The digit's size, and whether it is negative.
+    /// The digit's magnitude, and whether it is negative.
     ///
-    /// By Booth's rule a window's top bit counts as negative and is added to the next window, so
-    /// digits need no carry from below.
+    /// In Booth recoding a window's top bit counts as negative and is added to the next window, so
+    /// each digit can be computed independently.
     #[inline(always)]
     pub fn digit(self, low: u64, high: u64) -> (u32, bool) {
         let both = u128::from(high) << 64 | u128::from(low);
@@ -69,7 +72,7 @@ impl Terms {
         let point_bytes = bases.len() / (scalars.len() / 32);
         let mut classes: [Self; 5] = Default::default();
         let mut counts = [0; 5];
-        // Not an `Option`, whose wipe need not write the class.
+        // A sentinel rather than an `Option`: wiping with `None` might leave the payload in memory.
         const DROPPED: u8 = u8::MAX;
         let mut class_of = vec![DROPPED; scalars.len() / 32];
         let terms = scalars.chunks_exact(32).zip(bases.chunks_exact(point_bytes));
@@ -117,7 +120,8 @@ fn magnitude(scalar: &[u8], order: [u64; 4]) -> ([u64; 4], bool) {
     for i in 0..4 {
         (negated[i], borrow) = order[i].borrowing_sub(words[i], borrow);
     }
-    // The top words decide well enough: either choice is right, and near r / 2 both are as long.
+    // Comparing top words is enough: either choice is correct, and near r / 2 both are equally
+    // long.
     let negative = negated[3] < words[3];
     (std::hint::select_unpredictable(negative, negated, words), negative)
 }

@@ -1,4 +1,7 @@
-//! Many multiples of a group's generator, from a table of each window's digits.
+//! Fixed-base scalar multiplication of a group's generator, by signed windows.
+//!
+//! Each window has its own table of multiples, so a product takes one batch affine addition for
+//! each window and no doublings.
 
 use ark_ec::short_weierstrass::Projective;
 use ark_ec::{AdditiveGroup, CurveGroup};

@@ -1,4 +1,7 @@
-//! Sums of scalar multiples, by Pippenger's buckets.
+//! Multi-scalar multiplication (MSM) by Pippenger's bucket method, with signed digits.
+//!
+//! Scalars are first grouped by bit length, so short ones pay for few windows. Each window of each
+//! class is a parallel task with its own buckets, and Horner's rule combines their sums.
 
 use ark_ec::short_weierstrass::Projective;
 use ark_ec::{AdditiveGroup, CurveGroup};
@@ -77,9 +80,9 @@ fn tasks<'a>(pieces: &'a [Piece<'a>], threads: usize) -> Vec<(Window, &'a [Piece
     parts.flat_map(|part| Window::cover(bits, windows).map(move |window| (window, part))).collect()
 }
 
-/// The numbers of windows and of parts that finish soonest, counted in additions.
+/// The numbers of windows and of parts with the least estimated time, measured in point additions.
 fn shape(terms: usize, bits: u32, threads: usize, most_parts: usize) -> (u32, usize) {
-    /// An inversion, and a step of the final sum.
+    /// The fixed cost of one round of bucket reduction: an inversion, and a step of the final sum.
     const ROUND: usize = 80;
     let time = |&(windows, parts): &(u32, usize)| {
         let reduction = |window: Window| (3 << window.width >> 2) + ROUND * window.width as usize;

@@ -8,7 +8,7 @@ use super::{intrinsics, target};
 use crate::field::Words;
 
 target!(
-    /// The proof of AVX2.
+    /// A token that proves AVX2 was detected.
     Avx2, is_x86_feature_detected, "avx2"
 );
 

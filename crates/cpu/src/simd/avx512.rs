@@ -9,11 +9,11 @@ use super::{Target, intrinsics, target};
 use crate::field::Words;
 
 target!(
-    /// The proof of AVX-512 as every processor since Skylake has it.
+    /// A token that proves AVX-512 (F, BW, DQ and VL) was detected.
     Avx512, is_x86_feature_detected, "avx512f", "avx512bw", "avx512dq", "avx512vl"
 );
 
-/// A vector of lanes of `size` bytes that zips (`half` is 0 or 1) or unzips (`half` is the parity).
+/// Permutation indices for lanes of `size` bytes: result `half` (0 or 1) of a zip or of an unzip.
 const fn indices(size: usize, zip: bool, half: usize) -> __m512i {
     let (mut bytes, lanes, mut lane) = ([0u8; 64], 64 / size, 0);
     while lane < lanes {
@@ -33,7 +33,8 @@ macro_rules! common {
 
         #[inline(always)]
         fn repeat(self, bytes: &[u8]) -> __m512i {
-            // SAFETY: `self` proves the instructions, and the last arm reads 64 bytes of as many.
+            // SAFETY: `self` proves the instructions, and the last arm reads a slice of exactly 64
+            // bytes.
             unsafe {
                 match bytes.len() {
                     2 => _mm512_set1_epi16(read(bytes)),
@@ -48,7 +49,7 @@ macro_rules! common {
 
         #[inline(always)]
         fn store(self, a: __m512i, bytes: &mut [u8]) {
-            // SAFETY: `self` proves the instruction, which writes 64 bytes of as many.
+            // SAFETY: `self` proves the instruction, which writes a slice of exactly 64 bytes.
             unsafe { _mm512_storeu_si512(bytes[..64].as_mut_ptr().cast(), a) }
         }
 
@@ -103,7 +104,8 @@ impl Words<4> for Avx512 {
 
 /// The 64-bit products of the low 32 bits of each 64.
 ///
-/// Given the intrinsic, the compiler recognises a high product and computes it lane by lane.
+/// This is assembly because, with the intrinsic, the compiler recognises a 64-bit high product and
+/// turns it into scalar code.
 #[inline]
 #[target_feature(enable = "avx512f")]
 fn product(a: __m512i, b: __m512i) -> __m512i {
@@ -175,7 +177,7 @@ impl Words<8> for Goldilocks {
     long_words!();
 
     intrinsics! {
-        // `a * p` is `a` in both words, minus `a << 32`.
+        // `a * p = (a << 64) + a - (a << 32)`, which needs no multiplication.
         fn mul_high_by_prime(a: __m512i, _p: __m512i) -> __m512i {
             let borrows = _mm512_cmplt_epu64_mask(a, _mm512_slli_epi64::<32>(a));
             let high = _mm512_sub_epi64(a, _mm512_srli_epi64::<32>(a));

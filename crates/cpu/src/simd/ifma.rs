@@ -6,7 +6,7 @@ use super::{intrinsics, target};
 use crate::field::Ifma;
 
 target!(
-    /// The proof of AVX-512 with IFMA.
+    /// A token that proves AVX-512 IFMA was detected.
     Avx512Ifma, is_x86_feature_detected, "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512ifma", "bmi2"
 );
 

@@ -1,7 +1,7 @@
-//! Every instruction beyond portable Rust, behind types that prove that the processor has it.
+//! SIMD instruction sets, each behind a token type that proves the processor has it.
 //!
-//! A proof is a value without fields that only `detect` makes. Its methods are inlined into a
-//! function that `enter` compiles for those instructions, so code between the two must be
+//! A token is a zero-sized value that only `detect` makes. Its methods are inlined into a function
+//! that `enter` compiles with those target features, so code between the two must be
 //! `#[inline(always)]` and keep vectors out of closures.
 #![allow(unsafe_code)]
 
@@ -21,13 +21,13 @@ mod portable;
 
 pub(crate) use portable::Portable;
 
-/// A proof that some instructions exist.
+/// A token that proves some target features were detected.
 pub(crate) trait Target: Copy + Send + Sync + 'static {
     /// Runs `work`, compiled for these instructions.
     fn enter<R>(self, work: impl FnOnce() -> R) -> R;
 }
 
-/// Defines the proof of some target features.
+/// Defines the token for some target features.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! target {
     ($(#[$doc:meta])* $name:ident, $detected:ident, $($feature:tt),+) => {
@@ -55,7 +55,7 @@ macro_rules! target {
     };
 }
 
-/// Defines methods of a proof whose bodies call its intrinsics on registers alone.
+/// Defines methods of a token whose bodies call only intrinsics that touch no memory.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! intrinsics {
     ($(fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty $body:block)+) => {$(

@@ -8,7 +8,7 @@ use super::{intrinsics, target};
 use crate::field::Words;
 
 target!(
-    /// The proof of NEON.
+    /// A token that proves NEON was detected.
     Neon, is_aarch64_feature_detected, "neon"
 );
 

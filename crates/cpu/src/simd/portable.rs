@@ -1,4 +1,4 @@
-//! Vectors of one lane: the twin of every set of instructions.
+//! The scalar fallback for every SIMD instruction set: vectors of one lane.
 
 use std::hint::select_unpredictable;
 

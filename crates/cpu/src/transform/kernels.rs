@@ -16,9 +16,9 @@ const MOST_PAIRS: usize = 4;
 /// Which way the butterflies of a tree go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Flow {
-    /// From the root to the leaves: natural order in, bit-reversed out.
+    /// Cooley-Tukey, from the root to the leaves: natural order in, bit-reversed out.
     Split,
-    /// From the leaves to the root: bit-reversed order in, natural out.
+    /// Gentleman-Sande, from the leaves to the root: bit-reversed order in, natural out.
     Merge,
 }
 
@@ -41,22 +41,23 @@ pub(crate) trait Kernels: Send + Sync {
     /// How many elements a table keeps for each twiddle.
     fn planes(&self) -> usize;
 
-    /// One level of butterflies, between like parts of a block's halves.
+    /// One level of butterflies (radix 2), on corresponding slices of a block's halves.
     fn halves(&self, flow: Flow, node: Node, parts: [&mut [u8]; 2]);
-    /// Two levels of butterflies, between like parts of a block's quarters.
+    /// Two levels of butterflies (radix 4), on corresponding slices of a block's quarters.
     fn quarters(&self, flow: Flow, node: Node, parts: [&mut [u8]; 4]);
     /// All levels of a block of `2 * 4^k` packs.
     fn subtree(&self, flow: Flow, node: Node, block: &mut [u8]);
 
-    /// Bit-reverses a square tile, or trades two whose runs alternate: see [`super::reversal`].
+    /// Bit-reverses a square tile, or swaps and bit-reverses two whose rows alternate in `runs`:
+    /// see [`super::reversal`].
     fn trade(&self, runs: &mut [&mut [u8]]);
 
     /// Turns factors in Montgomery form, in the first plane, into twiddles.
     fn encode(&self, first: &mut [u8], second: &mut [u8]);
     /// Multiplies whole packs by twiddles: one each, or one for all.
     fn twist(&self, elements: &mut [u8], twiddles: [&[u8]; 2]);
-    /// `left[i] = left[i] operation right[i]`, or with `right[0]` if there is no other.
-    /// Both multiplications are Montgomery's.
+    /// `left[i] = left[i] operation right[i]`. A `right` of one element is broadcast. Both
+    /// multiplications are Montgomery's.
     fn pointwise(&self, operation: Operation, left: &mut [u8], right: &[u8]);
 }
 

@@ -1,8 +1,9 @@
-//! The one transform structure, for the prover and for the library.
+//! The number theoretic transform (NTT), for the prover and for the library.
 //!
-//! A row is the root of a tree whose nodes each split a polynomial modulo `x^2n - w^2` into its
+//! It is Cooley-Tukey seen as a tree: each node splits a polynomial modulo `x^2n - w^2` into its
 //! residues modulo `x^n - w` and `x^n + w`. A node has one twiddle, and the leaves come out in
-//! bit-reversed order. The tree is walked depth first, so all but the top levels run in cache.
+//! bit-reversed order. Going back up uses Gentleman-Sande butterflies. The tree is walked depth
+//! first, mostly in radix 4, so all but the top levels run in cache.
 
 mod choice;
 mod kernels;
@@ -20,7 +21,7 @@ pub(crate) use table::Table;
 
 use crate::Instructions;
 
-/// A block up to this size runs level by level, within the first cache.
+/// A block up to this size runs level by level, within the L1 cache.
 const LEAF_BYTES: usize = 16 << 10;
 /// The least work that is worth handing to another thread.
 pub(crate) const TASK_BYTES: usize = 64 << 10;
@@ -44,7 +45,7 @@ impl Arithmetic {
         Self { field: field.clone(), kernels, r_squared: field.bytes_of(&r_squared) }
     }
 
-    /// `left[i] = left[i] operation right[i]`, or with `right[0]` if there is no other.
+    /// `left[i] = left[i] operation right[i]`. A `right` of one element is broadcast.
     pub fn pointwise(&self, operation: Operation, left: &mut [u8], right: &[u8]) {
         self.kernels.pointwise(operation, left, right);
         if operation == Operation::Multiply {

@@ -1,4 +1,4 @@
-//! Bit reversal in place.
+//! The bit-reversal permutation, in place and cache-blocked.
 //!
 //! An index is `[high, middle, low]`, with as many high bits as low ones. The elements with one
 //! middle make a square tile, which trades places with the tile of the reversed middle.
@@ -24,7 +24,8 @@ impl Arithmetic {
         let log_side = (RUN_BYTES / self.element_bytes()).ilog2().min(log_size / 2);
         let log_tiles = log_size - 2 * log_side;
 
-        // Each tile's runs go to the lesser of its own place and its partner's.
+        // Groups the rows of each tile with those of its partner, under the smaller of their
+        // indices.
         let mut pairs: Vec<Vec<&mut [u8]>> = Vec::new();
         pairs.resize_with(1 << log_tiles, Vec::new);
         for (index, run) in row.chunks_mut(self.element_bytes() << log_side).enumerate() {

@@ -1,6 +1,6 @@
-// Arithmetic modulo a prime of 16, 32 or 64 bits, and the built-in primes.
+// Montgomery arithmetic modulo a prime of 16, 32 or 64 bits, and the built-in primes.
 //
-// C++17, for nvcc and NVRTC. Nothing in namespace `detail` is promised to stay.
+// C++17, for nvcc and NVRTC. Namespace `detail` is not a stable interface.
 #pragma once
 
 namespace snarkjet {
@@ -59,7 +59,7 @@ __host__ __device__ __forceinline__ u64 subtract(u64 a, u64 b, u32& borrow) {
 #endif
 }
 
-// The slow product, for constants.
+// a * b mod p by double-and-add, for compile-time constants.
 __host__ __device__ constexpr u64 constant_product(u64 a, u64 b, u64 p) {
     u64 sum = 0;
     for (; b != 0; b >>= 1, a = a < p - a ? a + a : a - (p - a)) {
@@ -193,8 +193,9 @@ struct SpareBitField {
 struct GoldilocksField {
     static constexpr u64 p = 0xffffffff00000001;
 
-    // 0, with its high word in a register that the compiler cannot see into. Only then does it move
-    // the upper half of a subtraction from the adder, which is the bottleneck, to the multiplier.
+    // 0, with a high word that the compiler cannot constant-fold. Only then does it issue the upper
+    // half of a subtraction on the multiply-add pipe, instead of the integer ALU, which is the
+    // bottleneck.
     u64 zero;
 
     template <class Word>

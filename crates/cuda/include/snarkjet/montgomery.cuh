@@ -1,4 +1,7 @@
 // A prime field of several 32-bit limbs, in Montgomery form.
+//
+// Multiplication is CIOS (Koc, Acar and Kaliski, 1996): each row of the product is followed by one
+// step of reduction. Operands and results are fully reduced.
 #pragma once
 
 #include "snarkjet/carry.cuh"
@@ -163,7 +166,8 @@ struct alignas(16) Montgomery {
         return finish(total);
     }
 
-    // 1 / value, or 0 for 0, as value^(p - 2). It costs about 1.3 products for each bit of p.
+    // 1 / value, or 0 for 0, by Fermat's little theorem. It costs about 1.3 products for each bit
+    // of p.
     SNARKJET_INLINE Montgomery inverse() const {
         detail::CarryChain chain;
         const auto exponent = from_limbs(

@@ -20,7 +20,7 @@ namespace detail {
 // The most shared memory that any card gives a block.
 constexpr u32 most_shared_bytes = 227 << 10;
 
-// Deep enough to save barriers, and shallow enough to keep the block's threads at work.
+// A high radix saves barriers, but must leave enough groups to keep the block's threads busy.
 __host__ __device__ constexpr u32 log_radix(u32 log_points, u32 threads) {
     const u32 log_threads = log2(threads);
     return log_points >= log_threads + 4 ? 4 : log_points == log_threads + 3 ? 3 : 2;
@@ -178,7 +178,8 @@ public:
 
 struct Invalid {};
 
-// What a descriptor is made of: nothing if it is invalid, so that its own sentence stands alone.
+// The base class of a descriptor. For invalid parameters it is empty, so that the descriptor's own
+// static_assert is the only error.
 template <bool Valid, bool Staged, Direction D, class Word, u32 Size, u32 SubSize, u32 BlockDim>
 struct Passes : Invalid {};
 template <Direction D, class Word, u32 Size, u32 SubSize, u32 BlockDim>
@@ -251,7 +252,7 @@ private:
             const bool inverse = D == Direction::inverse;
             return modulus.to_montgomery(inverse ? modulus.pow(value, modulus.p - 2) : value);
         };
-        // The tree has no entry 0, so 1/N rides there.
+        // The tree has no node 0, so that entry holds 1/N.
         if (blockIdx.x == 0 && threadIdx.x == 0) {
             table[0] = modulus.mul(one, modulus.to_montgomery(modulus.size_inverse(Size)));
         }

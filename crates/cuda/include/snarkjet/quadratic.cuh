@@ -1,4 +1,4 @@
-// The coordinates of G2, one to a thread.
+// Fq2, the field of G2's coordinates, with a whole element in each thread. Products use Karatsuba.
 #pragma once
 
 #include "snarkjet/montgomery.cuh"

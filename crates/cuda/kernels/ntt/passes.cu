@@ -1,7 +1,8 @@
-// One pass of a batch of transforms: each block takes a tile through shared memory.
+// One pass of a batch of NTTs: each block loads a tile into shared memory, runs a range of
+// butterfly layers on it (see tile.cuh), and stores it in place.
 //
-// The prelude names Element, Prime (an entry of `primes`), Field (the arithmetic that is made from
-// a Prime) and the tile's shape. Rows take turns among gridDim.y primes, and so do the tables.
+// The host's prelude defines Element, Prime (an entry of `primes`), Field (the arithmetic that is
+// made from a Prime) and the tile's shape. Row r uses prime r % gridDim.y, and that prime's tables.
 #include "overlap.cuh"
 #include "snarkjet/detail/tile.cuh"
 
@@ -41,7 +42,8 @@ template <bool Down, bool Up>
 __device__ __forceinline__ void run(Block tile, Element* data, u64 rows, const Field field,
                                     const Element* down, const Element* up, Scale scale, Pass pass,
                                     bool tree) {
-    // The contiguous pass goes backwards, to start on what its neighbour leaves in the cache.
+    // The contiguous pass takes its tiles in reverse, to start on those that the previous pass left
+    // in the L2 cache.
     const u32 number = pass.low == 0 ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
     const Window window = pass.window(number, rows, gridDim.y);
     const Layers layers = pass.layers(number, tree);

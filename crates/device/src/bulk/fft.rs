@@ -1,4 +1,4 @@
-//! The schedule and the twiddles of a Fourier transform of points.
+//! The schedule and the twiddles of a radix-2 FFT over points, with Gentleman-Sande butterflies.
 
 use ark_ff::{Field, One};
 use rayon::prelude::*;
@@ -55,7 +55,7 @@ impl GroupFft {
         self.log_len
     }
 
-    /// The twiddles, split for the group.
+    /// The twiddles, as GLV halves.
     pub fn twiddles(&self) -> &[PackedGlv] {
         &self.twiddles
     }

@@ -1,4 +1,7 @@
-//! Splitting many scalars for GLV, without big integers on the heap.
+//! GLV scalar decomposition (Gallant, Lambert and Vanstone, 2001), with no heap allocation.
+//!
+//! It finds `k = k1 + lambda * k2 mod r` with halves below 2^127, by Babai rounding against a
+//! reduced lattice basis. Division by r is replaced by a precomputed fixed-point reciprocal.
 
 use std::marker::PhantomData;
 
@@ -38,11 +41,12 @@ impl<G: Group> Default for Splitter<G> {
 }
 
 impl<G: Group> Splitter<G> {
-    /// The halves of `scalar`. One of small magnitude is its own plain half.
+    /// The halves of `scalar`. One of small magnitude has `k2 = 0`.
     #[inline]
     pub fn split(&self, scalar: &G::ScalarField) -> PackedGlv {
         let k = scalar.into_bigint();
-        // The nearest lattice point. The halves are short, so 128 bits of everything suffice.
+        // Rounds to a nearby lattice point. The halves are short, so arithmetic modulo 2^128 is
+        // enough.
         let [c1, c2] = self.inverse.map(|(positive, factor)| {
             let (fraction, whole) = k.mul(&factor);
             signed(positive, low(whole).wrapping_add(u128::from(fraction.0[3] >> 63)))

@@ -1,4 +1,7 @@
-//! A sparse matrix times points, as one scaling and a few rounds of short sums.
+//! A sparse matrix times a vector of points.
+//!
+//! One batch of scalar multiplications gives the terms. A segmented reduction then sums each row,
+//! in rounds that add up to [`LONGEST_RUN`] points at a time.
 
 use rayon::prelude::*;
 use snarkjet_algebra::Group;

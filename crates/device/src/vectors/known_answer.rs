@@ -4,7 +4,7 @@ use super::{Coset, Direction, Mode, Operation, Order, Transform, Vectors};
 use crate::Result;
 use crate::conformance::Seeded;
 
-/// A GPU needs two passes for this many bytes in a row, as it does for all longer ones.
+/// Long enough that a GPU takes two passes, so the check covers the code that larger rows use.
 const MOST_ROW_BYTES: usize = 128 << 10;
 
 /// Whether `device` squares a polynomial as `oracle` does, over the first field of `like`.

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::Result;
 
-/// The textbook's recursive transform, on plain integers.
+/// The textbook recursive Cooley-Tukey transform, on plain integers.
 #[derive(Clone, Copy, Debug)]
 pub struct Reference;
 

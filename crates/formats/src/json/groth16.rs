@@ -110,7 +110,7 @@ pub struct VerificationKey<C: Curve> {
     pub delta_g2: G2Affine<C>,
     /// One base for wire 0 and for each public signal.
     pub ic: Vec<G1Affine<C>>,
-    /// What the key's history says against it.
+    /// A weakness known from the key's contribution history, which its points may not show.
     pub recorded_weakness: Option<Weakness>,
 }
 

@@ -70,7 +70,7 @@ impl Point {
     }
 }
 
-/// One more element than any part of a point has.
+/// The first four elements: enough to tell that an array is too long for a point.
 fn first_few<'a>(array: &Node<'a>) -> Result<Vec<Node<'a>>> {
     Ok(array.array()?.take(4).collect())
 }

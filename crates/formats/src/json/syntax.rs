@@ -1,4 +1,4 @@
-//! JSON's structure, read where the text lies, so that no copy of a private value is made.
+//! JSON parsed in place, so that no copy of a private value is made.
 
 use serde_json::value::RawValue;
 
@@ -22,7 +22,7 @@ pub fn elements(array: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// What people write that JavaScript or Python would take, told from the place of the error.
+/// A hint if the error is at syntax that JavaScript or Python allows and JSON does not.
 fn advice(text: &str, error: &serde_json::Error) -> Option<&'static str> {
     let line_start: usize =
         text.split_inclusive('\n').take(error.line().checked_sub(1)?).map(str::len).sum();

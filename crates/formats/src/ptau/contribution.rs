@@ -11,7 +11,7 @@ use crate::{Digest, G1Affine, G2Affine, PointFault, Provenance, Result, Span};
 /// The size of a saved Blake2b state.
 pub const HASH_STATE_BYTES: usize = 216;
 
-/// Shows that a contributor knew a secret x. The point h is a hash of the rest and of the history.
+/// A proof of knowledge of a secret x. The point h is hashed from s, xs and the transcript.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Knowledge<C: Curve> {
     /// A random point s.
@@ -77,7 +77,7 @@ impl<C: Curve> Accumulated<C> {
         beta_g2: C::G2::GENERATOR,
     };
 
-    /// As the five series have them.
+    /// Read from the first points of the five series.
     pub fn of([tau_g1, tau_g2, alpha_g1, beta_g1, beta_g2]: &[Span; 5]) -> Result<Self> {
         Ok(Self {
             tau_g1: tau_g1.get(1)?,

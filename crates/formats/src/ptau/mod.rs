@@ -250,7 +250,7 @@ impl Ptau {
     }
 }
 
-/// snarkjs fills in a section's length when the section is whole, so one that it was stopped in has 0.
+/// snarkjs writes a section's length last, so a section that it did not finish has length 0.
 fn is_half_prepared(file: &InputFile) -> bool {
     let is_lagrange = |id| Series::PREPARED.iter().any(|series| series.lagrange_section() == id);
     extents(file, Kind::Ptau).is_ok_and(|all| {

@@ -13,7 +13,7 @@ use crate::{Digest, G1Affine, Provenance, Result};
 pub struct Contribution<C: Curve> {
     /// Delta in G1 after it.
     pub delta_g1: G1Affine<C>,
-    /// Shows that its contributor knew what delta was multiplied by.
+    /// The proof of knowledge of the secret that delta was multiplied by.
     pub key: Knowledge<C>,
     /// The hash of all before it and of the key's points in G1.
     pub transcript_hash: Digest,

@@ -1,4 +1,4 @@
-//! A key's sizes and single points.
+//! A key's header: its sizes, and the points alpha, beta, gamma and delta.
 
 use std::io::{self, Write};
 

@@ -162,7 +162,8 @@ impl Zkey {
         })
     }
 
-    /// A damaged history shows nothing: proving needs none, and `zkey verify` refuses it.
+    /// A damaged history counts as no weakness: proving does not need it, and `zkey verify` refuses
+    /// it.
     fn recorded_weakness(&self) -> Option<Weakness> {
         if self.is_throwaway() {
             return Some(Weakness::Throwaway);

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Language;
 
-/// The body of a function, in which every value is named once.
+/// The body of a function, in SSA form.
 pub(super) struct Code {
     language: Language,
     /// Each value's name and expression.
@@ -69,7 +69,7 @@ impl Code {
         format!("// {about}\n{head} {{\n{}    return {result};\n}}\n", self.lines(result))
     }
 
-    /// The declarations. C++ gets none that `result` does not need, since its compilers warn of them.
+    /// The declarations. For C++, dead values are left out, since its compilers warn of them.
     fn lines(&self, result: &str) -> String {
         fn words(expression: &str) -> impl Iterator<Item = &str> {
             expression.split(|c: char| !c.is_ascii_alphanumeric())

@@ -1,8 +1,9 @@
-//! Unrolled Montgomery products for languages that have no carry flag.
+//! Unrolled Montgomery multiplication by product scanning, for languages that have no carry flag.
 //!
-//! The operands are cut into digits narrower than half of the accumulator, so that several digit
-//! products add up without overflow. Each column of the product is summed in turn, together with
-//! the multiples of the modulus that clear it. Bounds are tracked here, while the code is written.
+//! The operands are cut into unsaturated digits, narrower than half of the accumulator, so that
+//! several digit products add up without overflow. Each column of the product is summed in turn,
+//! together with the multiples of the modulus that clear it. The generator tracks an upper bound
+//! for every value, and asserts that it fits.
 
 use num_bigint::BigUint;
 
@@ -62,7 +63,8 @@ impl<'a> Product<'a> {
         multiplier: Multiplier,
     ) -> Self {
         let word = multiplier.product_bits();
-        // These leave room for the sum of 16 products, and of 4.
+        // A 64-bit word holds the sum of 16 products of 30-bit digits, and a 32-bit word 4 of
+        // 15-bit digits.
         let widest = if multiplier == Multiplier::Wide { 30 } else { 15 };
         let bits = modulus.bits() as u32;
         let digits = bits.div_ceil(widest);
@@ -134,7 +136,7 @@ impl<'a> Product<'a> {
         let groups: Vec<_> = groups.iter().map(|group| self.bind(Term::sum(group))).collect();
         let high: Vec<_> = groups.iter().map(|group| self.above_digit(group)).collect();
         let high = self.bind(Term::sum(&high));
-        // The groups' sum wraps round, but what is left of it without their high parts is small.
+        // The groups' sum may wrap, but subtracting their high parts leaves a small, exact value.
         let rest = Term {
             text: format!("{} - ({} << {}u)", Term::sum(&groups).text, high.text, self.width),
             bound: groups.len() as u128 * self.mask(),

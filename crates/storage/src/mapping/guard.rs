@@ -14,7 +14,7 @@ use std::{iter, mem, ptr};
 static FIRST: Slot = Slot::free();
 static SYSTEM: OnceLock<System> = OnceLock::new();
 
-/// What the handler needs and may not ask for.
+/// What the handler needs, fetched beforehand so that it stays async-signal-safe.
 struct System {
     previous: libc::sigaction,
     page_size: usize,
@@ -92,7 +92,7 @@ fn install() {
 }
 
 extern "C" fn on_bus_error(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
-    // A fault in the middle of `install` comes again when its instruction is repeated.
+    // If `install` has not finished, returning retries the instruction, which faults again.
     let Some(System { previous, page_size }) = SYSTEM.get() else { return };
     // SAFETY: the system passes a valid `siginfo_t`.
     let address = unsafe { (*info).si_addr() }.addr();
@@ -108,7 +108,8 @@ extern "C" fn on_bus_error(signal: c_int, info: *mut libc::siginfo_t, context: *
             return;
         }
     }
-    // SAFETY: `previous` is what the system gave us, and its flags say which kind of function it has.
+    // SAFETY: `previous` is what the system gave us, and its flags say which kind of function it
+    // has.
     unsafe {
         match previous.sa_sigaction {
             libc::SIG_DFL | libc::SIG_IGN => {

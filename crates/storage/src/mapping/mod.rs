@@ -33,7 +33,8 @@ impl Source for Mapping {
     #[cfg(unix)]
     fn release(&self, range: std::ops::Range<usize>) {
         let advice = memmap2::UncheckedAdvice::DontNeed;
-        // SAFETY: the mapping is read-only and backed by a file, so dropped pages come back the same.
+        // SAFETY: the mapping is read-only and backed by a file, so dropped pages come back the
+        // same.
         let _ = unsafe { self.pages.unchecked_advise_range(advice, range.start, range.len()) };
     }
 

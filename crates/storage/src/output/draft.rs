@@ -7,13 +7,13 @@ use std::thread::{self, JoinHandle};
 
 use crate::Temporary;
 
-/// How many bytes are written before the disk is asked to start on them.
+/// How many bytes are written before a background sync starts.
 const WRITE_BEHIND: usize = 32 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Draft {
     file: File,
-    /// On Linux a draft has no name until it is whole, so even a killed process leaves nothing.
+    /// `None` on Linux (`O_TMPFILE`) until it is complete, so even a killed process leaves nothing.
     name: Option<Temporary>,
     unsynced: usize,
     syncing: Option<JoinHandle<io::Result<()>>>,
@@ -27,7 +27,7 @@ impl Draft {
     /// A draft that can be renamed to `target`, with its permissions, or `mode` if it is new.
     pub(super) fn replacing(target: &Path, mode: u32) -> io::Result<Self> {
         let existing = fs::metadata(target).ok();
-        // Whoever opened it before it got a private file's permissions could go on reading.
+        // Start private: a descriptor opened before the permissions are copied would stay readable.
         let draft = Self::beside(target, if existing.is_some() { 0o600 } else { mode })?;
         if let Some(existing) = existing {
             // Some file systems have no permissions to set.
@@ -58,7 +58,8 @@ impl Draft {
         &self.file
     }
 
-    /// Lets the disk catch up with `written` more bytes, so that [`sync`](Self::sync) waits for few.
+    /// Lets the disk catch up with `written` more bytes, so that [`sync`](Self::sync) waits for
+    /// few.
     pub(super) fn write_behind(&mut self, written: usize) -> io::Result<()> {
         self.unsynced += written;
         if self.unsynced >= WRITE_BEHIND

@@ -1,4 +1,4 @@
-//! Output files that appear whole or not at all.
+//! Atomic output files: written to a temporary file, synced, then renamed into place.
 
 mod destination;
 pub(crate) mod draft;
@@ -147,7 +147,7 @@ impl Output {
         let mut sink: Box<dyn Write> = match &self.destination {
             Destination::Replace(target) => {
                 return draft.rename(target).or_else(|error| match error.kind() {
-                    // A file that is mounted by itself, as containers have them.
+                    // A bind-mounted file, as in containers, cannot be renamed over.
                     ErrorKind::ResourceBusy => draft.overwrite(target),
                     _ => Err(error),
                 });

@@ -1,4 +1,4 @@
-// The low and the high word of a * b.
+// The low and the high word of a * b, from 16-bit halves: standard WGSL has no 64-bit integers.
 fn full_product(a: u32, b: u32) -> vec2u {
     let x = vec2u(a & 0xffffu, a >> 16u);
     let y = vec2u(b & 0xffffu, b >> 16u);

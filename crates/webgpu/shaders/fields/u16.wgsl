@@ -1,4 +1,4 @@
-// R = 2^16. In memory, two elements of a row share a word.
+// Montgomery multiplication with R = 2^16. In memory, two elements of a row share a word.
 const LOG_PACKING = 1u;
 
 fn mul(a: Element, b: Element) -> Element {

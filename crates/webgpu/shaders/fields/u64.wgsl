@@ -1,4 +1,5 @@
-// A prime of at most 64 bits, known at run time, with R = 2^64. It may fill both words.
+// Montgomery arithmetic with R = 2^64, for a prime that is known at run time and may use all 64
+// bits.
 alias Element = vec2u;
 
 struct Prime {

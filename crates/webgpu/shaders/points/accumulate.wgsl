@@ -1,8 +1,8 @@
-// Adds the sorted entries of an MSM to their buckets: nearly all of a proof's arithmetic.
+// The bucket accumulation of Pippenger's method: nearly all of a proof's arithmetic.
 //
-// The list is cut into equal slices whatever the buckets' sizes, so skewed scalars cost no more than
-// even ones. A bucket belongs to the slice in which it starts. What a slice adds to a bucket that
-// started earlier is its head, and is left for `merge_heads`.
+// The sorted entries are cut into equal slices whatever the buckets' sizes, so skewed scalars cost
+// no more than even ones. A bucket belongs to the slice in which it starts. What a slice adds to a
+// bucket that started earlier is its head, and is left for `merge_heads`.
 struct Job {
     first_group: u32,
     slices: u32, // a multiple of THREADS

@@ -1,4 +1,5 @@
-// Replaces pairs of points by their sum and their difference.
+// The butterflies of an FFT over points: (P, Q) becomes (P + Q, P - Q). `multiply` applies the
+// twiddles.
 struct Job {
     first_group: u32,
     count: u32,

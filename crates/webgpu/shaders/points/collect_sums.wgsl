@@ -1,4 +1,4 @@
-// Copies what `fold_buckets` leaves: for each set the whole, and then the bits from the lowest.
+// Copies out the sums T, S_0, S_1, ... that `fold_buckets` leaves in each set of buckets.
 struct Job {
     first_group: u32,
     sets: u32,

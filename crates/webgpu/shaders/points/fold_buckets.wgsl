@@ -1,7 +1,9 @@
-// One of the steps that leave, in each set of 2^log_buckets buckets, the sum of all at position 0,
-// and at 2^j the sum of those whose number has bit j set.
+// One step of the bucket reduction of Pippenger's method, as a tree rather than a running sum.
 //
-// Each step halves, in place, the block at 0 and the blocks that earlier steps split from it.
+// After log_buckets steps, each set of buckets has its total T at position 0, and at 2^j the sum
+// S_j of the buckets whose index has bit j set. The sum of (i + 1) * bucket[i] is then T + the sum
+// of 2^j * S_j. Each step adds, in place, the upper half to the lower half of the block at 0 and of
+// each block that earlier steps split from it.
 struct Job {
     first_group: u32,
     sets: u32,

@@ -22,7 +22,7 @@ fn from_base(a: PackedFq) -> Element {
     return a;
 }
 
-// An element of Fq, and what `a` is multiplied by to give it.
+// As in G2, 1 / a = conjugate(a) / norm(a), with the norm in Fq. Here they are simply 1 and a.
 fn norm(a: Element) -> PackedFq {
     return a;
 }
@@ -31,7 +31,7 @@ fn conjugate(a: Element) -> Element {
     return PackedFq(FQ_R);
 }
 
-// The endomorphism takes (x, y) to (beta * x, y).
+// The GLV endomorphism takes (x, y) to (beta * x, y).
 fn beta() -> Element {
     return PackedFq(G1_BETA);
 }

@@ -1,4 +1,4 @@
-// Gives affine points denominators.
+// Converts affine points to XYZZ coordinates.
 struct Job {
     first_group: u32,
     count: u32,

@@ -1,8 +1,8 @@
-// One level of the trees that add the heads of `accumulate` to their buckets.
+// One level of the segmented reduction that adds the heads of `accumulate` to their buckets.
 //
-// The heads of one bucket are neighbours. Of every `stride`th head, a thread sums those of one bucket
-// within a block of `fan`. A sum that began in an earlier block stays in this one's first head, for
-// the level whose stride is `fan` times longer.
+// The heads of one bucket are neighbours. Of every `stride`th head, a thread sums those of one
+// bucket within a block of `fan`. A sum that began in an earlier block stays in this one's first
+// head, for the level whose stride is `fan` times longer.
 struct Job {
     first_group: u32,
     count: u32,
@@ -14,8 +14,8 @@ struct Job {
 @group(0) @binding(2) var<storage, read_write> heads: array<Point>;
 @group(0) @binding(3) var<storage, read> head_buckets: array<u32>;
 
-// The bucket that a head of this level still owes its sum to. It has come this far only if, at every
-// earlier level, the head before it had too.
+// The bucket that head `number` of this level has yet to be added to, or NO_BUCKET. A head reaches
+// this level only if, at every earlier level, it continued the run of the head before it.
 fn owed(number: u32) -> u32 {
     let head = number * job.stride;
     let earlier_strides = (job.stride - 1u) / (job.fan - 1u);

@@ -1,6 +1,7 @@
-// Multiplies points by scalars that are split for the endomorphism, in signed digits of 4 bits.
+// Scalar multiplication by GLV (Gallant, Lambert and Vanstone, 2001), with signed 4-bit windows.
 //
-// Neighbouring threads take the same place in neighbouring blocks, where a transform has one twiddle.
+// Neighbouring threads take the same position in neighbouring blocks, so in an FFT they have the
+// same twiddle and do not diverge.
 struct Job {
     first_group: u32,
     count: u32,

@@ -1,4 +1,5 @@
-// Divides points by their denominators. The inverse of 0 is 0, so infinity becomes (0, 0).
+// Converts XYZZ points to affine, with one Fermat inversion each. The inverse of 0 is 0, so
+// infinity becomes (0, 0).
 struct Job {
     first_group: u32,
     count: u32,

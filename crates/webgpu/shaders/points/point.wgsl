@@ -1,4 +1,6 @@
-// The point (x / zz, y / zzz), where zz^3 = zzz^2. Infinity has zz = zzz = 0.
+// XYZZ (extended Jacobian) coordinates: the point (x / zz, y / zzz), where zz^3 = zzz^2. Infinity
+// has zz = zzz = 0. The formulas are add-2008-s, madd-2008-s and dbl-2008-s-1 of the
+// Explicit-Formulas Database.
 struct Point {
     x: Element,
     y: Element,
@@ -34,11 +36,11 @@ const DOUBLING = 7u;
 const LINE = 9u;
 const DONE = 16u;
 
-// The sum or the double of finite points, in 14, 10 or 9 products.
+// Full addition, mixed addition or doubling of finite points, in 14, 10 or 9 products.
 //
 // WGSL's compilers inline every call, and a dozen inlined products take minutes to compile or lose
-// the device. So the formulas are one loop round one product: each step takes the last product, and
-// chooses the factors of the next. A kernel should call this from one place.
+// the device. So the formulas are a state machine around one `mul`: each step takes the last
+// product, and chooses the factors of the next. A kernel should call this from one place.
 fn combine(first: Point, second: Point, operation: u32) -> Point {
     var p = first;
     var span = second.x;
@@ -81,7 +83,8 @@ fn combine(first: Point, second: Point, operation: u32) -> Point {
                 span = add(p.y, p.y);
                 a = span; b = span;
             }
-            // Where the line meets the curve again. Opposite points have no span, so zz becomes 0.
+            // The chord or tangent has the slope rise / span. Opposite points have span = 0, so zz
+            // becomes 0.
             case LINE: { spare = product; a = p.zz; b = spare; }
             case 10u: { p.zz = product; a = p.x; b = spare; }
             case 11u: { p.x = product; a = span; b = spare; }

@@ -1,4 +1,5 @@
-// Adds up the size of each part, and notes where in each part this workgroup's entries will go.
+// The histogram of the sort's first level: counts each part's entries, and reserves this
+// workgroup's range in each part.
 @group(0) @binding(3) var<storage, read_write> sizes: array<atomic<u32>>; // zeros at first
 @group(0) @binding(4) var<storage, read_write> offsets: array<u32>;
 

@@ -1,4 +1,5 @@
-// The counters of a counting sort in two levels, which all fit workgroup memory.
+// The counters of the two-level counting sort that groups an MSM's entries by bucket. Two levels
+// keep the counters few enough for workgroup memory.
 //
 // The first level splits entries into parts by the bucket's low bits, which spreads small digits;
 // the second orders one part in each workgroup. Bucket 0 takes every scalar that is 1 or -1, so it
@@ -13,7 +14,7 @@ fn clear_counters(count: u32, lane: u32) {
     workgroupBarrier();
 }
 
-// Replaces each counter by `first` plus the sum of those before it.
+// An exclusive prefix sum of the counters, in place, starting from `first`.
 fn scan_counters(count: u32, first: u32, lane: u32) {
     let share = (count + THREADS - 1u) / THREADS;
     let begin = min(lane * share, count);

@@ -1,4 +1,5 @@
-// Cuts the scalars of one batch of bases into signed digits, for the kernel's own `take(entry)`.
+// Signed-digit recoding for Pippenger's method. Each nonzero digit of one batch's scalars goes to
+// `take(entry)`, which the kernel defines.
 struct Job {
     first_group: u32,
     groups: u32,
@@ -24,7 +25,7 @@ fn part_of(bucket: u32) -> u32 {
 
 // Taking the smaller of k and r - k saves a bit, so the last digit never carries.
 fn cut(scalar: PackedFr, base: u32) {
-    // Doubling passes the odd modulus, and so comes out odd, for the upper half alone.
+    // 2k mod r is odd exactly if k > r / 2, since only then is the odd modulus subtracted.
     let negative = (fr_add(scalar, scalar).limbs[0] & 1u) != 0u;
     var size = scalar;
     if negative {

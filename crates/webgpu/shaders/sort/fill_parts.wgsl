@@ -1,4 +1,5 @@
-// Writes the entries to their parts, and where each part starts and the last one ends.
+// The scatter of the sort's first level: writes the entries to their parts, and records where each
+// part starts and the last one ends.
 @group(0) @binding(3) var<storage, read> sizes: array<u32>;
 @group(0) @binding(4) var<storage, read> offsets: array<u32>;
 @group(0) @binding(5) var<storage, read_write> starts: array<u32>;

@@ -1,4 +1,5 @@
-// Orders one part in each workgroup, and leaves `sizes` as zeros for the next batch.
+// The sort's second level: each workgroup runs a counting sort of one part, by the buckets' high
+// bits. It also zeroes `sizes` for the next batch.
 struct Job {
     first_group: u32,
     part_bits: u32,

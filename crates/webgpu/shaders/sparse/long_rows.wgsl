@@ -1,4 +1,5 @@
-// A workgroup to each of the rows listed, from number `first_row` of the list on.
+// The sparse product's long rows, from entry `first_row` of their list on: one workgroup for each,
+// with a tree reduction of its threads' sums.
 @group(0) @binding(6) var<storage, read> long_rows: array<u32>;
 
 var<workgroup> totals: array<PackedFr, THREADS>;

@@ -1,4 +1,7 @@
-// Adds one block of a sparse product to `out`: one piece of the terms, times one page of the input.
+// A sparse matrix-vector product in compressed sparse row (CSR) form.
+//
+// A dispatch adds one block to `out`: a range of the terms, times a range of the input's columns.
+// The input is in standard form, and the coefficients and `out` are in Montgomery form.
 struct Job {
     first_group: u32,
     first_row: u32,

@@ -1,4 +1,4 @@
-// A thread to a row. Long rows are left alone.
+// The sparse product's short rows: one thread for each. The others are left to `long_rows`.
 fn run(group: u32, lane: u32) {
     let row = job.first_row + group * THREADS + lane;
     if row < job.end_row && row_starts[row + 1u] - row_starts[row] <= job.longest_short_row {

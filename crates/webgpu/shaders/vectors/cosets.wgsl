@@ -1,4 +1,4 @@
-// Rows take turns with the cosets, each of which has its own prime and its own part of every table.
+// Row r is on coset r % cosets. Each coset has its own prime, and its own part of every table.
 @group(0) @binding(2) var<storage, read> primes: array<Prime>;
 
 // The coset of the element at `index`, whose prime the arithmetic uses from now on.

@@ -1,7 +1,8 @@
-// One pass of a transform: some layers of butterflies, on a tile in workgroup memory.
+// One pass of a radix-2 NTT: some layers of butterflies, on a tile in workgroup memory.
 //
-// Going down takes natural order to bit-reversed order. Going up is its transpose, which is the same
-// transform with the orders exchanged. Both take the root's powers in bit-reversed order.
+// Going down (Cooley-Tukey) takes natural order to bit-reversed order. Going up (Gentleman-Sande)
+// is its transpose, which is the same transform with the orders exchanged. Both take the root's
+// powers in bit-reversed order.
 struct Job {
     first_group: u32,
     count: u32,

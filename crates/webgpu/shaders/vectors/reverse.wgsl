@@ -1,4 +1,4 @@
-// Exchanges natural and bit-reversed order in each row.
+// The bit-reversal permutation of each row, in place.
 struct Job {
     first_group: u32,
     count: u32,

@@ -1,4 +1,5 @@
-// Tables of powers: an entry is its table's first seed, times one more for each bit of its position.
+// Fills tables of powers. Entry i is seeds[0] times seeds[1 + j] for each set bit j of i, where
+// each table has its own log_size + 1 seeds.
 struct Job {
     first_group: u32,
     count: u32,

@@ -170,6 +170,7 @@ fn wipe_and_remove(folder: &Path) {
         let _ = [INPUT, WITNESS].map(wipe);
         fs::remove_dir_all(folder)
     };
-    // After a signal the program may still run, and make its file meanwhile.
+    // After a signal the program may still be running, and create its file during the first
+    // attempt.
     let _ = attempt().or_else(|_| attempt());
 }

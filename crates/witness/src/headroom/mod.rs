@@ -1,7 +1,8 @@
 //! Whether the system has the memory for optional work, such as tracing.
 //!
-//! Rust aborts when an ordinary allocation is refused, and a container's limit kills without refusing.
-//! So optional work claims its memory here first, and gives up while a margin is still free.
+//! Rust aborts when an ordinary allocation is refused, and a container's limit kills without
+//! refusing. So optional work claims its memory here first, and gives up while a margin is still
+//! free.
 
 mod cgroup;
 
@@ -10,8 +11,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use crate::native::Declined;
 
-/// What must stay free. glibc maps a block this large by itself, so a probe leaves its heap unchanged.
-/// In WebAssembly a probe grows the memory for good.
+/// What must stay free. glibc serves a block this large by `mmap`, so a probe leaves its heap
+/// unchanged. In WebAssembly a probe grows the memory permanently.
 const MARGIN: usize = if cfg!(target_family = "wasm") { 4 << 20 } else { 32 << 20 };
 /// What each thread may have claimed and not yet allocated.
 const MARGIN_PER_THREAD: usize = 1 << 20;

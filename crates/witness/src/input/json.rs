@@ -78,12 +78,13 @@ impl Reader<'_> {
     fn object(&mut self, outer: &str, json: &str, depth: usize) -> Result<Positions, String> {
         let mut deserializer = serde_json::Deserializer::from_str(json);
         let members = deserializer.deserialize_map(Members).map_err(|e| e.to_string())?;
-        // The keys may come from a stranger, so their hash must be one that nobody can predict.
+        // The keys are untrusted, so this uses the randomly keyed hasher, against hash flooding.
         let mut by_key: HashMap<&str, Positions> = HashMap::new();
         for (key, value) in &members {
             let name = || if depth == 0 { key.clone() } else { format!("{outer}.{key}") };
             let positions = self.value(name(), value.get(), depth + 1)?;
-            // A repeated signal's values have been compared. A repeated bus needs the same fields too.
+            // A repeated signal's values have been compared. A repeated bus needs the same fields
+            // too.
             if by_key.get(key.as_str()).is_some_and(|earlier| *earlier != positions) {
                 return Err(given_twice(&name()));
             }
@@ -152,7 +153,8 @@ fn scalar(json: &str, prime: &Wide) -> Result<(Wide, Option<Oddity>), &'static s
     }
 }
 
-/// The count and shape of the values in `json`, which stands `depth` arrays deep in the signal `name`.
+/// The count and shape of the values in `json`, which stands `depth` arrays deep in the signal
+/// `name`.
 fn measure(name: &str, json: &str, depth: usize) -> Result<Extent, String> {
     if !json.starts_with('[') {
         return Ok(Extent { count: 1, shape: Some(Shape::default()) });

@@ -5,7 +5,8 @@ use std::fmt::{self, Write};
 use snarkjet_algebra::wide::{self, Wide};
 use zeroize::Zeroizing;
 
-/// That of the largest double. Any more would let a few bytes stand for a great many digits.
+/// The decimal exponent of the largest double. Without a cap, a few bytes could expand to a huge
+/// number.
 const LARGEST_EXPONENT: i16 = 308;
 
 /// Something that snarkjs passes over in silence.
@@ -27,7 +28,7 @@ impl fmt::Display for Oddity {
     }
 }
 
-/// A value, or what stood in its place.
+/// A value, or a description of what was found instead.
 type Reading = Result<(Wide, Option<Oddity>), &'static str>;
 
 /// The content of a string, by the rules of JavaScript's `BigInt`, except that a blank is not 0.

@@ -7,7 +7,8 @@ use snarkjet_formats::sym::Sym;
 use super::shape::{Extent, Shape};
 use super::{Signature, name_hash};
 
-/// circom lists the main component's outputs and inputs first, so the start of a file is often enough.
+/// circom lists the main component's outputs and inputs first, so the start of a file is often
+/// enough.
 const FIRST_BYTES_READ: usize = 1 << 16;
 
 /// The main component's signals. They serve to check an array's shape, and to word errors.
@@ -54,7 +55,8 @@ impl Symbols {
         Self { signals, by_hash }
     }
 
-    /// The signals that `circuit` takes as inputs of the same size. A stale file loses the others.
+    /// The signals that `circuit` takes as inputs of the same size, which filters out a stale
+    /// file's.
     pub(super) fn inputs(&self, circuit: &mut dyn Signature) -> Vec<&str> {
         let is_input = |signal: &&Signal| {
             let size = signal.shape.size();

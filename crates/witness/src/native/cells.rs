@@ -1,8 +1,8 @@
 //! The field elements of a module's memory: one word each, with a second array for wide values.
 //!
-//! circom does not check an index, so an address may be any 32-bit word. A whole signal, constant or
-//! stack slot is served as the module would serve it. Any other address is declined: the module would
-//! trap there, or what it finds depends on how it encodes elements.
+//! circom does not check an index, so an address may be any 32-bit word. A whole signal, constant
+//! or stack slot is served as the module would serve it. Any other address is declined: the module
+//! would trap there, or what it finds depends on how it encodes elements.
 
 use std::ops::Range;
 
@@ -20,7 +20,7 @@ pub const STACK_CELLS: usize = if cfg!(target_family = "wasm") { 1 << 18 } else 
 /// How many writes the open journals may hold together.
 const LONGEST_JOURNAL: usize = 1 << 20;
 
-/// The cells that a stretch of code has written, each with what it held before.
+/// An undo log: the cells that a stretch of code has written, each with its previous value.
 pub type Journal = Vec<(usize, Value)>;
 
 /// Signals, constants and the stack, in the order of their addresses. Wiped when dropped.
@@ -28,7 +28,8 @@ pub struct Cells {
     /// Reaches as far as the stack has been used.
     tags: Vec<i64>,
     wide: Vec<Wide>,
-    /// The addresses that cell 0 would have, below `boundary` and from it on.
+    /// The address that cell 0 would have: one for addresses below `boundary`, and one for the
+    /// rest.
     origins: [i64; 2],
     boundary: u32,
     /// The size of the module's memory, and the first cell that is beyond it or the stack's limit.
@@ -37,11 +38,12 @@ pub struct Cells {
     /// The tag of a stack slot that has not been written.
     fresh: i64,
     read_only: Range<usize>,
-    /// The start and length of the cells whose writes need a closer look.
+    /// The start and length of the cells whose writes take the slow path: the read-only ones, or
+    /// all while a journal is open.
     fence: (usize, usize),
     journal: Journal,
     open_journals: usize,
-    /// The addresses of a lone call's result, which goes to the first cells.
+    /// The addresses of a standalone call's result, which is stored in the first cells.
     result: Range<u32>,
     /// From here to the constants, the module's memory holds no elements.
     first_in_gap: usize,
@@ -64,7 +66,7 @@ impl Cells {
         Ok(cells)
     }
 
-    /// The memory for lone calls of functions, with no signals, and results up to this size.
+    /// The memory for standalone calls of functions: no signals, and results up to this size.
     pub fn for_calls(program: &Program, largest_result: usize) -> Result<Self, Declined> {
         Self::new(program, 0..largest_result)
     }
@@ -160,7 +162,8 @@ impl Cells {
         (self.first_in_gap..self.first_constant).contains(&cell)
     }
 
-    /// Starts a lone call with its frame at `frame`, and gives that cell. All below is unset.
+    /// Starts a standalone call with its frame at `frame`, and returns that cell. The stack below
+    /// it is unset.
     pub fn start_call(
         &mut self,
         pages: u32,
@@ -209,7 +212,8 @@ impl Cells {
         self.journal.split_off(mark)
     }
 
-    /// Divides by 40 so that a remainder gives a number beyond every cell.
+    /// Exact division by 40, by a modular inverse and a rotation. A misaligned address gives a
+    /// number beyond every cell, so the bounds check rejects it too.
     #[inline(always)]
     fn cell_at(&self, address: u32) -> usize {
         const ONE_FIFTH: u64 = 0xcccc_cccc_cccc_cccd;
@@ -332,7 +336,8 @@ impl Cells {
             && (from.end <= to.start || to.end <= from.start)
         {
             if to.start < self.read_only.start {
-                // Only wide signals are wiped, so the others must get no stale value.
+                // Wiping skips signals that are not wide, so stale wide values must not be copied
+                // into them.
                 to.zip(from).for_each(|(to, from)| self.copy(to, from));
                 return Ok(());
             }
@@ -376,7 +381,7 @@ impl Cells {
         (last.checked_sub(first)? + 1 == count as usize).then_some(first..last + 1)
     }
 
-    /// The same, if they can be written without a closer look.
+    /// The same, if none of them is behind the `fence`.
     fn writable_run(&mut self, address: u32, count: u32) -> Option<Range<usize>> {
         let (start, len) = self.fence;
         self.run_at(address, count).filter(|run| run.end <= start || run.start >= start + len)

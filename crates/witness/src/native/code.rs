@@ -1,4 +1,4 @@
-//! The instructions that a module's functions are translated to.
+//! The register bytecode that a module's functions are translated to.
 //!
 //! Field operations take addresses, as the library's functions do. Addresses, counters and error
 //! codes are 32-bit words in registers, of which number 0 is always 0.
@@ -186,7 +186,7 @@ pub enum Instruction {
         address: u32,
     },
     LogEnd,
-    /// The module is about to report an error, which only the plain module words.
+    /// The module is about to report an error. Its message is left to the plain tier.
     Fail,
 }
 

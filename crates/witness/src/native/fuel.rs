@@ -1,4 +1,4 @@
-//! What keeps the interpreter from running for ever.
+//! Fuel metering, which keeps the interpreter from running for ever.
 
 use super::Declined;
 use crate::limits::Budget;

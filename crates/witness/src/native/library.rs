@@ -17,7 +17,7 @@ const LIBRARIES: [(&str, CurveId); 2] = [
     ("6bd13d4207f92bd1f99d9d82e97bdd36", CurveId::Bls12_381),
 ];
 
-/// The fingerprints of the interface functions whose blanks are read.
+/// The fingerprints of the known interface functions, hashed without their [`Blanks`].
 const SHAPES: [&str; 6] = [
     "64a40438d99004cb9c7d32a93f82ab58", // getInputSignalSize
     "8a24ff918aa8b94b6f798e11672a6558", // the search that it calls

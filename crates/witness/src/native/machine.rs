@@ -335,7 +335,8 @@ impl<'a, M: Mode> Machine<'a, M> {
     }
 }
 
-/// Keeps a jump a real branch. As a conditional move, it would make every later instruction wait.
+/// Keeps a jump a real branch, which the processor can predict. As a conditional move, it would
+/// make fetching the next instruction wait for the condition.
 #[inline(always)]
 fn taken(target: u32) -> usize {
     std::hint::black_box(());

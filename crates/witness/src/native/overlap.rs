@@ -23,8 +23,9 @@ pub fn second_operand(
         Operator::Div => to != a,
         // It converts the base and the exponent in place, and starts the result at 1.
         Operator::Pow => to != b && a != b,
-        // It shifts from the lowest word up, so a shift to the left reads words that it has written.
-        // That does no harm while they have nothing to carry. A negative count shifts the other way.
+        // It shifts from the lowest word up, so a shift to the left reads words that it has
+        // written. That does no harm while they have nothing to carry. A negative count shifts the
+        // other way.
         Operator::Shr if to == a => matches!(cells.small(b), Some(0..)),
         Operator::Shl if to == a => match (cells.small(a), cells.small(b)) {
             (Some(value @ 0..), Some(count @ 0..32)) => value.leading_zeros() >= 2 * count as u32,

@@ -4,7 +4,8 @@ use snarkjet_algebra::wide::Wide;
 
 use super::arithmetic::Field;
 
-// An even tag is twice a small value. The last two kinds hold a number from bit 2 on.
+// An even tag is a small value shifted left by one. `NODE` and `WIDE_CONSTANT` tags hold an index
+// in bits 2 to 33.
 pub(super) const WIDE: i64 = 1;
 pub(super) const UNSET: i64 = 3;
 pub(super) const NODE: i64 = 1 << 34 | 1;

@@ -26,7 +26,8 @@ pub trait Module: Send + Sync {
     /// Its memory stays within `budget`, on an engine that can see to that.
     fn instantiate(&self, budget: &Budget) -> Result<Box<dyn Instance>, String>;
 
-    /// Makes each running instance trap if its budget is overdue or cancelled, where that is possible.
+    /// Makes each running instance trap if its budget is overdue or cancelled, where that is
+    /// possible.
     fn interrupt(&self) {}
 }
 

@@ -233,7 +233,8 @@ impl Instance for Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        // Writing to a page that the module only declared would make the system supply it.
+        // Pages that are all zeros are skipped: writing to an untouched one would commit memory for
+        // it.
         let pages = self.0.exports.memory.data_mut(&mut self.0.store).chunks_mut(BLANK_PAGE.len());
         pages.filter(|page| **page != BLANK_PAGE).for_each(|page| wipe(page, 0));
     }

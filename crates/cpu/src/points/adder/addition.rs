@@ -1,4 +1,7 @@
-//! The affine sum of any two points: equal, opposite or infinite too.
+//! Batch affine addition, with one inversion for all slopes (Montgomery's trick).
+//!
+//! A forward pass multiplies the denominators together, and a backward pass recovers each inverse
+//! and finishes its sum. It is complete: points may be equal, opposite or infinite.
 
 use super::Addition;
 use super::formulas::{Element, Formulas, Pending, WIDEST, each};

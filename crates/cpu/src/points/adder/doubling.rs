@@ -1,4 +1,6 @@
-//! Runs of affine doublings, which keep their points in lanes from the first to the last.
+//! Repeated batch affine doubling, with one inversion for each pass (Montgomery's trick).
+//!
+//! The points stay in their SIMD form from the first pass to the last.
 
 use super::formulas::{Element, Formulas, Pending, each};
 use crate::field::Coordinates;
@@ -11,7 +13,8 @@ impl<F: Coordinates, const D: usize> Formulas<F, D> {
         for (index, pending) in pending.iter_mut().enumerate() {
             product = self.hold(pending, self.load(points, index), product);
         }
-        // A pass unwinds one product while it builds the next, so the passes change direction.
+        // Each pass is the backward sweep of one batch inversion and the forward sweep of the next,
+        // so passes alternate in direction.
         for pass in 0..times {
             // The slope's factor of 3 / 2 goes in here, once for the whole batch.
             let reduced = f.add(product, f.zero());
@@ -35,7 +38,8 @@ impl<F: Coordinates, const D: usize> Formulas<F, D> {
         }
     }
 
-    /// Keeps a point for the next pass. Returns `before` times its run: y, or its norm in Fq2.
+    /// Keeps a point for the next pass. Returns `before` times its slope's denominator, `run`: y,
+    /// or the norm of y in Fq2.
     #[inline(always)]
     fn hold(
         &self,

@@ -28,7 +28,7 @@ pub(super) struct Pending<F: Coordinates, const D: usize> {
     pub y: Element<F, D>,
     pub other_x: Element<F, D>,
     pub rise: Element<F, D>,
-    /// In Fq even for G2, where the fraction is widened by the conjugate.
+    /// In Fq even for G2, where `rise` and `run` are both multiplied by the conjugate of `run`.
     pub run: F::Pack,
     /// The product of the runs of all earlier packs.
     pub before: F::Pack,
@@ -64,7 +64,7 @@ impl<F: Coordinates, const D: usize> Formulas<F, D> {
         inverse
     }
 
-    /// Any factor but 0, for where it cancels.
+    /// An arbitrary nonzero element, in place of 1 where it cancels out of a batch inversion.
     #[inline(always)]
     pub fn nonzero(&self) -> F::Pack {
         self.0.repeat(&[1; 48][..F::BYTES])

@@ -1,4 +1,5 @@
-//! Many affine additions or doublings under one inversion: the only point formulas of this backend.
+//! Batch affine additions and doublings, which share one inversion (Montgomery's trick). They are
+//! the only point formulas of this backend.
 
 // Vector code must stay out of closures.
 #![allow(clippy::needless_range_loop)]
@@ -20,7 +21,7 @@ use formulas::{Formulas, Pending};
 pub(super) struct Addition {
     pub target: u32,
     pub source: u32,
-    /// Whether the source is one of the points, and not of the bases.
+    /// Whether `source` indexes `points` rather than `bases`.
     pub own: bool,
     pub negate: bool,
 }
@@ -41,7 +42,7 @@ impl Addition {
 
 /// Adds packed affine points of one group: any points, equal, opposite or infinite.
 pub(super) trait Adder: Send + Sync {
-    /// How many additions make the inversion cheap, while their state still fits a cache.
+    /// The batch size that amortises the inversion while its state still fits in cache.
     fn batch(&self) -> usize;
 
     /// Makes all `additions` at once: each sees the points as they were. Their targets differ.

@@ -1,5 +1,5 @@
-//! A ceremony's operations. Each takes a batch of points through the same steps together, so that
-//! every doubling and addition is affine and shares its inversion.
+//! A ceremony's operations. Each takes a batch of points through the same steps in lockstep, so
+//! that every doubling and addition is batch affine.
 
 mod scaling;
 mod subgroup;

@@ -1,4 +1,7 @@
-//! A scalar multiplication for each point of a batch, by signed windows over both GLV halves.
+//! Variable-base scalar multiplication of a batch of points, by GLV with signed fixed windows.
+//!
+//! Both halves of a scalar share their doublings. Unlike wNAF, fixed windows put every point's
+//! additions at the same steps, so each step is one batch affine operation.
 
 use snarkjet_algebra::{Group, GroupId, with_group};
 use snarkjet_device::secret::wipe;
@@ -87,7 +90,7 @@ impl Scaler {
     }
 }
 
-/// Multiplies each point by the group's eigenvalue. Bytes that are no point stay as they are.
+/// Applies the GLV endomorphism, which multiplies by lambda. Out-of-range bytes stay as they are.
 fn apply_endomorphism<G: Group>(points: &mut [u8]) {
     for bytes in points.chunks_exact_mut(G::ID.point_bytes()) {
         if let Some(point) = PackedAffine::<G>::read(bytes).unpack() {

@@ -32,7 +32,7 @@ pub(super) fn first_invalid<G: Group>(adder: &mut dyn Adder, bytes: &[u8]) -> Op
     outside.or((on_curve * size < bytes.len()).then_some(on_curve))
 }
 
-/// For each point of the curve, one that is infinity for members of the subgroup alone.
+/// For each point on the curve, a point that is infinity exactly if it is in the subgroup.
 fn residues<G: Group>(adder: &mut dyn Adder, points: &[u8]) -> Vec<u8> {
     let mut batch = Batch::new(adder, points.len() / G::ID.point_bytes());
     let x = parameter(G::ID.curve());
@@ -80,7 +80,7 @@ fn map<G: Group>(points: &[u8], image: impl Fn(&Affine<G>) -> Affine<G>) -> Vec<
 /// Takes every point of a batch through the same public steps.
 struct Batch<'a> {
     adder: &'a mut dyn Adder,
-    /// Adding, and subtracting, each point of one array to its place in another.
+    /// The batches `sums[i] += terms[i]` and `sums[i] -= terms[i]`.
     each: [Vec<Addition>; 2],
 }
 
@@ -94,7 +94,7 @@ impl<'a> Batch<'a> {
         self.adder.add(sums, terms, &self.each[usize::from(negate)]);
     }
 
-    /// `factor` times each point, by the sliding windows that take the fewest additions.
+    /// `factor` times each point, by wNAF of the width that takes the fewest additions.
     fn times(&mut self, points: &[u8], factor: u64) -> Vec<u8> {
         let forms = (2..=4).map(|width| (1 << (width - 2), odd_digits(factor, width)));
         let (multiples, digits) = forms
@@ -122,8 +122,8 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// The non-adjacent form of `number`: odd digits below `2^(width - 1)` in size, each after its
-/// position, lowest first. The last is positive.
+/// The wNAF of `number`, as the (position, digit) of each nonzero digit, lowest first. The last
+/// digit is positive.
 fn odd_digits(number: u64, width: u32) -> Vec<(u32, i128)> {
     let (mut rest, mut digits) = (i128::from(number), Vec::new());
     while rest != 0 {
@@ -135,7 +135,7 @@ fn odd_digits(number: u64, width: u32) -> Vec<(u32, i128)> {
     digits
 }
 
-/// Frobenius's map, carried over to the twist that G2 lies on.
+/// The endomorphism psi of G2: untwist, Frobenius, twist.
 struct Psi<G: Group> {
     /// What multiplies the conjugates of x and y.
     factors: [G::BaseField; 2],

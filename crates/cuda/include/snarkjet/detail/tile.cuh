@@ -1,9 +1,10 @@
-// The part of a transform that one block does in shared memory. Internal: see ../ntt.cuh.
+// The NTT layers that one block runs on a tile in shared memory. Internal: see ../ntt.cuh.
 //
 // Layer b pairs the positions that differ in bit b. Going down, from the top layer to layer 0,
-// turns natural order into bit-reversed order by the butterfly (x + wy, x - wy). Going up undoes
-// that, up to a factor of N, by (x + y, (x - y)w) with the inverse twiddles. Either way w depends
-// only on the bits above b, so passes need no correction between them and a coset costs nothing.
+// turns natural order into bit-reversed order by the Cooley-Tukey butterfly (x + wy, x - wy). Going
+// up undoes that, up to a factor of N, by the Gentleman-Sande butterfly (x + y, (x - y)w) with the
+// inverse twiddles. Either way w depends only on the bits above b, so passes need no twiddle
+// correction between them and a coset costs nothing.
 //
 // A Field has add, sub and Montgomery's mul. Twiddles are in Montgomery form.
 #pragma once
@@ -19,7 +20,7 @@ __device__ __forceinline__ u32 reverse_bits(u32 index, u32 bits) {
     return bits == 0 ? 0 : __brev(index) >> (32 - bits);
 }
 
-// Values that move in one instruction.
+// Elements aligned for one vectorised load or store.
 template <class Element, u32 Count>
 struct alignas(sizeof(Element) * Count < 16 ? sizeof(Element) * Count : 16) Pack {
     Element values[Count];
@@ -116,10 +117,12 @@ struct Pass {
 // Every function ends with a barrier.
 template <class Element, u32 LogSize, u32 LogRadix, u32 Threads>
 class Tile {
-    // The step that holds layer 0 reads whole packs, and is kept short for the banks' sake.
+    // The step that includes layer 0 reads whole packs, and has at most 4 layers to avoid bank
+    // conflicts.
     static constexpr u32 bottom_bits = LogRadix < 4 ? LogRadix : 4;
 
-    // Padding keeps every step free of bank conflicts. It adds up over disjoint index bits.
+    // Padding keeps every step free of bank conflicts. If a and b share no bits,
+    // padded(a + b) = padded(a) + padded(b).
     __host__ __device__ static constexpr u32 padded(u32 byte) {
         const u32 turn = sizeof(Element) == 4 ? byte >> (bottom_bits + LogRadix + 2) << 6 : 0;
         return byte + (byte >> 7 << 4) + (LogRadix < 4 ? 0 : turn);
@@ -300,8 +303,9 @@ private:
         }
     }
 
-    // Those of the layers Low..Low + Bits that are wanted. Its barrier comes first, after the read
-    // of the first twiddles, whose latency it hides. All groups of the top step share theirs.
+    // One radix-2^Bits step: those of the layers Low..Low + Bits that are in `layers`. The first
+    // twiddles are read before the barrier, which hides their latency. In the top step, all groups
+    // have the same twiddles.
     template <bool Up, u32 Low, u32 Bits, class Field>
     __device__ __forceinline__ void step(const Field& field, const Element* twiddles,
                                          Layers layers) const {

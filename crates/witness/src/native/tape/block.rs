@@ -1,4 +1,4 @@
-//! A run of operations on registers, each of which is written once.
+//! A straight-line block of register operations in SSA form: each register is written once.
 
 use serde::{Deserialize, Serialize};
 use snarkjet_algebra::wide::{self, Wide};
@@ -32,7 +32,8 @@ pub enum Opcode {
     Sub,
     /// `w[a] * w[b] / 2^256`.
     MulMontgomery,
-    /// The first of `b` inversions in a row, which share one.
+    /// One of a run of inversions that are batched. In the first, `b` is the run's length, and in
+    /// the others it is 0.
     Invert,
     Small(Operator),
     Wide(Operator),
@@ -147,7 +148,7 @@ fn extract(element: &Wide, shift: usize) -> i64 {
     ((word(shift / 64 + 1) << 64 | word(shift / 64)) >> (shift % 64)) as i64
 }
 
-/// Montgomery's trick. The factors of 2^256 that the products drop cancel in each inverse.
+/// Batch inversion by Montgomery's trick. The products' factors of 2^-256 cancel in each inverse.
 #[inline(never)]
 fn invert_all(inversions: &[Operation], field: &Field, w: &mut [Wide; REGISTERS]) {
     let registers =

@@ -24,7 +24,8 @@ impl Filled {
 }
 
 impl Tape {
-    /// Whether each position and constant is in range, so that running it on `program` cannot panic.
+    /// Whether each position and constant is in range, so that running it on `program` cannot
+    /// panic.
     pub fn fits(&self, program: &Program) -> bool {
         let is_element = |value: &Wide| wide::is_less(value, program.field.prime());
         let mut filled = Filled { small: self.first_small.len(), wide: self.first_wide.len() };

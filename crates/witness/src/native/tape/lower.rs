@@ -1,4 +1,7 @@
-//! From the nodes of one task to a [`Block`].
+//! Lowering of one task's nodes to a [`Block`].
+//!
+//! Each value is held as a machine word if its range allows, and otherwise as a field element.
+//! Conversions to Montgomery form are made on demand, and independent inversions are batched.
 
 use rustc_hash::FxHashMap;
 use snarkjet_algebra::wide::{self, Wide};
@@ -45,7 +48,8 @@ fn is_inversion(graph: &Graph, id: Id) -> bool {
     matches!(graph.nodes[id as usize], Node::Apply(Operator::Invert, _))
 }
 
-/// Sorts nodes into stages: all that needs no inversion, the inversions that this allows, and so on.
+/// Orders nodes into stages, so that independent inversions are adjacent and can be batched. Odd
+/// stages are inversions, and even stages are the other nodes that are ready by then.
 fn inversions_together(graph: &Graph, nodes: &[Id]) -> Vec<(u32, Id)> {
     let mut late: FxHashMap<Id, u32> = FxHashMap::default();
     let mut staged: Vec<(u32, Id)> = Vec::with_capacity(nodes.len());
@@ -113,7 +117,8 @@ impl Lowering<'_> {
             Operator::Add => self.on(Opcode::Add, Wide, &[(a, Wide), (b, Wide)]),
             Operator::Sub => self.on(Opcode::Sub, Wide, &[(a, Wide), (b, Wide)]),
             Operator::Mul => {
-                // The older factor is the likelier to be converted already, or off the critical path.
+                // The older factor is the likelier to be converted already, or off the critical
+                // path.
                 let cost = |id: Id| (!self.is_converted(id), id);
                 let (a, b) = if cost(a) <= cost(b) { (a, b) } else { (b, a) };
                 self.on(Opcode::MulMontgomery, Wide, &[(a, Montgomery), (b, Wide)])
@@ -142,7 +147,8 @@ impl Lowering<'_> {
             || self.registers.contains_key(&(id, Form::Montgomery))
     }
 
-    /// Computes a value's Montgomery form. A product's need not wait for its standard form.
+    /// Computes a value's Montgomery form. For a product of converted factors it multiplies those
+    /// directly, which shortens the dependency chain.
     fn convert(&mut self, id: Id) -> Register {
         let [a, b] = match self.graph.nodes[id as usize] {
             Node::Apply(Operator::Mul, factors)

@@ -153,7 +153,8 @@ impl Tape {
             self.spare_arrays.put((std::mem::take(&mut small.0), std::mem::take(&mut wide.0)));
             outcome
         };
-        // From inside the pool, handing out a level costs no thread a sleep.
+        // Run from inside the pool, so that this thread works on each level instead of sleeping on
+        // it.
         let (wires, lines) =
             if self.wires.len() > WIRES_PER_JOB { rayon::scope(|_| run()) } else { run() }?;
         lines.into_iter().for_each(print);

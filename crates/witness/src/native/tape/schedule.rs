@@ -1,4 +1,7 @@
-//! From a trace to a tape: drops dead nodes, cuts the rest into tasks, and sorts those into levels.
+//! From a trace to a tape: dead code elimination, partitioning into tasks, and level scheduling.
+//!
+//! A task's level is one more than that of the latest task it reads from, so the tasks of one level
+//! can run in parallel.
 
 use rayon::prelude::*;
 
@@ -153,8 +156,8 @@ fn liveness(trace: &Trace) -> Vec<bool> {
     is_live
 }
 
-/// Cuts `nodes` into calls and blocks. A block ends between the outermost components within its
-/// reach, which keeps independent components in different tasks.
+/// Cuts `nodes` into calls and blocks. A long block ends at the outermost component boundary within
+/// its size limit, which keeps independent components in different tasks.
 fn cut<'a>(trace: &Trace, mut nodes: &'a [Id]) -> Vec<&'a [Id]> {
     let node = |id: &Id| trace.graph.nodes[*id as usize];
     let mut tasks = Vec::new();

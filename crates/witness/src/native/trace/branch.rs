@@ -1,4 +1,7 @@
-//! Branches that depend on an input.
+//! If-conversion of branches that depend on an input.
+//!
+//! Both arms are traced, each under an undo log, and every cell that either wrote becomes a select
+//! between their values. An arm that fails becomes a guard that it is not taken.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +14,7 @@ use crate::native::value::Value;
 /// What a write takes in the copy of an arm's journal, and in its half-full B-tree.
 const BYTES_PER_WRITE: usize = 3 * size_of::<(usize, Value)>();
 
-/// What one way of a branch leaves behind.
+/// The state at the end of one arm of a branch.
 struct Arm {
     cells: BTreeMap<usize, Value>,
     registers: Registers,

@@ -1,4 +1,7 @@
-//! The operations of a trace, simplified as they are added.
+//! The trace's dataflow graph, in SSA form.
+//!
+//! Nodes are simplified as they are added, by algebraic identities and by constant folding on their
+//! ranges. Constants are interned.
 
 use std::collections::TryReserveError;
 
@@ -79,7 +82,8 @@ impl Graph {
         self.nodes.try_reserve(count)?;
         self.ranges.try_reserve(count)?;
         self.wide_constants.try_reserve(count)?;
-        // A sparse table is slow, and one with fewer than `count` entries can double unchecked.
+        // Reserve at most a doubling, since an oversized hash table is slow. One with fewer than
+        // `count` entries is small enough to grow without a check.
         self.small_ids.try_reserve(count.min(self.small_ids.len()))?;
         self.wide_ids.try_reserve(count.min(self.wide_ids.len()))
     }
@@ -210,8 +214,9 @@ impl Graph {
         self.mul_add(other, negated, addend)
     }
 
-    /// A bit times a wide value is a choice, and times a function of itself, as in the check
-    /// `bit * (bit - 1) === 0`, it is a multiple of itself.
+    /// Simplifies `bit * other`. With a wide `other` it is a select. If `other` is a function of
+    /// the bit alone, as in `bit * (bit - 1) === 0`, it is the bit times that function's value at
+    /// 1.
     fn times_bit(&mut self, bit: Id, other: Id) -> Option<Id> {
         if !self.range(bit).is_bit() {
             return None;

@@ -1,8 +1,9 @@
-//! Running a circuit with its inputs unknown, to record what it does with any of them.
+//! Tracing: partial evaluation of a circuit with its inputs unknown, to an SSA graph that is valid
+//! for every input.
 //!
-//! Loops and indices that the circuit fixes disappear. An assertion becomes a guard. A template's
-//! branch on an input becomes a choice between the results of both ways, and a function with such a
-//! branch, loop or index stays a call. No input's value is ever seen.
+//! Loops with fixed bounds are unrolled, and fixed indices are resolved. An assertion becomes a
+//! guard. A template's branch on an input becomes a select between the results of both arms, and a
+//! function with such a branch, loop or index stays a call. No input's value is ever seen.
 
 mod branch;
 mod graph;
@@ -99,7 +100,8 @@ pub fn trace(program: &Program, budget: &Budget, headroom: &Headroom) -> Result<
     };
     let mut machine = Machine::new(program, cells, words, tracer, budget);
     let outcome = record(&mut machine);
-    // A function that met a refusal has become a call, which a better run would not need.
+    // Lack of memory may have left a function as a call, so the trace is dropped rather than kept
+    // in a slower form.
     if machine.cells.was_refused() || headroom.was_refused() {
         return Err(headroom.refuse());
     }
@@ -237,7 +239,8 @@ impl Mode for Tracer<'_> {
             }
             _ => call_component(machine, function, arguments),
         };
-        // A callee with a frame has called to reserve it. What is left there serves no later call.
+        // A callee that made no call has no frame, since reserving one is a call. Otherwise its
+        // frame is dead now, and is dropped.
         if machine.mode.calls_seen > calls_before {
             let top = machine.cells.stack_cell(machine.words.stack_top)?;
             machine.forget_from(top)?;
@@ -245,7 +248,7 @@ impl Mode for Tracer<'_> {
         result
     }
 
-    /// Where only one way of a branch would store a word, there is no choosing between the two.
+    /// Words cannot be merged by a select, so inside an arm only the stack's top may be stored.
     fn may_store(&self, address: u32) -> bool {
         address == STACK_TOP || self.open_arms == 0
     }

@@ -1,4 +1,5 @@
-//! Bounds on a value that hold for every input, so that it can be kept in a machine word.
+//! Interval analysis: bounds on a value that hold for every input, so that it can be kept in a
+//! machine word.
 
 use crate::native::arithmetic::{Operator, SMALL_LIMIT};
 

@@ -140,7 +140,7 @@ impl Translator<'_> {
         self.last_label
     }
 
-    /// Makes a loop that copies an array do so in its first round.
+    /// Recognises a loop that copies an array, and makes its first iteration one `CopyMany`.
     fn fuse_copy_loop(&mut self, head: usize) {
         let [
             Instruction::JumpIf { condition: count, when: false, .. },
@@ -175,7 +175,7 @@ fn is_branch(operator: &Wasm<'_>) -> bool {
     matches!(operator, Wasm::If { .. } | Wasm::BrIf { .. })
 }
 
-/// Points a forward jump at `position`, unless an `else` has already done so.
+/// Backpatches a forward jump to `position`, unless an `else` has already done so.
 fn aim(jump: &mut Instruction, position: u32) {
     let target = match jump {
         Instruction::Jump { target } | Instruction::JumpIf { target, .. } => target,

@@ -13,8 +13,8 @@ use super::code::{Code, Instruction, Place, Register, WordOperator};
 use super::program::{Callee, Function, Program};
 use super::value::Constant;
 
-/// How many looks at open operands and blocks a function may need, at least and for each byte.
-/// Without a bound, deep nesting would take quadratic time.
+/// A budget for scanning the operand and block stacks: a minimum, and an amount for each byte of
+/// code. Without it, deep nesting would take quadratic time.
 const LEAST_EFFORT: usize = 1 << 22;
 const EFFORT_PER_BYTE: usize = 1 << 10;
 

@@ -33,7 +33,7 @@ impl Translator<'_> {
         Some(())
     }
 
-    /// Computes entry `position` now.
+    /// Materialises entry `position` in a register.
     fn settle(&mut self, position: usize) -> Option<()> {
         let to = self.free_register()?;
         let value = std::mem::replace(&mut self.stack[position], Place::register(to));
@@ -41,7 +41,7 @@ impl Translator<'_> {
         Some(())
     }
 
-    /// Computes the entries that use a register which may be about to change.
+    /// Materialises the entries that use a register which may be about to change.
     pub(super) fn settle_users(&mut self, may_change: impl Fn(Register) -> bool) -> Option<()> {
         self.scan()?;
         (0..self.stack.len()).try_for_each(|position| {
