@@ -23,3 +23,6 @@ pub use field::{Field, Width};
 #[cfg(feature = "curves")]
 pub use limbs::MontgomeryLimbs;
 pub use primes::{ModulusError, Prime};
+
+/// The text of the integer arithmetic, for a cache of its results to be keyed by.
+pub const INTEGER_SOURCE: &str = concat!(include_str!("montgomery.rs"), include_str!("wide.rs"));

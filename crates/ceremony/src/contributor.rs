@@ -6,7 +6,7 @@ use snarkjet_formats::{Beacon, Provenance};
 use zeroize::Zeroizing;
 
 use crate::blake2b::Blake2b;
-use crate::draw::Draw;
+use crate::draw::SeededRng;
 use crate::{Engine, Error, Result};
 
 /// About how many hashes of a beacon a core does in a second, to say how long one will take.
@@ -37,7 +37,7 @@ impl Contributor {
         Provenance::new(&self.name, beacon)
     }
 
-    pub(crate) fn draw(&self, engine: &Engine<'_>) -> Result<Draw> {
+    pub(crate) fn draw(&self, engine: &Engine<'_>) -> Result<SeededRng> {
         match &self.source {
             Randomness::Entropy(entropy) => fresh(entropy),
             Randomness::Beacon(beacon) => of_beacon(engine, beacon),
@@ -46,14 +46,18 @@ impl Contributor {
 }
 
 /// A stream from the operating system and `entropy`.
-fn fresh(entropy: &[u8]) -> Result<Draw> {
+fn fresh(entropy: &[u8]) -> Result<SeededRng> {
     let mut seed = Zeroizing::new([0; 64]);
     random::fill(&mut *seed)?;
-    Ok(Draw::new(&*Zeroizing::new(Blake2b::of(&[&*seed, entropy]))))
+    Ok(SeededRng::new(&*Zeroizing::new(Blake2b::of(&[&*seed, entropy]))))
 }
 
 /// The stream of a beacon that `file` names, unless that takes longer than the engine allows.
-pub(crate) fn of_recorded_beacon(engine: &Engine<'_>, file: &str, beacon: &Beacon) -> Result<Draw> {
+pub(crate) fn of_recorded_beacon(
+    engine: &Engine<'_>,
+    file: &str,
+    beacon: &Beacon,
+) -> Result<SeededRng> {
     let exponent = beacon.exponent;
     if exponent > engine.max_beacon_exponent.min(63) {
         let hours = 2f64.powi(exponent.into()) / HASHES_PER_SECOND / 3600.0;
@@ -62,7 +66,7 @@ pub(crate) fn of_recorded_beacon(engine: &Engine<'_>, file: &str, beacon: &Beaco
     of_beacon(engine, beacon)
 }
 
-fn of_beacon(engine: &Engine<'_>, beacon: &Beacon) -> Result<Draw> {
+fn of_beacon(engine: &Engine<'_>, beacon: &Beacon) -> Result<SeededRng> {
     const BETWEEN_REPORTS: u64 = 1 << 16;
     let hashes = 1u64 << beacon.exponent;
     engine.progress.begin("Hashing the beacon", hashes);
@@ -73,5 +77,5 @@ fn of_beacon(engine: &Engine<'_>, beacon: &Beacon) -> Result<Draw> {
             engine.advance(BETWEEN_REPORTS)?;
         }
     }
-    Ok(Draw::new(&hash))
+    Ok(SeededRng::new(&hash))
 }

@@ -13,9 +13,9 @@ use snarkjet_layout::{Montgomery, Packed, as_bytes};
 use zeroize::Zeroizing;
 
 /// A ChaCha20 stream, wiped when dropped. It is boxed so that moves leave no copies.
-pub(crate) struct Draw(Box<ChaCha20Rng>);
+pub(crate) struct SeededRng(Box<ChaCha20Rng>);
 
-impl Draw {
+impl SeededRng {
     /// The stream whose key is the first 32 bytes of `seed`, as big-endian words.
     pub(crate) fn new(seed: &[u8]) -> Self {
         let key = Zeroizing::new(std::array::from_fn(|index| seed[index ^ 3]));
@@ -55,7 +55,7 @@ impl Draw {
     }
 }
 
-impl Drop for Draw {
+impl Drop for SeededRng {
     fn drop(&mut self) {
         *self.0 = ChaCha20Rng::from_seed([0; 32]);
         std::hint::black_box(&self.0);
@@ -71,19 +71,19 @@ mod tests {
 
     #[test]
     fn a_seed_of_zeros_gives_the_known_words() {
-        let mut draw = Draw::new(&[0; 32]);
+        let mut draw = SeededRng::new(&[0; 32]);
         let words = [(); 4].map(|()| draw.0.next_u32());
         assert_eq!(words, [0xade0b876, 0x903df1a0, 0xe56a5d40, 0x28bd8653]);
     }
 
     #[test]
     fn a_hash_of_zeros_gives_the_known_points_of_g2() {
-        let bn254 = Draw::new(&[0; 64]).point::<<Bn254 as Curve>::G2>();
+        let bn254 = SeededRng::new(&[0; 64]).point::<<Bn254 as Curve>::G2>();
         assert_eq!(
             format!("{:064x}", BigUint::from(bn254.x.c0)),
             "00144b14ebc33ed4f1073eb8fbf150648e59b395a0eed9487bf24562f4b28724"
         );
-        let bls12_381 = Draw::new(&[0; 64]).point::<<Bls12_381 as Curve>::G2>();
+        let bls12_381 = SeededRng::new(&[0; 64]).point::<<Bls12_381 as Curve>::G2>();
         assert_eq!(
             format!("{:096x}", BigUint::from(bls12_381.x.c0)),
             "13f6c72ded114c2f55c291abdf68b032c7adb95c91dd3411\

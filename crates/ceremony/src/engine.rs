@@ -96,9 +96,11 @@ impl<'a> Engine<'a> {
     /// How many points are worked on at a time: a power of two. On a CPU, few enough that
     /// progress shows.
     pub(crate) fn chunk(&self) -> usize {
+        /// Room for a point with all its working copies.
+        const BYTES_PER_POINT: u64 = 4096;
         let most =
             if self.is_audited() { 1 << 20 } else { (rayon::current_num_threads() as u64) << 15 };
-        1 << (self.memory / 4096).clamp(4, most).ilog2()
+        1 << (self.memory / BYTES_PER_POINT).clamp(4, most).ilog2()
     }
 
     /// Announces a task that passes once over each of `spans`.

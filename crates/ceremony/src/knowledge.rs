@@ -14,7 +14,7 @@ use snarkjet_formats::encoding::uncompressed;
 use snarkjet_formats::ptau::Knowledge;
 
 use crate::blake2b::Blake2b;
-use crate::draw::Draw;
+use crate::draw::SeededRng;
 
 /// Whether both pairs are (P, xP) for one x, with no point at infinity.
 pub(crate) fn same_ratio<C: Curve>(in_g1: [Affine<C::G1>; 2], in_g2: [Affine<C::G2>; 2]) -> bool {
@@ -29,7 +29,11 @@ pub(crate) fn times<G: Group>(point: Affine<G>, scalar: G::ScalarField) -> Affin
 }
 
 /// A proof of knowledge of `secret`, bound to the transcript that `history` has hashed.
-pub(crate) fn prove<C: Curve>(draw: &mut Draw, secret: &C::Fr, history: &Blake2b) -> Knowledge<C> {
+pub(crate) fn prove<C: Curve>(
+    draw: &mut SeededRng,
+    secret: &C::Fr,
+    history: &Blake2b,
+) -> Knowledge<C> {
     let s = draw.point::<C::G1>();
     let mut knowledge = Knowledge { s, s_x: times(s, *secret), h_x: Affine::identity() };
     knowledge.h_x = times(in_g2(&knowledge, history)[0], *secret);
@@ -45,5 +49,5 @@ pub(crate) fn binding<C: Curve>(knowledge: &Knowledge<C>, history: &Blake2b) -> 
 
 /// The points h and xh.
 pub(crate) fn in_g2<C: Curve>(knowledge: &Knowledge<C>, history: &Blake2b) -> [Affine<C::G2>; 2] {
-    [Draw::new(&binding(knowledge, history)).point(), knowledge.h_x]
+    [SeededRng::new(&binding(knowledge, history)).point(), knowledge.h_x]
 }

@@ -40,7 +40,7 @@ extern "C" __global__ void __launch_bounds__(128, BLOCKS)
                 empty = true;
                 if (home && !fresh) {
                     total = home->load();
-                    empty = total.zz.is_zero_alone();
+                    empty = total.zz.is_zero_divergent();
                 }
             }
             if (!home) break;

@@ -7,22 +7,22 @@
 
 // A point in a thread's local memory. Its operations are not inlined, which keeps the kernels
 // small.
-struct Held {
+struct LocalPoint {
     Point point;
 
     __device__ Point load() const { return point; }
     __device__ void store(const Point& value) { point = value; }
 
-    __device__ static Held of(const Affine& affine) {
+    __device__ static LocalPoint of(const Affine& affine) {
         const bool no_x = affine.x.is_zero(), no_y = affine.y.is_zero();
         return {no_x && no_y ? Point{} : Point::of_finite(affine)};
     }
 
-    __device__ Held negated_if(bool condition) const {
+    __device__ LocalPoint negated_if(bool condition) const {
         return {{point.x, point.y.negated_if(condition), point.zz, point.zzz}};
     }
 
-    __device__ __noinline__ void add(const Held& other, bool active = true) {
+    __device__ __noinline__ void add(const LocalPoint& other, bool active = true) {
         add_stored(this, &other, active);
     }
 
@@ -38,7 +38,7 @@ struct Held {
         unsigned above_one = (scalar.k1[0] | scalar.k2[0]) >> 1;
         for (int i = 1; i < 4; i++) above_one |= scalar.k1[i] | scalar.k2[i];
         const unsigned largest = in_any_lane(above_one != 0) ? 8 : 1;
-        Held multiples[8];
+        LocalPoint multiples[8];
         multiples[0] = *this;
         for (unsigned i = 1; i < largest; i++) {
             multiples[i] = multiples[i / 2];
@@ -70,7 +70,7 @@ struct Held {
 private:
     // Rescales `points` to a common (zz, zzz), and returns it. Their (x, y) are then affine points
     // of an isomorphic curve with another b. No formula uses b, so mixed additions apply.
-    __device__ static Point share_denominators(Held* points, unsigned count) {
+    __device__ static Point share_denominators(LocalPoint* points, unsigned count) {
         Point others = {};
 #pragma unroll 1
         for (unsigned step = 0; step < 2 * count; step++) {
@@ -86,7 +86,7 @@ private:
         Point sum = point;
         const bool empty = sum.zz.is_zero(), equal = sum.add(term).equal && active && !empty;
         if (in_any_lane(equal)) {
-            Held twice = {Point::of_finite(term)};
+            LocalPoint twice = {Point::of_finite(term)};
             twice.double_times(1);
             if (equal) sum = twice.point;
         }
@@ -110,7 +110,7 @@ extern "C" __global__ void __launch_bounds__(128)
     if (warp_is_past(count)) return;
     const unsigned i = min(point_in_grid(), count - 1);
     const Affine affine = {points[i].x.load(), points[i].y.load()};
-    const Held point = Held::of(affine);
+    const LocalPoint point = LocalPoint::of(affine);
     const Element b = {Fq::from_limbs([](int limb) {
         return Element::component() == 0 ? GroupConstants::b(limb)
                                          : GroupConstants::b(limb + (LANES - 1) * Fq::LIMBS);
@@ -118,7 +118,7 @@ extern "C" __global__ void __launch_bounds__(128)
     const bool infinite = point.point.zz.is_zero();
     const bool on_curve = (affine.y.square() - affine.x.square() * affine.x - b).is_zero();
 
-    Held total = {};
+    LocalPoint total = {};
 #pragma unroll 1
     for (int bit = has_cofactor ? int(FrConstants::BITS) - 1 : -1; bit >= 0; bit--) {
         total.double_times(1);
@@ -135,7 +135,7 @@ extern "C" __global__ void __launch_bounds__(128)
     scale(Affine::Stored* points, const PackedGlv* scalars, unsigned count, unsigned step) {
     if (warp_is_past(count)) return;
     const unsigned i = point_in_grid();
-    Held point = Held::of(i < count ? points[i].load() : Affine{});
+    LocalPoint point = LocalPoint::of(i < count ? points[i].load() : Affine{});
     point.scale(scalars[min(i, count - 1) * step]);
     const Affine result = point.to_affine();
     if (i < count) points[i].store(result);
@@ -147,9 +147,9 @@ extern "C" __global__ void __launch_bounds__(128)
              unsigned count) {
     if (warp_is_past(count)) return;
     const unsigned i = point_in_grid(), end = starts[min(i + 1, count)];
-    Held total = {};
+    LocalPoint total = {};
     for (unsigned at = starts[min(i, count)]; in_any_lane(at < end); at++)
-        total.add(Held::of(at < end ? points[at].load() : Affine{}));
+        total.add(LocalPoint::of(at < end ? points[at].load() : Affine{}));
     const Affine result = total.to_affine();
     if (i < count) sums[i].store(result);
 }
@@ -158,7 +158,7 @@ extern "C" __global__ void __launch_bounds__(128)
 extern "C" __global__ void __launch_bounds__(128)
     from_affine(Point::Stored* out, const Affine::Stored* in, unsigned count) {
     const unsigned i = point_in_grid();
-    const Held point = Held::of(in[min(i, count - 1)].load());
+    const LocalPoint point = LocalPoint::of(in[min(i, count - 1)].load());
     if (i < count) out[i].store(point.point);
 }
 
@@ -166,7 +166,7 @@ extern "C" __global__ void __launch_bounds__(128)
     to_affine(Affine::Stored* out, const Point::Stored* in, unsigned count) {
     if (warp_is_past(count)) return;
     const unsigned i = point_in_grid();
-    const Affine result = Held{in[min(i, count - 1)].load()}.to_affine();
+    const Affine result = LocalPoint{in[min(i, count - 1)].load()}.to_affine();
     if (i < count) out[i].store(result);
 }
 
@@ -181,9 +181,9 @@ extern "C" __global__ void __launch_bounds__(128)
     const bool active = point_in_grid() < count;
     const unsigned i = point_in_grid() % count, j = i >> log_blocks, block = i - (j << log_blocks);
     Point::Stored *const low = points + 2 * size_t(block) * half + j, *const high = low + half;
-    Held sum = {}, other = {};
+    LocalPoint sum = {}, other = {};
     if (active) sum.point = low->load(), other.point = high->load();
-    Held difference = sum;
+    LocalPoint difference = sum;
     sum.add(other);
     difference.add(other.negated_if(true));
     difference.scale(twiddles[block == 0 ? size_t(count) + half + j : size_t(j) << log_blocks]);

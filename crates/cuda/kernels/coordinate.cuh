@@ -45,7 +45,7 @@ struct Coordinate {
     }
 
     // The same in divergent code: only the lanes of this coordinate need be converged.
-    __device__ __forceinline__ bool is_zero_alone() const {
+    __device__ __forceinline__ bool is_zero_divergent() const {
         return in_all_parts(part.is_zero(), 3u << (threadIdx.x & 30));
     }
 

@@ -47,9 +47,10 @@ impl<'a, C: Curve> KeyData<'a, C> {
         let (zkey, shape, mut graph) = (self.zkey, self.zkey.shape(), Graph::new(C::ID));
         let z = graph.input(shape.wires, Form::Standard);
         let (h, for_h) = quotient.add::<C>(&mut graph, z, self.matrices, zkey.points(Query::H))?;
-        let [for_a, for_l, for_h] =
-            [zkey.points(Query::A), zkey.points(Query::L), for_h].map(|bases| graph.table(bases));
-        let for_b = graph.table(zkey.points(Query::B2));
+        // Short of memory, a GPU streams the last tables, which then hold up the least.
+        let (for_a, for_b) =
+            (graph.table(zkey.points(Query::A)), graph.table(zkey.points(Query::B2)));
+        let (for_l, for_h) = (graph.table(zkey.points(Query::L)), graph.table(for_h));
         let sums = Sums {
             a: graph.msm("A", [(z, for_a)]),
             b: graph.msm("B", [(z, for_b)]),

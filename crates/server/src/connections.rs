@@ -17,16 +17,17 @@ use tokio::time::{sleep, timeout};
 use zeroize::Zeroizing;
 
 use crate::queue::Queue;
-use crate::seats::{Seat, Seats};
+use crate::seats::{ConnectionLimit, Seat};
 use crate::signals::StopSignals;
 use crate::socket::Socket;
 
 /// How long a connection may go without a whole header. Load balancers give up after a minute.
 const IDLE: Duration = Duration::from_secs(75);
 /// The timeouts for draining a refused body: for each read, and in total.
-const LINGER: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(15)];
+const LINGER_PER_READ: Duration = Duration::from_secs(1);
+const LINGER_IN_TOTAL: Duration = Duration::from_secs(15);
 /// How long a shutdown waits for a slow client to send its header or body, or to read its response.
-const LAST_CALL: Duration = Duration::from_secs(3);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 /// The polling interval during shutdown, and the backoff after a failed `accept`.
 const PAUSE: Duration = Duration::from_millis(100);
 
@@ -34,7 +35,7 @@ const PAUSE: Duration = Duration::from_millis(100);
 pub async fn serve(
     listener: TcpListener,
     router: Router,
-    seats: Arc<Seats>,
+    seats: Arc<ConnectionLimit>,
     queue: &Queue,
     mut stop: StopSignals,
 ) -> io::Result<()> {
@@ -48,7 +49,7 @@ pub async fn serve(
         tokio::spawn(async move {
             tokio::select! {
                 biased;
-                () = attend(stream, router, &seat, draining) => {}
+                () = serve_connection(stream, router, &seat, draining) => {}
                 () = seat.lost() => {}
             }
         });
@@ -56,10 +57,10 @@ pub async fn serve(
     drop(listener);
     draining.send_replace(());
     let hurry = async {
-        sleep(LAST_CALL).await;
+        sleep(SHUTDOWN_GRACE).await;
         while !draining.is_closed() {
-            queue.displace_lagging(LAST_CALL);
-            while seats.evict_idle_for(LAST_CALL) {}
+            queue.displace_lagging(SHUTDOWN_GRACE);
+            while seats.evict_idle_for(SHUTDOWN_GRACE) {}
             sleep(PAUSE).await;
         }
     };
@@ -70,7 +71,7 @@ pub async fn serve(
     }
 }
 
-async fn accept(listener: &TcpListener, seats: &Arc<Seats>) -> (TcpStream, Arc<Seat>) {
+async fn accept(listener: &TcpListener, seats: &Arc<ConnectionLimit>) -> (TcpStream, Arc<Seat>) {
     loop {
         match listener.accept().await {
             Ok((stream, _)) => return (stream, Arc::new(seats.take().await)),
@@ -84,7 +85,7 @@ async fn accept(listener: &TcpListener, seats: &Arc<Seats>) -> (TcpStream, Arc<S
     }
 }
 
-async fn attend(
+async fn serve_connection(
     mut stream: TcpStream,
     router: Router,
     seat: &Arc<Seat>,
@@ -118,7 +119,7 @@ async fn attend(
         }
     }
     let _ = stream.shutdown().await;
-    let _ = timeout(LINGER[1], discard_input(&stream)).await;
+    let _ = timeout(LINGER_IN_TOTAL, discard_input(&stream)).await;
 }
 
 /// Closing with input unread would reset the connection, and a client that is still sending would
@@ -126,7 +127,7 @@ async fn attend(
 async fn discard_input(stream: &TcpStream) {
     // What was refused may be a witness.
     let mut sink = Zeroizing::new(vec![0; 64 << 10]);
-    while let Ok(Ok(())) = timeout(LINGER[0], stream.readable()).await {
+    while let Ok(Ok(())) = timeout(LINGER_PER_READ, stream.readable()).await {
         match stream.try_read(&mut sink) {
             Ok(1..) => tokio::task::coop::consume_budget().await,
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}

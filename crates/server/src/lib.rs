@@ -10,6 +10,7 @@ mod body;
 mod catalog;
 mod config;
 mod connections;
+mod cpu_permits;
 mod device;
 mod fleet;
 mod metrics;
@@ -22,7 +23,6 @@ mod seats;
 mod service;
 mod signals;
 mod socket;
-mod turns;
 
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
@@ -32,7 +32,7 @@ use std::{io, thread};
 
 pub use config::Config;
 pub use routes::openapi;
-use seats::Seats;
+use seats::ConnectionLimit;
 use service::Service;
 use tokio::net::TcpListener;
 
@@ -40,7 +40,7 @@ use tokio::net::TcpListener;
 ///
 /// `listening` is told the address as soon as it is bound. The keys are loaded after that.
 pub fn serve(mut config: Config, listening: impl FnOnce(SocketAddr)) -> io::Result<()> {
-    let seats = Arc::new(Seats::new());
+    let seats = Arc::new(ConnectionLimit::new());
     // A connection with a request under way cannot be evicted, so leave some for health checks.
     let most = NonZeroUsize::new(seats.count / 4 * 3).unwrap_or(NonZeroUsize::MIN);
     if config.queue > most {

@@ -1,6 +1,5 @@
 //! The OpenAPI document, made from the same table of routes as the router.
 
-use axum::http::StatusCode;
 use schemars::generate::SchemaSettings;
 use schemars::{Schema, SchemaGenerator};
 use serde_json::{Value, json};
@@ -22,13 +21,27 @@ pub struct Operation {
     pub gives: Content,
 }
 
+const REFUSALS: [(u16, &str); 10] = [
+    (400, "The body is cut short."),
+    (401, "The bearer token is missing or wrong."),
+    (404, "There is no such circuit."),
+    (408, "The body came too slowly."),
+    (413, "The body is larger than its limit."),
+    (415, "The Content-Type is not taken here."),
+    (422, "The input, witness or proof cannot be used."),
+    (429, "The queue is full."),
+    (500, "A fault of the server."),
+    (503, "The keys are being loaded, the key does not fit, or the devices have failed."),
+];
+
 impl Operation {
-    /// The statuses of the refusals that its parts can cause.
-    fn refusals(&self) -> impl Iterator<Item = u16> {
-        let guard = if self.is_public { 503 } else { 401 };
-        let of_name = self.path.contains("{name}").then_some(404);
-        let of_body = [400, 408, 413, 415, 422, 429, 500, 503].into_iter();
-        of_body.filter(|_| !self.takes.is_empty()).chain([guard]).chain(of_name)
+    fn may_refuse_with(&self, status: u16) -> bool {
+        match status {
+            401 => !self.is_public,
+            404 => self.path.contains("{name}"),
+            503 if self.is_public => true,
+            _ => !self.takes.is_empty(),
+        }
     }
 }
 
@@ -57,14 +70,18 @@ pub fn document(operations: impl Iterator<Item = Operation>) -> Value {
         }
         operation["responses"]["200"] =
             json!({"description": "OK", "content": content(&[it.gives])});
-        for status in it.refusals() {
-            let (key, name) = (status.to_string(), StatusCode::from_u16(status).ok());
-            operation["responses"][&key] = json!({"$ref": format!("#/components/responses/{key}")});
-            responses[&key] = json!({"description": name.and_then(|it| it.canonical_reason()), "content": refusal});
-            if matches!(status, 429 | 503) {
-                responses[&key]["headers"]["Retry-After"]["schema"]["type"] = "integer".into();
-            }
+        for (status, _) in REFUSALS.iter().filter(|refusal| it.may_refuse_with(refusal.0)) {
+            operation["responses"][status.to_string()]["$ref"] =
+                format!("#/components/responses/{status}").into();
         }
+    }
+    for (status, cause) in REFUSALS {
+        let response = &mut responses[status.to_string()];
+        response["description"] = cause.into();
+        if matches!(status, 429 | 503) {
+            response["headers"]["Retry-After"]["schema"]["type"] = "integer".into();
+        }
+        response["content"] = refusal.clone();
     }
     json!({
         "openapi": "3.1.0",

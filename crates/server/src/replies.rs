@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
 pub struct Circuits {
     pub circuits: Vec<Circuit>,
 }
@@ -46,6 +47,7 @@ pub struct Proof {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
 pub struct Verdict {
     pub valid: bool,
     /// Why the proof is not valid.

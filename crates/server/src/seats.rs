@@ -9,13 +9,13 @@ use std::time::Duration;
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout};
 
+use crate::cpu_permits::take_turn;
 use crate::lock;
-use crate::turns::take_turn;
 
 /// How long a new connection has to send its request before it can lose its seat.
-const FIRST_WORD: Duration = Duration::from_millis(100);
+const FIRST_REQUEST_GRACE: Duration = Duration::from_millis(100);
 
-pub struct Seats {
+pub struct ConnectionLimit {
     pub count: usize,
     free: Arc<Semaphore>,
     next_ticket: AtomicU64,
@@ -25,7 +25,7 @@ pub struct Seats {
 
 /// One connection's right to stay open.
 pub struct Seat {
-    seats: Arc<Seats>,
+    seats: Arc<ConnectionLimit>,
     ticket: AtomicU64,
     lost: Arc<Notify>,
     _permit: OwnedSemaphorePermit,
@@ -34,7 +34,7 @@ pub struct Seat {
 /// While this lives, its seat cannot be lost.
 pub struct Busy(Arc<Seat>);
 
-impl Seats {
+impl ConnectionLimit {
     /// Seats for three quarters of the file descriptor limit. The rest is for keys, caches and
     /// drivers.
     pub fn new() -> Self {
@@ -46,9 +46,9 @@ impl Seats {
     pub async fn take(self: &Arc<Self>) -> Seat {
         let _permit = loop {
             if self.free.available_permits() == 0 {
-                self.evict_idle_for(FIRST_WORD);
+                self.evict_idle_for(FIRST_REQUEST_GRACE);
             }
-            if let Ok(permit) = timeout(FIRST_WORD / 4, take_turn(&self.free)).await {
+            if let Ok(permit) = timeout(FIRST_REQUEST_GRACE / 4, take_turn(&self.free)).await {
                 break permit;
             }
         };

@@ -14,12 +14,12 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use crate::Config;
 use crate::body::Buffer;
 use crate::catalog::{Catalog, Entry};
+use crate::cpu_permits::{CpuPermits, take_turn};
 use crate::device::Device;
 use crate::fleet::Fleet;
 use crate::metrics::Metrics;
 use crate::queue::{Place, Queue};
 use crate::refusal::{Reason, Refusal};
-use crate::turns::{Turns, take_turn};
 
 /// What the body of a request for a proof holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,7 +72,7 @@ pub struct Service {
     is_warm: AtomicBool,
     /// Separate CPU permits for witnesses and for verifying, so that slow witnesses do not delay
     /// it.
-    calculating: Turns,
+    calculating: CpuPermits,
     verifying: Arc<Semaphore>,
 }
 
@@ -81,7 +81,7 @@ impl Service {
         let (metrics, catalog) = (Arc::new(Metrics::new()), Catalog::read(&config)?);
         let threads = rayon::current_num_threads();
         Ok(Self {
-            calculating: Turns::new(catalog.entries().map(|it| Arc::clone(&it.name)), threads),
+            calculating: CpuPermits::new(catalog.entries().map(|it| Arc::clone(&it.name)), threads),
             verifying: Arc::new(Semaphore::new(threads)),
             catalog,
             fleet: Arc::new(Fleet::new(Device::all(&config, &metrics)?)),

@@ -63,7 +63,7 @@ impl Calculator {
             tape: LazyTape::new(),
         };
         if calculator.program.is_none() {
-            if circom1::made(calculator.wasm.bytes()) {
+            if circom1::is_circom1(calculator.wasm.bytes()) {
                 return Err(calculator.wasm.malformed(circom1::REFUSAL).into());
             }
             calculator.module().map_err(|cause| calculator.wasm.malformed(cause))?;
@@ -171,7 +171,7 @@ impl Calculator {
             if let Some(witness) = self.run_native(fastest, input, reporter, &budget)? {
                 return Ok(witness);
             }
-            let module = budget.excusing(|| self.module()).map_err(Fault::Module)?;
+            let module = budget.with_clock_paused(|| self.module()).map_err(Fault::Module)?;
             let witness = plain::calculate(module, input, reporter, &budget);
             Ok((witness.or_else(|fault| budget.check().and(Err(fault)))?, Tier::Plain))
         })

@@ -10,7 +10,7 @@ pub const REFUSAL: &str = "it is from circom 1 (npm's `circom` 0.5), whose modul
     compile the circuit with circom 2, which needs a new key";
 
 /// Whether `wasm` exports what a module from circom 1 does.
-pub fn made(wasm: &[u8]) -> bool {
+pub fn is_circom1(wasm: &[u8]) -> bool {
     let mut payloads = Parser::new(0).parse_all(wasm).map_while(Result::ok);
     let exports = payloads.find_map(|payload| match payload {
         Payload::ExportSection(exports) => Some(exports),

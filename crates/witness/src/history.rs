@@ -28,7 +28,9 @@ pub struct History {
 
 /// The key under which the cache remembers the module `wasm`.
 pub fn history_key(wasm: &[u8]) -> CacheKey {
-    CacheKey::new("tape", &[env!("TAPE_FORMAT").as_bytes(), wasm])
+    let [format, integers] =
+        [env!("TAPE_FORMAT"), snarkjet_algebra::INTEGER_SOURCE].map(str::as_bytes);
+    CacheKey::new("tape", &[format, integers, wasm])
 }
 
 impl History {

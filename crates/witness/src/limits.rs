@@ -48,7 +48,7 @@ impl Budget {
     }
 
     /// Stops the clock for `work`, which depends on no input.
-    pub(crate) fn excusing<T>(&mut self, work: impl FnOnce() -> T) -> T {
+    pub(crate) fn with_clock_paused<T>(&mut self, work: impl FnOnce() -> T) -> T {
         let left = self.time_left();
         let result = work();
         self.deadline = left.and_then(|left| Instant::now().checked_add(left));

@@ -24,7 +24,7 @@ pub fn new(engine: &Engine<'_>, header: Header, out: &mut Sink) -> Result<Digest
     const POINTS_PER_WRITE: usize = 1 << 14;
     let write = || {
         engine.progress.begin("Writing", header.bytes_of_all(Encoding::Uncompressed));
-        let mut file = header.begin_file(7, out)?;
+        let mut file = header.begin_file(Header::UNPREPARED_SECTIONS, out)?;
         for series in Series::ALL {
             let many = with_group!(series.group(header.curve), G => {
                 as_bytes(&[PackedAffine::<G>::pack(&G::GENERATOR)]).repeat(POINTS_PER_WRITE)
@@ -68,7 +68,7 @@ fn contribute_on<C: Curve>(
     }
 
     let secrets = Secrets::<C>::new(contributor.draw(engine)?);
-    let mut file = header.begin_file(7, out)?;
+    let mut file = header.begin_file(Header::UNPREPARED_SECTIONS, out)?;
     engine.begin("Multiplying by the secrets", &before);
     let (points, challenge) = both(
         || {

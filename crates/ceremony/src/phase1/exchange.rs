@@ -13,7 +13,7 @@ use snarkjet_storage::{Bytes, Sink};
 
 use super::audit::{check_powers, check_record};
 use super::contribute::{each_series, refuse_truncated, write_series};
-use super::hashes::{self, Hashes, Runs};
+use super::hashes::{self, HashChunking, Hashes};
 use super::secrets::Secrets;
 use crate::blake2b::Blake2b;
 use crate::error::refuse;
@@ -186,7 +186,9 @@ fn import_on<C: Curve>(
         PublicKey::from_uncompressed(&file.bytes()[file.bytes().len() - public_key_bytes(C::ID)..])
             .map_err(|fault| file.malformed(format!("a point of its public key {fault}")))?;
 
-    let mut container = header.begin_file(if import.with_points { 7 } else { 2 }, out)?;
+    let sections =
+        if import.with_points { Header::UNPREPARED_SECTIONS } else { Header::RECORD_ONLY_SECTIONS };
+    let mut container = header.begin_file(sections, out)?;
     engine.progress.begin("Reading the response", header.bytes_of_all(Compressed));
     let decode = |series: Series, encoded: &Bytes, out: &mut dyn Write| {
         engine.decode((file, series.name()), encoded, series.group(C::ID), Compressed, out)
@@ -213,7 +215,8 @@ fn import_on<C: Curve>(
         check_powers::<C>(engine, file.name(), &points, None)?;
     }
 
-    let runs = if import.with_points { Runs::Import } else { Runs::ImportWithoutPoints };
+    let runs =
+        if import.with_points { HashChunking::Import } else { HashChunking::ImportWithoutPoints };
     let mut state = Blake2b::new();
     state.update(&challenge);
     for series in Series::ALL {

@@ -20,13 +20,13 @@ pub struct Hashes {
 /// The chunk size in which snarkjs hashes a response. It does not affect the hash, but does affect
 /// the saved Blake2b state.
 #[derive(Clone, Copy)]
-pub(super) enum Runs {
+pub(super) enum HashChunking {
     Contribution,
     Import,
     ImportWithoutPoints,
 }
 
-impl Runs {
+impl HashChunking {
     pub(super) fn points(self, group: GroupId) -> usize {
         match self {
             Self::Contribution => (1 << 20) / group.point_bytes(),
@@ -80,7 +80,7 @@ pub(super) fn response_state(
     let mut hasher = Blake2b::new();
     hasher.update(challenge);
     for span in points {
-        let run = Runs::Contribution.points(span.group());
+        let run = HashChunking::Contribution.points(span.group());
         engine.encode_in_runs(span, Encoding::Compressed, run, |bytes| {
             hasher.update(bytes);
             Ok(())

@@ -110,7 +110,7 @@ pub fn truncate(ptau: &Ptau, power: u32, out: impl Write) -> Result<()> {
 
 /// Starts a prepared file with `header`, and with as much of sections 2 to 7 as suits it.
 fn begin_prepared<W: Write>(header: Header, ptau: &Ptau, out: W) -> Result<ContainerWriter<W>> {
-    let mut file = header.begin_file(11, out)?;
+    let mut file = header.begin_file(Header::PREPARED_SECTIONS, out)?;
     for series in Series::ALL {
         file.copy(series as u32, ptau.powers(series)?.part(0..series.count(header.power)).bytes())?;
     }

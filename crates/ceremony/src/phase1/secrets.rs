@@ -9,17 +9,17 @@ use snarkjet_formats::{Digest, Span};
 use zeroize::Zeroizing;
 
 use crate::blake2b::Blake2b;
-use crate::draw::Draw;
+use crate::draw::SeededRng;
 use crate::{Engine, Result, knowledge};
 
 /// Wiped when dropped.
 pub(super) struct Secrets<C: Curve> {
     values: Box<Zeroizing<[C::Fr; 3]>>,
-    draw: Draw,
+    draw: SeededRng,
 }
 
 impl<C: Curve> Secrets<C> {
-    pub(super) fn new(mut draw: Draw) -> Self {
+    pub(super) fn new(mut draw: SeededRng) -> Self {
         Self { values: Box::new(Zeroizing::new([(); 3].map(|()| draw.element()))), draw }
     }
 

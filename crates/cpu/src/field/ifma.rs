@@ -282,7 +282,7 @@ impl<S: Ifma, const N: usize, const L: usize> Lanes for Radix52<S, N, L> {
 
     #[inline(always)]
     fn mul(&self, a: Self::Pack, b: Self::Pack) -> Self::Pack {
-        self.twist(a, self.raise(b))
+        self.mul_twiddle(a, self.raise(b))
     }
 }
 
@@ -302,13 +302,13 @@ impl<S: Ifma, const N: usize, const L: usize> Butterflies for Radix52<S, N, L> {
     }
 
     #[inline(always)]
-    fn twist(&self, a: Self::Pack, w: Self::Pack) -> Self::Pack {
+    fn mul_twiddle(&self, a: Self::Pack, w: Self::Pack) -> Self::Pack {
         self.reduce(self.montgomery([a], [w]))
     }
 
     #[inline(always)]
     fn merge(&self, x: Self::Pack, y: Self::Pack, w: Self::Pack) -> [Self::Pack; 2] {
-        [self.add(x, y), self.twist(self.difference(x, y), w)]
+        [self.add(x, y), self.mul_twiddle(self.difference(x, y), w)]
     }
 }
 

@@ -70,25 +70,25 @@ pub(crate) trait Butterflies: Lanes {
     /// Twiddles from a table, repeated as by [`Lanes::repeat`].
     fn twiddle(&self, planes: [&[u8]; 2]) -> Self::Twiddle;
     /// `a * w`, below the modulus. `a` may be a butterfly's result.
-    fn twist(&self, a: Self::Pack, w: Self::Twiddle) -> Self::Pack;
+    fn mul_twiddle(&self, a: Self::Pack, w: Self::Twiddle) -> Self::Pack;
 
     /// The Cooley-Tukey butterfly `(x + w * y, x - w * y)`. Reduction is lazy: see
-    /// [`settle`](Self::settle).
+    /// [`canonical`](Self::canonical).
     #[inline(always)]
     fn split(&self, x: Self::Pack, y: Self::Pack, w: Self::Twiddle) -> [Self::Pack; 2] {
-        let product = self.twist(y, w);
+        let product = self.mul_twiddle(y, w);
         [self.add(x, product), self.sub(x, product)]
     }
 
     /// The Gentleman-Sande butterfly `(x + y, w * (x - y))`. Reduction is lazy here too.
     #[inline(always)]
     fn merge(&self, x: Self::Pack, y: Self::Pack, w: Self::Twiddle) -> [Self::Pack; 2] {
-        [self.add(x, y), self.twist(self.sub(x, y), w)]
+        [self.add(x, y), self.mul_twiddle(self.sub(x, y), w)]
     }
 
     /// Brings a butterfly's result below the modulus.
     #[inline(always)]
-    fn settle(&self, a: Self::Pack) -> Self::Pack {
+    fn canonical(&self, a: Self::Pack) -> Self::Pack {
         a
     }
 }

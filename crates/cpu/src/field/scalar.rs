@@ -171,13 +171,13 @@ impl<M: Multiword, const N: usize> Butterflies for Radix64<M, N> {
     }
 
     #[inline(always)]
-    fn twist(&self, a: [u64; N], w: [u64; N]) -> [u64; N] {
+    fn mul_twiddle(&self, a: [u64; N], w: [u64; N]) -> [u64; N] {
         self.mul(w, a)
     }
 
     #[inline(always)]
     fn merge(&self, x: [u64; N], y: [u64; N], w: [u64; N]) -> [[u64; N]; 2] {
-        [self.add(x, y), self.twist(self.difference(x, y), w)]
+        [self.add(x, y), self.mul_twiddle(self.difference(x, y), w)]
     }
 }
 

@@ -50,7 +50,12 @@ pub(crate) trait Words<const BYTES: usize>: Target {
 
     /// The same where `4p` fits a word, which leaves room for a cheaper, rougher quotient.
     #[inline(always)]
-    fn roomy_shoup(self, a: Self::Vector, w: [Self::Vector; 2], p: Self::Vector) -> Self::Vector {
+    fn shoup_approximate(
+        self,
+        a: Self::Vector,
+        w: [Self::Vector; 2],
+        p: Self::Vector,
+    ) -> Self::Vector {
         self.shoup(a, w, p)
     }
 }
@@ -181,7 +186,7 @@ impl<S: Words<BYTES>, const BYTES: usize, const SPARE: u32> Butterflies for Word
     }
 
     #[inline(always)]
-    fn twist(&self, a: S::Vector, w: [S::Vector; 2]) -> S::Vector {
+    fn mul_twiddle(&self, a: S::Vector, w: [S::Vector; 2]) -> S::Vector {
         match SPARE {
             0 => self.montgomery(a, w),
             _ => self.fold(self.simd.shoup(a, w, self.splat(self.prime)), 1),
@@ -192,11 +197,11 @@ impl<S: Words<BYTES>, const BYTES: usize, const SPARE: u32> Butterflies for Word
     fn split(&self, x: S::Vector, y: S::Vector, w: [S::Vector; 2]) -> [S::Vector; 2] {
         let (x, product) = match SPARE {
             0 => {
-                let product = self.twist(y, w);
+                let product = self.mul_twiddle(y, w);
                 return [self.add(x, product), self.sub(x, product)];
             }
-            1 => (self.fold(x, 1), self.twist(y, w)),
-            _ => (self.fold(x, 2), self.simd.roomy_shoup(y, w, self.splat(self.prime))),
+            1 => (self.fold(x, 1), self.mul_twiddle(y, w)),
+            _ => (self.fold(x, 2), self.simd.shoup_approximate(y, w, self.splat(self.prime))),
         };
         [self.simd.add(x, product), self.difference(x, product, SPARE.into())]
     }
@@ -204,17 +209,17 @@ impl<S: Words<BYTES>, const BYTES: usize, const SPARE: u32> Butterflies for Word
     #[inline(always)]
     fn merge(&self, x: S::Vector, y: S::Vector, w: [S::Vector; 2]) -> [S::Vector; 2] {
         match SPARE {
-            0 => [self.add(x, y), self.twist(self.sub(x, y), w)],
-            1 => [self.add(x, y), self.twist(self.difference(x, y, 1), w)],
+            0 => [self.add(x, y), self.mul_twiddle(self.sub(x, y), w)],
+            1 => [self.add(x, y), self.mul_twiddle(self.difference(x, y, 1), w)],
             _ => [
                 self.fold(self.simd.add(x, y), 2),
-                self.simd.roomy_shoup(self.difference(x, y, 2), w, self.splat(self.prime)),
+                self.simd.shoup_approximate(self.difference(x, y, 2), w, self.splat(self.prime)),
             ],
         }
     }
 
     #[inline(always)]
-    fn settle(&self, a: S::Vector) -> S::Vector {
+    fn canonical(&self, a: S::Vector) -> S::Vector {
         match SPARE {
             0 => a,
             1 => self.fold(a, 1),

@@ -147,7 +147,7 @@ impl Words<8> for Avx512 {
 
     intrinsics! {
         // Without the carries out of its low word, the quotient is at most 2 too small.
-        fn roomy_shoup(a: __m512i, w: [__m512i; 2], p: __m512i) -> __m512i {
+        fn shoup_approximate(a: __m512i, w: [__m512i; 2], p: __m512i) -> __m512i {
             let (add, high) = (_mm512_add_epi64, _mm512_srli_epi64::<32>);
             let [a_high, q_high] = [_mm512_shuffle_epi32::<SWAP>(a), _mm512_shuffle_epi32::<SWAP>(w[1])];
             let middle = add(high(product(a_high, w[1])), high(product(a, q_high)));

@@ -50,12 +50,12 @@ pub(crate) trait Kernels: Send + Sync {
 
     /// Bit-reverses a square tile, or swaps and bit-reverses two whose rows alternate in `runs`:
     /// see [`super::reversal`].
-    fn trade(&self, runs: &mut [&mut [u8]]);
+    fn swap_tiles(&self, runs: &mut [&mut [u8]]);
 
     /// Turns factors in Montgomery form, in the first plane, into twiddles.
     fn encode(&self, first: &mut [u8], second: &mut [u8]);
     /// Multiplies whole packs by twiddles: one each, or one for all.
-    fn twist(&self, elements: &mut [u8], twiddles: [&[u8]; 2]);
+    fn mul_twiddle(&self, elements: &mut [u8], twiddles: [&[u8]; 2]);
     /// `left[i] = left[i] operation right[i]`. A `right` of one element is broadcast. Both
     /// multiplications are Montgomery's.
     fn pointwise(&self, operation: Operation, left: &mut [u8], right: &[u8]);
@@ -132,7 +132,7 @@ impl<B: Butterflies> Loops<B> {
 
     #[inline(always)]
     fn store(&self, pack: B::Pack, settled: bool, bytes: &mut [u8]) {
-        self.0.store(if settled { self.0.settle(pack) } else { pack }, bytes);
+        self.0.store(if settled { self.0.canonical(pack) } else { pack }, bytes);
     }
 
     #[inline(always)]
@@ -304,10 +304,10 @@ impl<B: Butterflies> Kernels for Loops<B> {
         by_flow!(self.0, flow, MERGE => Self(self.0).all_levels::<MERGE>(node, block));
     }
 
-    fn trade(&self, runs: &mut [&mut [u8]]) {
+    fn swap_tiles(&self, runs: &mut [&mut [u8]]) {
         self.0.enter(
             #[inline(always)]
-            || super::reversal::trade(&self.0, runs),
+            || super::reversal::swap_tiles(&self.0, runs),
         );
     }
 
@@ -327,7 +327,7 @@ impl<B: Butterflies> Kernels for Loops<B> {
         );
     }
 
-    fn twist(&self, elements: &mut [u8], twiddles: [&[u8]; 2]) {
+    fn mul_twiddle(&self, elements: &mut [u8], twiddles: [&[u8]; 2]) {
         let (this, single) = (Self(self.0), twiddles[0].len() == B::BYTES);
         self.0.enter(
             #[inline(always)]
@@ -336,7 +336,7 @@ impl<B: Butterflies> Kernels for Loops<B> {
                 for (i, bytes) in elements.chunks_exact_mut(Self::PACK).enumerate() {
                     let w =
                         if single { first } else { this.twiddle(twiddles, i * B::WIDTH, B::WIDTH) };
-                    this.0.store(this.0.twist(this.0.load(bytes), w), bytes);
+                    this.0.store(this.0.mul_twiddle(this.0.load(bytes), w), bytes);
                 }
             },
         );

@@ -148,6 +148,8 @@ impl Walk<'_> {
                 (table, position * block.len()..(position + 1) * block.len())
             }
         };
-        self.arithmetic.kernels.twist(block, table.planes().map(|plane| &plane[range.clone()]));
+        self.arithmetic
+            .kernels
+            .mul_twiddle(block, table.planes().map(|plane| &plane[range.clone()]));
     }
 }

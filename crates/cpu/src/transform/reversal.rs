@@ -37,18 +37,18 @@ impl Arithmetic {
             runs.push(run);
         }
         pairs.retain(|runs| !runs.is_empty());
-        let trade = |runs: &mut Vec<&mut [u8]>| self.kernels.trade(runs);
+        let swap_tiles = |runs: &mut Vec<&mut [u8]>| self.kernels.swap_tiles(runs);
         if parallel {
-            pairs.par_iter_mut().for_each(trade)
+            pairs.par_iter_mut().for_each(swap_tiles)
         } else {
-            pairs.iter_mut().for_each(trade)
+            pairs.iter_mut().for_each(swap_tiles)
         }
     }
 }
 
-/// As [`Kernels::trade`](super::Kernels::trade).
+/// As [`Kernels::swap_tiles`](super::Kernels::swap_tiles).
 #[inline(always)]
-pub(super) fn trade<B: Butterflies>(lanes: &B, runs: &mut [&mut [u8]]) {
+pub(super) fn swap_tiles<B: Butterflies>(lanes: &B, runs: &mut [&mut [u8]]) {
     let side = runs[0].len() / B::BYTES;
     let tiles = runs.len() / side;
     let packed = B::WIDTH > 1 && !B::WIDE && side >= B::WIDTH;

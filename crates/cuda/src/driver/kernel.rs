@@ -1,4 +1,4 @@
-//! ModuleHandle modules, and launching their kernels.
+//! Loaded modules, and launching their kernels.
 
 use std::ffi::{CString, c_void};
 use std::ptr;

@@ -28,8 +28,10 @@ enum Launch {
     Map { out: Slice, expression: Expression },
 }
 
-/// What every [`Launch::Map`] uses.
-struct Mapper {
+/// What the sparse products and the maps share.
+struct Kernels {
+    short_rows: Kernel,
+    long_rows: Kernel,
     pointwise: Pointwise,
     one: Buffer,
 }
@@ -39,7 +41,8 @@ pub(super) struct Operations {
     rounds: Vec<Vec<(&'static str, Launch)>>,
     /// Each vector's place in a session's arena, and its length.
     vectors: Vec<(Place, usize)>,
-    mapper: Option<Mapper>,
+    /// Absent if there are no operations.
+    kernels: Option<Kernels>,
 }
 
 impl Operations {
@@ -54,7 +57,7 @@ impl Operations {
         let load = |operation: &mut Operation| {
             let launch = match operation {
                 Operation::Sparse { out, matrix, input } => {
-                    let matrix = Matrix::upload(cuda, &stream, curve, &std::mem::take(matrix))?;
+                    let matrix = Matrix::upload(cuda, &stream, &std::mem::take(matrix))?;
                     Launch::Sparse { out: *out, matrix, input: *input }
                 }
                 Operation::Ntt { vectors, resampling } => {
@@ -71,11 +74,11 @@ impl Operations {
         };
         let rounds = graph.rounds.iter_mut().map(|it| it.operations.iter_mut().map(load).collect());
         let rounds = rounds.collect::<Result<_>>()?;
-        let has_maps = graph.operations().any(|it| matches!(it, Operation::Map { .. }));
-        let mapper = has_maps.then(|| Mapper::new(cuda, &stream, curve)).transpose()?;
+        let kernels =
+            graph.operations().next().map(|_| Kernels::new(cuda, &stream, curve)).transpose()?;
         stream.synchronize()?;
         let vectors = graph.vectors.iter().map(|&len| (arena.reserve(len * SCALAR_BYTES), len));
-        Ok(Self { rounds, vectors: vectors.collect(), mapper })
+        Ok(Self { rounds, vectors: vectors.collect(), kernels })
     }
 
     /// Where `vector` starts in a session's `arena`, and its length.
@@ -106,10 +109,11 @@ impl Operations {
         round: usize,
     ) -> Result<()> {
         let (at, whole) = (|slice| self.address(arena, slice), |vector| self.vector(arena, vector));
+        let Some(kernels @ Kernels { pointwise, one, .. }) = &self.kernels else { return Ok(()) };
         for (name, launch) in &self.rounds[round] {
             match launch {
                 Launch::Sparse { out, matrix, input } => {
-                    matrix.enqueue(stream, at(*out), whole(*input).0)?;
+                    matrix.enqueue(stream, kernels, at(*out), whole(*input).0)?;
                 }
                 Launch::Ntt { vectors, resampler } => {
                     // Neighbours share their launches.
@@ -119,7 +123,6 @@ impl Operations {
                     }
                 }
                 Launch::Map { out, expression } => {
-                    let Mapper { pointwise, one } = self.mapper.as_ref().expect("there are maps");
                     let steps =
                         expression.steps.iter().map(|&(operation, operand)| match operand {
                             Operand::One => {
@@ -139,13 +142,16 @@ impl Operations {
     }
 }
 
-impl Mapper {
+impl Kernels {
     fn new(cuda: &Cuda, stream: &Stream, curve: CurveId) -> Result<Self> {
         // With one coset, the length of a row means nothing to the kernel.
         let coset = Coset::cyclic(curve.scalar_field(), 2, None).expect("-1 is a root");
         let one = Buffer::new(cuda.gpu(), SCALAR_BYTES)?;
         stream.write(one.address(), as_bytes(&[PackedScalar::from(1)]))?;
-        Ok(Self { pointwise: Pointwise::new(cuda, stream, &Transform::new(vec![coset]))?, one })
+        let pointwise = Pointwise::new(cuda, stream, &Transform::new(vec![coset]))?;
+        let sparse = cuda.module(&SPARSE.of(curve))?;
+        let (short_rows, long_rows) = (sparse.kernel("short_rows")?, sparse.kernel("long_rows")?);
+        Ok(Self { short_rows, long_rows, pointwise, one })
     }
 }
 
@@ -156,12 +162,10 @@ struct Matrix {
     rows: u32,
     long_rows: Address,
     long_count: u32,
-    for_short: Kernel,
-    for_long: Kernel,
 }
 
 impl Matrix {
-    fn upload(cuda: &Cuda, stream: &Stream, curve: CurveId, matrix: &SparseMatrix) -> Result<Self> {
+    fn upload(cuda: &Cuda, stream: &Stream, matrix: &SparseMatrix) -> Result<Self> {
         let long = matrix.rows_longer_than(LONGEST_SHORT_ROW);
         let parts = [
             as_bytes(matrix.row_starts()),
@@ -177,27 +181,30 @@ impl Matrix {
             cuda.staging().upload(stream, address, bytes)?;
         }
         let [starts, terms, dictionary, long_rows] = addresses;
-        let module = cuda.module(&SPARSE.of(curve))?;
         Ok(Self {
             memory,
             arrays: [starts, terms, dictionary],
             rows: matrix.rows() as u32,
             long_rows,
             long_count: long.len() as u32,
-            for_short: module.kernel("short_rows")?,
-            for_long: module.kernel("long_rows")?,
         })
     }
 
-    fn enqueue(&self, stream: &Stream, out: Address, input: Address) -> Result<()> {
+    fn enqueue(
+        &self,
+        stream: &Stream,
+        kernels: &Kernels,
+        out: Address,
+        input: Address,
+    ) -> Result<()> {
         let Self { arrays, rows, long_rows, long_count, .. } = self;
         let threads = Grid::covering(*rows as usize, THREADS);
-        self.for_short.launch(
+        kernels.short_rows.launch(
             stream,
             threads,
             &[&out, arrays, &input, rows, &LONGEST_SHORT_ROW],
         )?;
         let warps = Grid::covering(32 * *long_count as usize, THREADS);
-        self.for_long.launch(stream, warps, &[&out, arrays, &input, long_rows, long_count])
+        kernels.long_rows.launch(stream, warps, &[&out, arrays, &input, long_rows, long_count])
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use snarkjet_device::points::planner::StoredBatch;
-use snarkjet_device::points::{Graph, LoadOptions, Operation};
+use snarkjet_device::points::{Graph, LoadOptions};
 use snarkjet_device::{DeviceError, Result, lock};
 
 use super::arena::{Arena, Place};
@@ -44,8 +44,7 @@ impl CudaProgram {
     pub(super) fn new(cuda: &Cuda, mut graph: Graph, options: &LoadOptions) -> Result<Self> {
         let (gpu, resident) = (cuda.gpu(), options.resident);
         let budget = budget::available(gpu, options)?;
-        let has_matrices = graph.operations().any(|it| matches!(it, Operation::Sparse { .. }));
-        let mut sources = Vec::from_iter(has_matrices.then(|| SPARSE.of(graph.curve)));
+        let mut sources = Vec::from_iter(graph.operations().next().map(|_| SPARSE.of(graph.curve)));
         for msm in graph.msms() {
             sources.extend(Msm::sources(msm.group));
             sources.extend(resident.then(|| MULTIPLES.of(msm.group)));

@@ -110,6 +110,13 @@ impl Header {
         Series::ALL.into_iter().map(|series| self.bytes_of(series, encoding)).sum()
     }
 
+    /// The sections of a file with a header and contributions alone.
+    pub const RECORD_ONLY_SECTIONS: u32 = 2;
+    /// Those of a file that has its points too.
+    pub const UNPREPARED_SECTIONS: u32 = 7;
+    /// Those of one that also has its Lagrange bases.
+    pub const PREPARED_SECTIONS: u32 = 11;
+
     /// Starts a ptau of this many `sections` with section 1.
     pub fn begin_file<W: Write>(&self, sections: u32, out: W) -> io::Result<ContainerWriter<W>> {
         let mut header = Vec::new();

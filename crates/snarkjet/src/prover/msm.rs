@@ -81,9 +81,11 @@ impl G1Bases {
             )));
         }
         let input: &[PackedScalar] = view(as_bytes(scalars)).expect("words are aligned for limbs");
-        // The CUDA kernels survive any scalar, so there the check runs while they do.
+        // The CUDA kernels survive any scalar, so there the check runs while they do. A thread of the
+        // pool could meanwhile take up another MSM, which would wait for this one's memory.
         let start = || pollster::block_on(self.program.start(&[input]));
-        let early = (self.backend == Backend::Cuda).then(start);
+        let overlaps = self.backend == Backend::Cuda && rayon::current_thread_index().is_none();
+        let early = overlaps.then(start);
         self.check_range(scalars)?;
         let mut session = early.unwrap_or_else(start)?;
         let sum = pollster::block_on(session.output(0))?;

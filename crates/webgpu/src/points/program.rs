@@ -83,7 +83,7 @@ impl WebGpuProgram {
             }
             partial_sums.push(msm.run(recorder, scratch, &self.tables, vectors)?);
         }
-        if operations_are_due {
+        if operations_are_due && round + 1 < self.inputs.len() {
             self.operations.record(recorder, round, vectors)?;
             recorder.submit()?;
         }

@@ -4,7 +4,7 @@ use super::Declined;
 use crate::limits::Budget;
 
 /// How many steps pass between two looks at the clock.
-const RATION: u64 = 1 << 12;
+const STEPS_PER_CHECK: u64 = 1 << 12;
 
 const CELLS_PER_STEP: usize = 1 << 8;
 
@@ -18,7 +18,7 @@ pub struct Fuel<'a> {
 
 impl<'a> Fuel<'a> {
     pub fn new(budget: &'a Budget) -> Self {
-        Self { ration: RATION, reserve: u64::MAX, budget }
+        Self { ration: STEPS_PER_CHECK, reserve: u64::MAX, budget }
     }
 
     /// Allows about this many more.
@@ -48,8 +48,9 @@ impl<'a> Fuel<'a> {
 
     #[cold]
     fn refill(&mut self) -> Result<(), Declined> {
-        let reserve = self.reserve.checked_sub(RATION).filter(|_| !self.budget.must_stop());
-        (self.reserve, self.ration) = (reserve.ok_or(Declined)?, RATION);
+        let reserve =
+            self.reserve.checked_sub(STEPS_PER_CHECK).filter(|_| !self.budget.must_stop());
+        (self.reserve, self.ration) = (reserve.ok_or(Declined)?, STEPS_PER_CHECK);
         Ok(())
     }
 }

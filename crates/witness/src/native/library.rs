@@ -17,7 +17,7 @@ const LIBRARIES: [(&str, CurveId); 2] = [
     ("6bd13d4207f92bd1f99d9d82e97bdd36", CurveId::Bls12_381),
 ];
 
-/// The fingerprints of the known interface functions, hashed without their [`Blanks`].
+/// The fingerprints of the known interface functions, hashed without their [`Placeholders`].
 const SHAPES: [&str; 6] = [
     "64a40438d99004cb9c7d32a93f82ab58", // getInputSignalSize
     "8a24ff918aa8b94b6f798e11672a6558", // the search that it calls
@@ -102,7 +102,7 @@ pub fn curve_of<'a>(
 
 /// What varies between modules in a function that is otherwise fixed.
 #[derive(Debug, Default)]
-pub struct Blanks {
+pub struct Placeholders {
     /// Each `i32.const`.
     pub constants: Vec<u32>,
     /// Each callee, with the last constant before its call.
@@ -110,8 +110,8 @@ pub struct Blanks {
 }
 
 /// The blanks of a function, if the rest of it is a known form.
-pub fn blanks_of(body: &FunctionBody<'_>) -> Option<Blanks> {
-    let (mut shape, mut blanks) = (Vec::new(), Blanks::default());
+pub fn blanks_of(body: &FunctionBody<'_>) -> Option<Placeholders> {
+    let (mut shape, mut blanks) = (Vec::new(), Placeholders::default());
     for_each_operator(body, |operator, bytes| {
         match operator {
             Wasm::I32Const { value } => blanks.constants.push(value as u32),

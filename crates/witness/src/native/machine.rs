@@ -140,7 +140,7 @@ impl<'a, M: Mode> Machine<'a, M> {
         let program = self.program;
         self.call(program.init, [0; 2])?;
         // A circuit without inputs has run already.
-        let (run, main) = program.main;
+        let (run, main) = (program.run_main, program.main);
         match program.input_count == 0 || M::call(self, run, [main, 0])? == 0 {
             true => Ok(()),
             false => Err(Declined),

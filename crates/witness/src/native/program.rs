@@ -62,8 +62,10 @@ pub struct Program {
     pub table: Vec<u32>,
     /// The function `init`.
     pub init: u32,
-    /// The function that runs the main component, and that component's address.
-    pub main: (u32, u32),
+    /// The function that runs the main component.
+    pub run_main: u32,
+    /// That component's address.
+    pub main: u32,
     pub input_count: usize,
     /// Entries of 16 bytes: a name's hash, its first signal, and its size.
     input_map: Bytes,
@@ -128,7 +130,8 @@ impl Program {
             data: data.iter().map(|&(address, bytes)| (address, part(bytes))).collect(),
             callees: callees(&module, part)?,
             init: module.export(Export::Init)?,
-            main: (run, main?),
+            run_main: run,
+            main: main?,
             input_count: module.constant_export(Export::InputCount)? as usize,
             input_map: part(input_map),
             wire_signals: part(module.segment(wires)?.get(..wire_count.checked_mul(4)?)?),

@@ -83,7 +83,7 @@ struct Run {
 
 impl Run {
     fn calculate(&mut self, input: Input<'_>, budget: &Budget) -> Result<Wtns, Fault> {
-        let (prime, notices) = (self.introduce()?, self.notices.clone());
+        let (prime, notices) = (self.read_header()?, self.notices.clone());
         let entries = input.entries(&prime, self, &mut |warning| _ = notices.send(warning))?;
         self.call(Export::Init, &[0])?;
         entries.iter().try_for_each(|entry| self.set(entry))?;
@@ -103,11 +103,11 @@ impl Run {
             self.call(Export::Witness, &[index])?;
             *wire = self.read_buffer()?;
         }
-        wires.into_wtns(self.prime.take().expect("the module has been introduced"))
+        wires.into_wtns(self.prime.take().expect("its header has been read"))
     }
 
     /// Checks the module's version, prepares the host for it, and gives its prime.
-    fn introduce(&mut self) -> Result<Wide, Fault> {
+    fn read_header(&mut self) -> Result<Wide, Fault> {
         let version = self.call(Export::Version, &[])?;
         if version != 2 {
             return Err(Fault::Module(format!("it is from circom {version}, not circom 2")));

@@ -62,14 +62,14 @@ impl Scaler {
                     ))
                 }));
                 self.adder.add(points, &self.tables[h], &self.additions);
-                self.forget();
+                self.wipe_digits();
             }
             self.adder.double(points, if index > 0 { WIDTH } else { 0 });
         }
     }
 
     /// Wipes the digits of a secret scalar.
-    fn forget(&mut self) {
+    fn wipe_digits(&mut self) {
         wipe(&mut self.additions, Addition::default());
         self.additions.clear();
     }

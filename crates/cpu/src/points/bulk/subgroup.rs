@@ -96,7 +96,7 @@ impl<'a> Batch<'a> {
 
     /// `factor` times each point, by wNAF of the width that takes the fewest additions.
     fn times(&mut self, points: &[u8], factor: u64) -> Vec<u8> {
-        let forms = (2..=4).map(|width| (1 << (width - 2), odd_digits(factor, width)));
+        let forms = (2..=4).map(|width| (1 << (width - 2), wnaf(factor, width)));
         let (multiples, digits) = forms
             .min_by_key(|(multiples, digits)| multiples + digits.len())
             .expect("there are three");
@@ -124,7 +124,7 @@ impl<'a> Batch<'a> {
 
 /// The wNAF of `number`, as the (position, digit) of each nonzero digit, lowest first. The last
 /// digit is positive.
-fn odd_digits(number: u64, width: u32) -> Vec<(u32, i128)> {
+fn wnaf(number: u64, width: u32) -> Vec<(u32, i128)> {
     let (mut rest, mut digits) = (i128::from(number), Vec::new());
     while rest != 0 {
         let (position, unused) = (rest.trailing_zeros(), i128::BITS - width);
@@ -183,7 +183,7 @@ mod tests {
     fn odd_digits_add_up_to_their_number() {
         for number in (1..300).chain([u64::MAX, 1 << 63]).chain(CurveId::ALL.map(parameter)) {
             for width in 2..=4 {
-                let digits = odd_digits(number, width);
+                let digits = wnaf(number, width);
                 let sum: i128 = digits.iter().map(|(position, digit)| digit << position).sum();
                 assert_eq!(sum, i128::from(number));
                 assert!(digits.iter().all(|(_, d)| d % 2 != 0 && d.abs() < 1 << (width - 1)));

@@ -98,7 +98,7 @@ impl Translator<'_> {
         self.blocks.last_mut()?.exits.push(self.code.len());
         self.code.push(Instruction::Jump { target: 0 });
         let start = self.label() as u32;
-        aim(&mut self.code[self.blocks.last()?.test?], start);
+        backpatch(&mut self.code[self.blocks.last()?.test?], start);
         Some(())
     }
 
@@ -109,7 +109,7 @@ impl Translator<'_> {
             self.fuse_copy_loop(head);
         }
         let end = self.label() as u32;
-        block.exits.iter().for_each(|&exit| aim(&mut self.code[exit], end));
+        block.exits.iter().for_each(|&exit| backpatch(&mut self.code[exit], end));
         self.stack.extend(block.result.map(Place::register));
         Some(())
     }
@@ -176,7 +176,7 @@ fn is_branch(operator: &Wasm<'_>) -> bool {
 }
 
 /// Backpatches a forward jump to `position`, unless an `else` has already done so.
-fn aim(jump: &mut Instruction, position: u32) {
+fn backpatch(jump: &mut Instruction, position: u32) {
     let target = match jump {
         Instruction::Jump { target } | Instruction::JumpIf { target, .. } => target,
         Instruction::Branch(Branch { target, join, .. }) => {

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-pub struct Turns {
+pub struct CpuPermits {
     own: HashMap<Arc<str>, Arc<Semaphore>>,
     shared: Arc<Semaphore>,
 }
 
-impl Turns {
+impl CpuPermits {
     /// Turns with which any one of `circuits` can use all `threads`.
     pub fn new(circuits: impl Iterator<Item = Arc<str>>, threads: usize) -> Self {
         let own = circuits.map(|name| (name, Arc::new(Semaphore::new(1)))).collect();
