@@ -41,7 +41,9 @@ pub(super) fn fit(
     let on_card = gpu.adapter().kind == AdapterKind::Discrete;
     let precompute = options.resident && (on_card || options.memory.is_some());
     let budget = options.memory.unwrap_or(if on_card { AMPLE_ON_CARD } else { AMPLE_ELSEWHERE });
-    let mut choices = (Limits::PRECOMPUTED.into_iter().filter(|_| precompute))
+    // Short of a row for every window, more than six only take longer to make.
+    let pays = |limits: &Limits| precompute && (limits.rows <= 6 || limits.rows == u32::MAX);
+    let mut choices = (Limits::PRECOMPUTED.into_iter().filter(pays))
         .chain(Limits::plain())
         .chain(Limits::cramped().filter(|_| options.memory.is_some()))
         .map(|limits| Fitted::new(planner.layout(limits), gpu.page_bytes(), spent));
