@@ -40,24 +40,17 @@ impl Args {
         &self.warnings
     }
 
-    /// Positional `index`, if it was given and is not empty.
-    pub fn given(&self, index: usize) -> Option<&Path> {
-        self.positionals.get(index).filter(|word| !word.is_empty()).map(Path::new)
+    /// The first positionals, to be given names. One that is absent or empty is `None`.
+    pub fn given<const N: usize>(&self) -> [Option<&Path>; N] {
+        std::array::from_fn(|index| {
+            self.positionals.get(index).filter(|word| !word.is_empty()).map(Path::new)
+        })
     }
 
-    /// Positional `index`, or else the default that the command declares.
-    pub fn path(&self, index: usize) -> &Path {
-        self.given(index).unwrap_or_else(|| Path::new(self.argument(index)))
-    }
-
-    /// The first positionals, or their defaults, to be given names.
+    /// The same, with the defaults that the command declares.
     pub fn paths<const N: usize>(&self) -> [&Path; N] {
-        std::array::from_fn(|index| self.path(index))
-    }
-
-    /// Positional `index`, or its default, as a number or other parsed value.
-    pub fn parsed<T: FromStr<Err: Display>>(&self, index: usize) -> Result<T, Failure> {
-        parse(self.path(index).as_os_str(), format_args!("<{}>", self.argument(index)))
+        let given = self.given::<N>();
+        std::array::from_fn(|index| given[index].unwrap_or_else(|| Path::new(self.argument(index))))
     }
 
     /// Whether a flag is on.

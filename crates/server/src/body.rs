@@ -83,10 +83,8 @@ impl AsRef<[u8]> for Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         let mut bytes = std::mem::take(&mut self.0);
-        // A plain fill, kept by `black_box`: volatile writes would take a whole core at a GPU's
-        // request rate.
-        bytes.fill(0);
-        std::hint::black_box(&mut bytes).clear();
+        snarkjet::wipe(&mut bytes, 0);
+        bytes.clear();
         if (SMALLEST_SPARE..=MOST_SPARE_BYTES).contains(&bytes.capacity()) {
             let mut spare = lock(&SPARE);
             spare.push_back(bytes);

@@ -33,9 +33,10 @@ pub const KERNELS: Command = Command {
 };
 
 fn run(args: &Args) -> Outcome {
+    let [folder] = args.paths();
     match (args.value::<String>(&ARCH)?, args.value::<String>(&HEADER)?) {
-        (Some(list), None) => compile(args.path(0), &list),
-        (None, Some(language)) => write_headers(args.path(0), &language),
+        (Some(list), None) => compile(folder, &list),
+        (None, Some(language)) => write_headers(folder, &language),
         _ => Err(Failure::usage("either --arch or --header is needed")),
     }
 }

@@ -62,8 +62,9 @@ pub const SERVE: Command = Command {
 fn run(args: &Args) -> Outcome {
     let listen = args.value(&LISTEN)?.unwrap_or(SocketAddr::from(([127, 0, 0, 1], 8080)));
     let size = |option| Ok::<_, Failure>(args.value::<Size>(option)?.map(|size| size.0));
+    let [folder] = args.paths();
     let config = Config {
-        folder: args.path(0).into(),
+        folder: folder.into(),
         listen,
         token: token(args)?,
         allow_forgeable_key: args.flag(&options::ALLOW_FORGEABLE_KEY),

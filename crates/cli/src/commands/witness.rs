@@ -40,15 +40,16 @@ pub const DEBUG: Command = Command {
 const FOR_CIRCOM_1: &str = "No effect: modules from circom 2 do not report this";
 
 fn debug(args: &Args) -> Outcome {
-    let [wasm] = args.paths();
-    let sym = args.given(3).map_or_else(|| wasm.with_extension("sym"), Into::into);
+    let ([wasm], [_wasm, _input, _out, sym]) = (args.paths(), args.given());
+    let sym = sym.map_or_else(|| wasm.with_extension("sym"), Into::into);
     let options = CircuitOptions::new().fast_paths(false).symbols(&files::open(&sym)?)?;
     let options = time_limit(args)?.into_iter().fold(options, CircuitOptions::time_limit);
     save(args, &Circuit::open_with(wasm, &options)?, Some(&sym))
 }
 
 fn run(args: &Args) -> Outcome {
-    save(args, &open_circuit(args, args.path(0))?, None)
+    let [wasm] = args.paths();
+    save(args, &open_circuit(args, wasm)?, None)
 }
 
 fn save(args: &Args, circuit: &Circuit, sym: Option<&Path>) -> Outcome {

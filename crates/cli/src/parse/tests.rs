@@ -47,14 +47,14 @@ fn names_match_in_any_case_and_the_longest_wins() {
     assert_eq!(to_run("KEY Make x").0.name, "key make");
     assert_eq!(to_run("km x").0.name, "key make");
     assert_eq!(to_run("key check x").0.name, "key check all");
-    assert_eq!(args("key check all x").path(0), Path::new("x"));
+    assert_eq!(args("key check all x").paths(), [Path::new("x")]);
     assert_eq!(to_run("key check init x").0.name, "key check init");
 }
 
 #[test]
 fn positionals_are_counted_and_have_defaults() {
-    assert_eq!(args("km x").path(1), Path::new("out.key"));
-    assert_eq!(args("km x y  ").path(1), Path::new("y"));
+    assert_eq!(args("km x").paths(), ["x", "out.key"].map(Path::new));
+    assert_eq!(args("km x y  ").paths(), ["x", "y"].map(Path::new));
     for line in ["km", "km x y z", "km  y", "km x y -e text"] {
         assert!(usage_error(line).starts_with("Invalid number of parameters"));
     }
@@ -65,7 +65,7 @@ fn options_stand_anywhere_with_any_dashes() {
     for line in ["--backend cpu km x", "km -backend=cpu x", "km x --backend=a ---backend cpu"] {
         let args = args(line);
         assert_eq!(args.value::<String>(&options::BACKEND).unwrap().unwrap(), "cpu");
-        assert_eq!(args.path(0), Path::new("x"));
+        assert_eq!(args.paths(), [Path::new("x")]);
     }
     let entropy = |line| args(line).value::<String>(&ENTROPY).unwrap();
     assert_eq!(entropy("km x --entropy=a=b -e=c").unwrap(), "a=b");
@@ -89,7 +89,7 @@ fn only_our_own_flags_take_a_following_true_or_false() {
         ("key check -v false", false, "false"),
     ] {
         let args = args(line);
-        assert_eq!((args.flag(&options::JSON), args.path(0)), (json, Path::new(file)), "{line}");
+        assert_eq!((args.flag(&options::JSON), args.paths()), (json, [Path::new(file)]), "{line}");
     }
     assert!(usage_error("key check --json False").contains("`true` or `false`"));
 }
@@ -102,13 +102,13 @@ fn a_mistyped_option_never_shifts_the_files() {
     }
     let args = args("key check --backend cpu x");
     assert!(args.warnings()[0].contains("no effect"));
-    assert_eq!(args.path(0), Path::new("x"));
+    assert_eq!(args.paths(), [Path::new("x")]);
 }
 
 #[test]
 fn a_lone_dash_is_a_file_and_shifts_no_other() {
     let args = args("km - y");
-    assert_eq!([args.path(0), args.path(1)], ["-", "y"].map(Path::new));
+    assert_eq!(args.paths(), ["-", "y"].map(Path::new));
 }
 
 #[test]

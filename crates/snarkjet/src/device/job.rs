@@ -12,7 +12,7 @@ impl Job {
     pub(crate) const LARGE: Self = Self { repays_cuda: true, repays_adapter: true };
 
     /// A job for none, unless one is named.
-    #[cfg(feature = "ceremony")]
+    #[cfg(all(feature = "ceremony", feature = "ntt"))]
     pub(crate) const SMALL: Self = Self { repays_cuda: false, repays_adapter: false };
 
     /// Sums over this many `scalars`: one run of them, or else many with resident bases.

@@ -28,6 +28,7 @@ pub use msm::{G1Bases, PinnedScalars};
 pub use options::ProverOptions;
 pub use proof::{Proof, PublicSignals};
 pub use prove::Prover;
+pub use snarkjet_device::secret::wipe;
 pub use snarkjet_formats::{Cancellation, Progress, Weakness};
 pub use timings::Timings;
 pub use verify::{Rejection, RejectionKind, VerifyingKey};

@@ -72,10 +72,11 @@ fn run(args: &Args) -> Outcome {
     let in_flight = args.threads(&IN_FLIGHT)?.map(usize::from);
     // A figure must be that of the device that it names.
     let options = hardware::prover_options(args, &hardware::device(args)?.fallback(false))?;
-    let mut pipeline = match args.given(2) {
+    let ([_zkey, wasm], [_, _, input]) = (args.paths(), args.given());
+    let mut pipeline = match input {
         Some(input) if args.value::<String>(&SYNTHETIC)?.is_none() => {
             let (input, start) = (Input::open(input)?, Instant::now());
-            Some(measure::Pipeline::start(open_circuit(args, args.path(1))?, input, start)?)
+            Some(measure::Pipeline::start(open_circuit(args, wasm)?, input, start)?)
         }
         _ => None,
     };
@@ -114,17 +115,18 @@ fn subject(
     calculated: Option<Witness>,
 ) -> Result<(String, ProvingKey, Witness), Failure> {
     let (log_size, curve) = (args.value::<u32>(&LOG_SIZE)?, args.value::<String>(&CURVE)?);
+    let ([zkey], [given_zkey, wtns]) = (args.paths(), args.given());
     let Some(name) = args.value::<String>(&SYNTHETIC)? else {
         if log_size.is_some() || curve.is_some() {
             return Err(Failure::usage("--log-size and --curve go with --synthetic"));
         }
-        let key = ProvingKey::open(args.path(0))?;
-        let wtns = args.given(1).unwrap_or(Path::new("witness.wtns"));
+        let key = ProvingKey::open(zkey)?;
+        let wtns = wtns.unwrap_or(Path::new("witness.wtns"));
         let witness = calculated.map_or_else(|| Witness::open(wtns), Ok)?;
-        return Ok((args.path(0).display().to_string(), key, witness));
+        return Ok((zkey.display().to_string(), key, witness));
     };
     let shape = match name.as_str() {
-        _ if args.given(0).is_some() => return Err(Failure::usage("--synthetic takes no files")),
+        _ if given_zkey.is_some() => return Err(Failure::usage("--synthetic takes no files")),
         "dense" => Workload::Dense,
         "bits" => Workload::Bits,
         _ => return Err(Failure::usage("--synthetic is dense or bits")),

@@ -36,9 +36,9 @@ pub fn with_entropy(args: &Args, out: &Path) -> Result<Contributor, Failure> {
     Ok(Contributor::with_entropy(&name(args)?, &entropy))
 }
 
-/// A contributor with the beacon in positionals 2 and 3.
+/// A contributor with the beacon that follows the two files.
 pub fn with_beacon(args: &Args) -> Result<Contributor, Failure> {
-    let [hex, exponent] = [2, 3].map(|index| args.path(index).to_string_lossy());
+    let [_in, _out, hex, exponent] = args.paths().map(Path::to_string_lossy);
     // What is no small number is as far out of range as 0.
     let beacon = Beacon::new(&hex, exponent.parse().unwrap_or(0))?;
     Ok(Contributor::with_beacon(&name(args)?, &beacon))

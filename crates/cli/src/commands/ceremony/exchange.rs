@@ -84,9 +84,9 @@ fn export_challenge(args: &Args) -> Outcome {
 }
 
 fn respond(args: &Args) -> Outcome {
-    let [_, challenge] = args.paths();
+    let ([curve, challenge], [_curve, _challenge, out]) = (args.paths(), args.given());
     let default = challenge.with_extension("response");
-    let (curve, out) = (step::curve(args, 0)?, args.given(2).unwrap_or(&default));
+    let (curve, out) = (step::curve(curve)?, out.unwrap_or(&default));
     let (challenge, contributor) = (files::open(challenge)?, contributor::with_entropy(args, out)?);
     let hashes = step::run(args, |it| it.respond(curve, &challenge, &contributor, out))?;
     report::hash("Claimed Previous Response Hash: ", &hashes.previous_response);
@@ -111,8 +111,8 @@ fn export_bellman(args: &Args) -> Outcome {
 }
 
 fn contribute_bellman(args: &Args) -> Outcome {
-    let [_, parameters, out] = args.paths();
-    let (curve, parameters) = (step::curve(args, 0)?, files::open(parameters)?);
+    let [curve, parameters, out] = args.paths();
+    let (curve, parameters) = (step::curve(curve)?, files::open(parameters)?);
     let contributor = contributor::with_entropy(args, out)?;
     let hashes =
         step::run(args, |it| it.contribute_to_bellman(curve, &parameters, &contributor, out))?;

@@ -1,5 +1,7 @@
 //! Phase 2 on zkey files.
 
+use std::path::Path;
+
 use snarkjet::ceremony::Contributor;
 use snarkjet::inspect::KeyInfo;
 
@@ -28,7 +30,7 @@ pub const CONTRIBUTE: Command = Command {
     summary: "Add a contribution with a fresh secret",
     arguments: "<in.zkey> <out.zkey>",
     options: step_options!(NAME, ENTROPY),
-    run: |args| contribute(args, |args| contributor::with_entropy(args, args.path(1)), true),
+    run: |args| contribute(args, contributor::with_entropy, true),
 };
 
 pub const BEACON: Command = Command {
@@ -38,7 +40,7 @@ pub const BEACON: Command = Command {
     summary: "Add a contribution from a public value, hashed 2^exponent times",
     arguments: "<in.zkey> <out.zkey> <hex> <exponent>",
     options: step_options!(NAME),
-    run: |args| contribute(args, contributor::with_beacon, false),
+    run: |args| contribute(args, |args, _| contributor::with_beacon(args), false),
 };
 
 fn setup(args: &Args) -> Outcome {
@@ -51,14 +53,14 @@ fn setup(args: &Args) -> Outcome {
 
 fn contribute(
     args: &Args,
-    contributor: fn(&Args) -> Result<Contributor, Failure>,
+    contributor: fn(&Args, &Path) -> Result<Contributor, Failure>,
     with_circuit_hash: bool,
 ) -> Outcome {
     let [zkey, out] = args.paths();
     let zkey = files::open(zkey)?;
     // Nobody is asked for entropy for a file of the wrong kind.
     KeyInfo::of(&zkey)?;
-    let contributor = contributor(args)?;
+    let contributor = contributor(args, out)?;
     let hashes = step::run(args, |it| it.contribute_to_key(&zkey, &contributor, out))?;
     output::weakness(out, hashes.lasting_weakness);
     if with_circuit_hash {

@@ -1,6 +1,6 @@
 //! Phase 1 on ptau files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use snarkjet::ceremony::Contributor;
 use snarkjet::inspect::PowersInfo;
@@ -30,7 +30,7 @@ pub const CONTRIBUTE: Command = Command {
     summary: "Add a contribution with fresh secrets",
     arguments: "<in.ptau> <out.ptau>",
     options: step_options!(NAME, ENTROPY),
-    run: |args| contribute(args, |args| contributor::with_entropy(args, args.path(1))),
+    run: |args| contribute(args, contributor::with_entropy),
 };
 
 pub const BEACON: Command = Command {
@@ -40,7 +40,7 @@ pub const BEACON: Command = Command {
     summary: "Add a contribution from a public value, hashed 2^exponent times",
     arguments: "<in.ptau> <out.ptau> <hex> <exponent>",
     options: step_options!(NAME),
-    run: |args| contribute(args, contributor::with_beacon),
+    run: |args| contribute(args, |args, _| contributor::with_beacon(args)),
 };
 
 pub const PREPARE: Command = Command {
@@ -74,10 +74,11 @@ pub const TRUNCATE: Command = Command {
 };
 
 fn new(args: &Args) -> Outcome {
+    let ([curve, power], [_curve, _power, out]) = (args.paths(), args.given());
     // What is no number is as far out of range as 0.
-    let (curve, power) = (step::curve(args, 0)?, args.parsed::<u32>(1).unwrap_or(0));
+    let (curve, power) = (step::curve(curve)?, power.to_string_lossy().parse().unwrap_or(0));
     let default = PathBuf::from(format!("powersOfTau{power}_0000.ptau"));
-    let out = args.given(2).unwrap_or(&default);
+    let out = out.unwrap_or(&default);
     report::hash(
         "First Contribution Hash:",
         &step::run(args, |it| it.new_powers(curve, power, out))?,
@@ -85,12 +86,15 @@ fn new(args: &Args) -> Outcome {
     Ok(())
 }
 
-fn contribute(args: &Args, contributor: fn(&Args) -> Result<Contributor, Failure>) -> Outcome {
+fn contribute(
+    args: &Args,
+    contributor: fn(&Args, &Path) -> Result<Contributor, Failure>,
+) -> Outcome {
     let [ptau, out] = args.paths();
     let ptau = files::open(ptau)?;
     // Nobody is asked for entropy for a file of the wrong kind.
     PowersInfo::of(&ptau)?;
-    let contributor = contributor(args)?;
+    let contributor = contributor(args, out)?;
     let hashes = step::run(args, |it| it.contribute_to_powers(&ptau, &contributor, out))?;
     report::contribution(&hashes, true);
     Ok(())

@@ -1,5 +1,7 @@
 //! Running a step of a ceremony with the options of the command line.
 
+use std::path::Path;
+
 use snarkjet::ErrorKind;
 use snarkjet::ceremony::Ceremony;
 
@@ -55,7 +57,7 @@ pub fn run<T>(
     })
 }
 
-/// The curve that positional `index` names.
-pub fn curve(args: &Args, index: usize) -> snarkjet::Result<snarkjet::Curve> {
-    args.path(index).to_string_lossy().parse()
+/// The curve that a positional names.
+pub fn curve(name: &Path) -> snarkjet::Result<snarkjet::Curve> {
+    name.to_string_lossy().parse()
 }

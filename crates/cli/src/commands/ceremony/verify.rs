@@ -42,7 +42,8 @@ pub const AGAINST_FIRST_KEY: Command = Command {
 };
 
 fn powers(args: &Args) -> Outcome {
-    let ptau = files::open(args.path(0))?;
+    let [ptau] = args.paths();
+    let ptau = files::open(ptau)?;
     let powers = step::run(args, |it| it.verify_powers(&ptau).inspect_err(report_verdict))?;
     for (index, contribution) in powers.contributions.iter().enumerate().rev() {
         output::info("Powers Of tau file OK!");

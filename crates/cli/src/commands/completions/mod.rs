@@ -18,7 +18,8 @@ pub const COMPLETIONS: Command = Command {
     arguments: "<bash|zsh|fish>",
     options: &[],
     run: |args| {
-        let script = match args.path(0).to_str() {
+        let [shell] = args.paths();
+        let script = match shell.to_str() {
             Some("bash") => include_str!("snarkjet.bash"),
             Some("zsh") => include_str!("snarkjet.zsh"),
             Some("fish") => include_str!("snarkjet.fish"),

@@ -41,7 +41,8 @@ pub const CHECK: Command = Command {
 };
 
 fn info(args: &Args) -> Outcome {
-    let info = CircuitInfo::of(&files::open(args.path(0))?)?;
+    let [r1cs] = args.paths();
+    let info = CircuitInfo::of(&files::open(r1cs)?)?;
     output::info(match info.curve {
         Some(Curve::Bn254) => "Curve: bn-128".to_owned(),
         Some(Curve::Bls12_381) => "Curve: bls12-381".to_owned(),
@@ -64,9 +65,9 @@ fn info(args: &Args) -> Outcome {
 }
 
 fn print(args: &Args) -> Outcome {
-    let [r1cs] = args.paths();
+    let ([r1cs], [_r1cs, sym]) = (args.paths(), args.given());
     let default = r1cs.with_extension("sym");
-    let (r1cs, sym) = (files::open(r1cs)?, files::open(args.given(1).unwrap_or(&default))?);
+    let (r1cs, sym) = (files::open(r1cs)?, files::open(sym.unwrap_or(&default))?);
     // On a terminal, or through a pager or filter, the lines would run into the bar.
     let is_saved = std::fs::metadata("/dev/stdout").is_ok_and(|stdout| stdout.is_file());
     let bar = Bar::start();

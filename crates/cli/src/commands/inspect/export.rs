@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use std::path::Path;
+
 use snarkjet::files::{OutputFile, Source};
 use snarkjet::inspect::Inspector;
 use snarkjet::{Contract, Proof, ProvingKey, PublicSignals};
@@ -20,8 +22,9 @@ pub const R1CS: Command = Command {
     arguments: "[circuit.r1cs] [circuit.json]",
     options: &[],
     run: |args| {
-        let default = args.path(0).with_extension("json");
-        export(args, |it, r1cs| it.export_circuit(r1cs, args.given(1).unwrap_or(&default)))
+        let ([r1cs], [_r1cs, out]) = (args.paths(), args.given());
+        let default = r1cs.with_extension("json");
+        export(args, |it, r1cs, _| it.export_circuit(r1cs, out.unwrap_or(&default)))
     },
 };
 
@@ -32,7 +35,7 @@ pub const WTNS: Command = Command {
     summary: "Write a witness as JSON",
     arguments: "[witness.wtns] [witness.json]",
     options: &[],
-    run: |args| export(args, |it, wtns| it.export_witness(wtns, args.path(1))),
+    run: |args| export(args, |it, wtns, out| it.export_witness(wtns, out)),
 };
 
 pub const ZKEY: Command = Command {
@@ -42,7 +45,7 @@ pub const ZKEY: Command = Command {
     summary: "Write a whole key as JSON",
     arguments: "[circuit_final.zkey] [circuit_final.zkey.json]",
     options: &[],
-    run: |args| export(args, |it, zkey| it.export_key(zkey, args.path(1))),
+    run: |args| export(args, |it, zkey, out| it.export_key(zkey, out)),
 };
 
 pub const PTAU: Command = Command {
@@ -52,7 +55,7 @@ pub const PTAU: Command = Command {
     summary: "Write powers of tau as JSON",
     arguments: "<in.ptau> <out.json>",
     options: &[],
-    run: |args| export(args, |it, ptau| it.export_powers(ptau, args.path(1))),
+    run: |args| export(args, |it, ptau, out| it.export_powers(ptau, out)),
 };
 
 pub const CONTRACT: Command = Command {
@@ -75,12 +78,13 @@ pub const CALLDATA: Command = Command {
     run: calldata,
 };
 
-/// Runs `export` on the first positional.
+/// Runs `export` from the first positional to the second.
 fn export(
     args: &Args,
-    export: impl FnOnce(&Inspector<'_>, &Source) -> snarkjet::Result<()>,
+    export: impl FnOnce(&Inspector<'_>, &Source, &Path) -> snarkjet::Result<()>,
 ) -> Outcome {
-    Ok(export(&Inspector::new().progress(&Bar::start()), &files::open(args.path(0))?)?)
+    let [file, out] = args.paths();
+    Ok(export(&Inspector::new().progress(&Bar::start()), &files::open(file)?, out)?)
 }
 
 fn contract(args: &Args) -> Outcome {

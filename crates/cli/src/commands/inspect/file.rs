@@ -20,7 +20,8 @@ pub const INFO: Command = Command {
 };
 
 fn run(args: &Args) -> Outcome {
-    let file = files::open(args.path(0))?;
+    let [path] = args.paths();
+    let file = files::open(path)?;
     let info = FileInfo::of(&file)?;
     output::line(format_args!("File info for    {}\n", file.name()));
     output::line(format_args!("File size:       {} bytes", info.size));

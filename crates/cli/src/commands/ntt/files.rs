@@ -23,13 +23,19 @@ pub const FORWARD: Command = Command {
     summary: "Evaluate N coefficients at the points shift * root^k",
     arguments: "<input.json> <output.json>",
     options: &[FIELD, MODULUS, ROOT, SHIFT, options::BACKEND, options::DEVICE],
-    run: |args| Ok(transform(args)?.forward(&files::open(args.path(0))?, args.path(1))?),
+    run: |args| {
+        let [input, out] = args.paths();
+        Ok(transform(args)?.forward(&files::open(input)?, out)?)
+    },
 };
 
 pub const INVERSE: Command = Command {
     name: "ntt inverse",
     summary: "Recover the coefficients from the values that `ntt forward` gives",
-    run: |args| Ok(transform(args)?.inverse(&files::open(args.path(0))?, args.path(1))?),
+    run: |args| {
+        let [input, out] = args.paths();
+        Ok(transform(args)?.inverse(&files::open(input)?, out)?)
+    },
     ..FORWARD
 };
 
