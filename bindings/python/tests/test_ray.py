@@ -188,7 +188,8 @@ def test_an_input_that_crashes_its_actor_fails_alone(monkeypatch, tmp_path):
         "import os, time, snarkjet\n"
         "calculate = snarkjet.Circuit._calculate\n"
         "snarkjet.Circuit._calculate = lambda self, file, *more: (\n"
-        "    os._exit(1) if file == b'deadly' else time.sleep(0.3) or calculate(self, file, *more))\n"
+        "    os._exit(1) if file == b'deadly'\n"
+        "    else time.sleep(0.3) or calculate(self, file, *more))\n"
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     from snarkjet.ray import Pool
