@@ -46,6 +46,6 @@ fn after_a_gpu_fails_the_cpu_takes_over_unless_that_is_turned_off() {
 
 #[test]
 fn with_fixed_blinding_cuda_gives_the_cpus_proof() {
-    let run = on_emulator(&Folder::new(), "selftest --backend cuda --quick --only blinding");
-    run.succeeds().prints("2 checks passed");
+    let run = on_emulator(&Folder::new(), "selftest --backend cuda --quick --only quotient");
+    run.succeeds().prints("4 checks passed");
 }

@@ -32,7 +32,8 @@ fn secrets() -> (Folder, Vec<String>) {
     let private = folder.wires("seed.wtns").split_off(2);
 
     let bytes = |value: &BigUint| [value.to_bytes_le(), vec![0; 32]].concat()[..32].to_vec();
-    let blinders: Vec<_> = (0..4).map(|_| random.residue(&r())).collect();
+    // Two for a proof, and three more for the masks of constant work.
+    let blinders: Vec<_> = (0..5).map(|_| random.residue(&r())).collect();
     folder.write("blinders", blinders.iter().flat_map(bytes).collect::<Vec<_>>());
     let values = blinders.into_iter().chain(private.iter().map(|value| value.parse().unwrap()));
     let both_forms = values.flat_map(|value| [(&value << 256) % r(), value]);

@@ -22,8 +22,8 @@ fn a_software_adapter_proves_only_when_the_backend_is_named() {
 
 #[test]
 fn with_fixed_blinding_it_gives_the_cpus_proof() {
-    let run = on_lavapipe(&Folder::new(), "selftest --backend webgpu --quick --only blinding");
-    run.succeeds().prints("2 checks passed");
+    let run = on_lavapipe(&Folder::new(), "selftest --backend webgpu --quick --only quotient");
+    run.succeeds().prints("4 checks passed");
 }
 
 #[test]
