@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::path::Path;
-use std::process::ExitCode;
 
 use crate::output;
 
@@ -43,11 +42,11 @@ impl Failure {
     }
 
     /// Prints the message, and gives the exit code.
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         if let Self::Usage(message) | Self::Error(message) = &self {
             output::error(message);
         }
-        ExitCode::from(if matches!(self, Self::Usage(_)) { 99 } else { 1 })
+        if matches!(self, Self::Usage(_)) { 99 } else { 1 }
     }
 }
 

@@ -51,6 +51,11 @@ pub fn info(text: impl Display) {
     }
 }
 
+/// Each of `results` as [`info`].
+pub fn infos(results: impl IntoIterator<Item: Display>) {
+    results.into_iter().for_each(info);
+}
+
 /// A verdict against, as `[ERROR] snarkJS: text` on stdout. `LOG=none` hides it.
 pub fn rejection(text: impl Display) {
     if !log_level_is(&["none"]) {

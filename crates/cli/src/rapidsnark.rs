@@ -2,7 +2,6 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
-use std::process::ExitCode;
 
 use crate::failure::Failure;
 use crate::{commands, output};
@@ -13,11 +12,11 @@ pub fn is_prover(program: &OsStr) -> bool {
 }
 
 /// Takes exactly four files and no options. Every failure is exit code 1.
-pub fn prove(files: Vec<OsString>) -> ExitCode {
+pub fn prove(files: Vec<OsString>) -> u8 {
     if files.len() != 4 || files.iter().any(|file| file.is_empty()) {
         output::note("Invalid number of parameters");
         output::note("Usage: prover <circuit.zkey> <witness.wtns> <proof.json> <public.json>");
-        return ExitCode::FAILURE;
+        return 1;
     }
     output::start(false);
     let prove = || {
@@ -25,9 +24,9 @@ pub fn prove(files: Vec<OsString>) -> ExitCode {
         crate::signals::watch()?;
         commands::prove_compactly(files)
     };
-    let Err(failure) = prove() else { return ExitCode::SUCCESS };
+    let Err(failure) = prove() else { return 0 };
     if let Failure::Usage(message) | Failure::Error(message) = failure {
         output::note(format_args!("Error: {message}"));
     }
-    ExitCode::FAILURE
+    1
 }

@@ -42,6 +42,8 @@ pub mod files;
 pub mod inspect;
 #[cfg(all(feature = "prover", not(target_family = "wasm")))]
 pub mod kernels;
+#[cfg(feature = "ceremony")]
+pub mod log_lines;
 #[cfg(feature = "ntt")]
 pub mod ntt;
 #[cfg(feature = "prover")]

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use snarkjet::files::OutputFile;
-use snarkjet::{Proof, ProvingKey, PublicSignals, RejectionKind, VerifyingKey};
+use snarkjet::{Proof, ProvingKey, PublicSignals, RejectionKind, VerifyingKey, log_lines};
 
 use crate::args::Args;
 use crate::command::{Command, Group};
@@ -38,24 +38,18 @@ fn verify(args: &Args) -> Outcome {
         json::report(json::valid());
         return Ok(());
     };
-    let (verdict, culprit) = match rejection.kind() {
-        RejectionKind::Signals => ("Public inputs are not valid.", public),
-        RejectionKind::Points => ("Proof commitments are not valid.", proof),
-        _ => ("Invalid proof", proof),
-    };
-    output::rejection(verdict);
+    let culprit = if rejection.kind() == RejectionKind::Signals { public } else { proof };
+    output::rejection(log_lines::rejection(rejection.kind()));
     json::report(json::invalid(&rejection));
     Err(Failure::in_file(culprit, rejection))
 }
 
 fn export_key(args: &Args) -> Outcome {
-    output::info("EXPORT VERIFICATION KEY STARTED");
     let [zkey, out] = args.paths();
     let key = ProvingKey::open(zkey)?;
-    output::info("> Detected protocol: groth16");
     let [mut json] = OutputFile::create([out], &[zkey])?;
     json.write_all(key.verifying_key().to_json().as_bytes())?;
     OutputFile::publish([json])?;
-    output::info("EXPORT VERIFICATION KEY FINISHED");
+    output::infos(log_lines::KEY_EXPORT);
     Ok(())
 }

@@ -99,6 +99,19 @@ pub struct VerifiedPowers {
     pub weakness: Option<Weakness>,
 }
 
+impl VerifiedPowers {
+    /// What its user should know before making a key from the file that is called `name`.
+    pub fn warnings(&self, name: &str) -> Vec<String> {
+        let public = format!("{name} has only beacons, so anyone can compute its secrets");
+        let unprepared = format!("{name} is not prepared; `powersoftau prepare phase2` does that");
+        self.weakness
+            .map(|_| public)
+            .into_iter()
+            .chain((!self.is_prepared).then_some(unprepared))
+            .collect()
+    }
+}
+
 /// A circuit's first key.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]

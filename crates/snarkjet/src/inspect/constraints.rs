@@ -33,6 +33,23 @@ pub enum Verdict {
     UncheckedCustomGates,
 }
 
+impl Verdict {
+    /// Why the witness is refused, in words that call the circuit `name`, unless it is correct.
+    pub fn reason(&self, name: &str) -> Option<String> {
+        Some(match self {
+            Self::Correct => return None,
+            Self::Unfit { cause } => format!("it does not fit {name}: {cause}"),
+            Self::Broken { constraint } => {
+                format!("it breaks constraint {constraint} of {name}, counting from 0")
+            }
+            Self::UncheckedCustomGates => format!(
+                "its ordinary constraints hold, but the custom gates of {name} cannot be checked: \
+                 an r1cs does not say what they require"
+            ),
+        })
+    }
+}
+
 impl Inspector<'_> {
     /// Checks a witness against every constraint, over any prime.
     pub fn check_witness(&self, r1cs: &Source, wtns: &Source) -> Result<Verdict> {

@@ -18,6 +18,8 @@ pub struct CircuitInfo {
     pub curve: Option<Curve>,
     /// The prime, in decimal.
     pub prime: String,
+    /// The size of a coefficient in the file.
+    pub element_bytes: usize,
     /// How many values a witness has.
     pub wires: u64,
     /// How many constraints there are.
@@ -30,6 +32,8 @@ pub struct CircuitInfo {
     pub labels: u64,
     /// How many outputs there are.
     pub outputs: u64,
+    /// Whether it has the sections for custom gates.
+    pub has_custom_gates: bool,
 }
 
 impl CircuitInfo {
@@ -40,12 +44,14 @@ impl CircuitInfo {
         Ok(Self {
             curve: header.prime.curve().map(Curve::of),
             prime: header.prime.value().to_string(),
+            element_bytes: header.prime.width(),
             wires: header.wires.into(),
             constraints: header.constraints.into(),
             private_inputs: header.private_inputs.into(),
             public_inputs: header.public_inputs.into(),
             labels: header.labels,
             outputs: header.outputs.into(),
+            has_custom_gates: circuit.has_custom_gates(),
         })
     }
 }

@@ -1,15 +1,15 @@
 //! Contributing through the files of other software: challenges, responses and Bellman's parameters.
 
 use snarkjet::ceremony::Import;
+use snarkjet::log_lines;
 
 use super::contributor::{self, ENTROPY, NAME};
-use super::report;
 use super::step::{self, step_options};
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::Outcome;
-use crate::files;
 use crate::opt::Opt;
+use crate::{files, output};
 
 const NO_POINTS: Opt =
     Opt::bare("nopoints", "Keep only the record; just another import can follow");
@@ -78,8 +78,7 @@ pub const IMPORT_BELLMAN: Command = Command {
 fn export_challenge(args: &Args) -> Outcome {
     let [ptau, out] = args.paths();
     let hashes = step::run(args, |it| it.export_challenge(&files::open(ptau)?, out))?;
-    report::hash("Last Response Hash: ", &hashes.response);
-    report::hash("New Challenge Hash: ", &hashes.next_challenge);
+    output::infos(log_lines::challenge(&hashes));
     Ok(())
 }
 
@@ -89,9 +88,7 @@ fn respond(args: &Args) -> Outcome {
     let (curve, out) = (step::curve(curve)?, out.unwrap_or(&default));
     let (challenge, contributor) = (files::open(challenge)?, contributor::with_entropy(args, out)?);
     let hashes = step::run(args, |it| it.respond(curve, &challenge, &contributor, out))?;
-    report::hash("Claimed Previous Response Hash: ", &hashes.previous_response);
-    report::hash("Current Challenge Hash: ", &hashes.challenge);
-    report::hash("Contribution Response Hash: ", &hashes.response);
+    output::infos(log_lines::response(&hashes));
     Ok(())
 }
 
@@ -101,7 +98,7 @@ fn import_response(args: &Args) -> Outcome {
     let (name, with_points) = (contributor::name(args)?, !args.flag(&NO_POINTS));
     let import = Import::named(&name).with_points(with_points).verified(!args.flag(&NO_CHECK));
     let hashes = step::run(args, |it| it.import_response(&ptau, &response, import, out))?;
-    report::contribution(&hashes, with_points);
+    output::infos(log_lines::powers_contribution(&hashes, with_points));
     Ok(())
 }
 
@@ -116,7 +113,7 @@ fn contribute_bellman(args: &Args) -> Outcome {
     let contributor = contributor::with_entropy(args, out)?;
     let hashes =
         step::run(args, |it| it.contribute_to_bellman(curve, &parameters, &contributor, out))?;
-    report::hash("Contribution Hash: ", &hashes.contribution);
+    output::infos(log_lines::key_contribution(&hashes, false));
     Ok(())
 }
 

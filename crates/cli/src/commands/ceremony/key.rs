@@ -4,9 +4,9 @@ use std::path::Path;
 
 use snarkjet::ceremony::Contributor;
 use snarkjet::inspect::KeyInfo;
+use snarkjet::log_lines;
 
 use super::contributor::{self, ENTROPY, NAME};
-use super::report;
 use super::step::{self, step_options};
 use crate::args::Args;
 use crate::command::{Command, Group};
@@ -47,7 +47,7 @@ fn setup(args: &Args) -> Outcome {
     let [r1cs, ptau, out] = args.paths();
     let key = step::run(args, |it| it.setup(&files::open(r1cs)?, &files::open(ptau)?, out))?;
     output::weakness(out, key.lasting_weakness);
-    report::hash("Circuit hash: ", &key.circuit_hash);
+    output::infos(log_lines::new_key(&key.circuit_hash));
     Ok(())
 }
 
@@ -63,9 +63,6 @@ fn contribute(
     let contributor = contributor(args, out)?;
     let hashes = step::run(args, |it| it.contribute_to_key(&zkey, &contributor, out))?;
     output::weakness(out, hashes.lasting_weakness);
-    if with_circuit_hash {
-        report::hash("Circuit Hash: ", &hashes.circuit);
-    }
-    report::hash("Contribution Hash: ", &hashes.contribution);
+    output::infos(log_lines::key_contribution(&hashes, with_circuit_hash));
     Ok(())
 }

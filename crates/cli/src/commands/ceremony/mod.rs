@@ -4,6 +4,5 @@ mod contributor;
 pub mod exchange;
 pub mod key;
 pub mod powers;
-mod report;
 pub mod step;
 pub mod verify;

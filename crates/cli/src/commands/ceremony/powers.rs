@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use snarkjet::ceremony::Contributor;
 use snarkjet::inspect::PowersInfo;
+use snarkjet::log_lines;
 
 use super::contributor::{self, ENTROPY, NAME};
-use super::report;
 use super::step::{self, step_options};
 use crate::args::Args;
 use crate::command::{Command, Group};
 use crate::failure::{Failure, Outcome};
-use crate::files;
+use crate::{files, output};
 
 pub const NEW: Command = Command {
     name: "powersoftau new",
@@ -79,10 +79,7 @@ fn new(args: &Args) -> Outcome {
     let (curve, power) = (step::curve(curve)?, power.to_string_lossy().parse().unwrap_or(0));
     let default = PathBuf::from(format!("powersOfTau{power}_0000.ptau"));
     let out = out.unwrap_or(&default);
-    report::hash(
-        "First Contribution Hash:",
-        &step::run(args, |it| it.new_powers(curve, power, out))?,
-    );
+    output::infos(log_lines::new_powers(&step::run(args, |it| it.new_powers(curve, power, out))?));
     Ok(())
 }
 
@@ -96,7 +93,7 @@ fn contribute(
     PowersInfo::of(&ptau)?;
     let contributor = contributor(args, out)?;
     let hashes = step::run(args, |it| it.contribute_to_powers(&ptau, &contributor, out))?;
-    report::contribution(&hashes, true);
+    output::infos(log_lines::powers_contribution(&hashes, true));
     Ok(())
 }
 

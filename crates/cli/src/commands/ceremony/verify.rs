@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 use snarkjet::ceremony::{Record, VerifiedKey};
+use snarkjet::log_lines;
 use snarkjet::{Error, ErrorKind};
 
-use super::report;
 use super::step::{self, MAX_BEACON_EXPONENT, step_options};
 use crate::args::Args;
 use crate::command::{Command, Group};
@@ -45,30 +45,8 @@ fn powers(args: &Args) -> Outcome {
     let [ptau] = args.paths();
     let ptau = files::open(ptau)?;
     let powers = step::run(args, |it| it.verify_powers(&ptau).inspect_err(report_verdict))?;
-    for (index, contribution) in powers.contributions.iter().enumerate().rev() {
-        output::info("Powers Of tau file OK!");
-        if index + 1 == powers.contributions.len() {
-            report::hash("Next challenge hash: ", &contribution.next_challenge);
-        }
-        report::rule(53);
-        output::info(format_args!("Contribution #{}: {}", index + 1, contribution.record.name));
-        report::hash("Next Challenge: ", &contribution.next_challenge);
-        report::hash("Response Hash:", &contribution.record.hash);
-        // snarkjs's title, though this is the challenge that the response answers.
-        report::hash("Response Hash:", &contribution.challenge);
-        report::beacon(&contribution.record);
-    }
-    report::rule(53);
-    let name = ptau.name();
-    if powers.weakness.is_some() {
-        output::warn(format_args!("{name} has only beacons, so anyone can compute its secrets"));
-    }
-    if !powers.is_prepared {
-        output::warn(format_args!(
-            "{name} is not prepared; `powersoftau prepare phase2` does that"
-        ));
-    }
-    output::info("Powers of Tau Ok!");
+    powers.warnings(ptau.name()).iter().for_each(output::warn);
+    output::infos(log_lines::verified_powers(&powers));
     json::report(json!({
         "valid": true,
         "curve": powers.curve.to_string(),
@@ -83,7 +61,7 @@ fn against_circuit(args: &Args) -> Outcome {
     let [r1cs, ptau, zkey] = args.paths();
     let (r1cs, ptau, zkey) = (files::open(r1cs)?, files::open(ptau)?, files::open(zkey)?);
     let key = step::run(args, |it| it.verify_key(&r1cs, &ptau, &zkey).inspect_err(report_verdict))?;
-    report::hash("Circuit hash: ", &key.circuit_hash);
+    output::infos(log_lines::new_key(&key.circuit_hash));
     report_key(args, &key);
     Ok(())
 }
@@ -101,14 +79,7 @@ fn against_first_key(args: &Args) -> Outcome {
 fn report_key(args: &Args, key: &VerifiedKey) {
     let [_, _, zkey] = args.paths();
     output::weakness(zkey, key.weakness);
-    report::hash("Circuit Hash: ", &key.circuit_hash);
-    for (index, record) in key.contributions.iter().enumerate().rev() {
-        report::rule(25);
-        report::hash(format_args!("contribution #{} {}:", index + 1, record.name), &record.hash);
-        report::beacon(record);
-    }
-    report::rule(25);
-    output::info("ZKey Ok!");
+    output::infos(log_lines::verified_key(key));
     json::report(json!({
         "valid": true,
         "circuit_hash": key.circuit_hash.to_string(),

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use snarkjet::inspect::{CircuitInfo, Inspector, Verdict};
-use snarkjet::{Curve, Progress};
+use snarkjet::{Progress, log_lines};
 
 use crate::args::Args;
 use crate::command::{Command, Group};
@@ -43,24 +43,17 @@ pub const CHECK: Command = Command {
 fn info(args: &Args) -> Outcome {
     let [r1cs] = args.paths();
     let info = CircuitInfo::of(&files::open(r1cs)?)?;
-    output::info(match info.curve {
-        Some(Curve::Bn254) => "Curve: bn-128".to_owned(),
-        Some(Curve::Bls12_381) => "Curve: bls12-381".to_owned(),
-        _ => format!("Unknown Curve. Prime: {}", info.prime),
-    });
-    let mut facts = json!({"curve": info.curve.map(|it| it.to_string()), "prime": info.prime});
-    for (title, field, count) in [
-        ("Wires", "wires", info.wires),
-        ("Constraints", "constraints", info.constraints),
-        ("Private Inputs", "private_inputs", info.private_inputs),
-        ("Public Inputs", "public_inputs", info.public_inputs),
-        ("Labels", "labels", info.labels),
-        ("Outputs", "outputs", info.outputs),
-    ] {
-        output::info(format_args!("# of {title}: {count}"));
-        facts[field] = count.into();
-    }
-    json::report(facts);
+    output::infos(log_lines::circuit(&info));
+    json::report(json!({
+        "curve": info.curve.map(|it| it.to_string()),
+        "prime": info.prime,
+        "wires": info.wires,
+        "constraints": info.constraints,
+        "private_inputs": info.private_inputs,
+        "public_inputs": info.public_inputs,
+        "labels": info.labels,
+        "outputs": info.outputs,
+    }));
     Ok(())
 }
 
@@ -81,28 +74,14 @@ fn check(args: &Args) -> Outcome {
     let [r1cs, wtns] = args.paths();
     let (circuit, witness) = (files::open(r1cs)?, files::open(wtns)?);
     let verdict = Inspector::new().progress(&Bar::start()).check_witness(&circuit, &witness)?;
-    let name = circuit.name();
-    let reason = match &verdict {
-        Verdict::Correct => {
-            output::info("WITNESS IS CORRECT");
-            output::info("WITNESS CHECKING FINISHED SUCCESSFULLY");
-            json::report(json::valid());
-            return Ok(());
-        }
-        Verdict::Unfit { cause } => format!("it does not fit {name}: {cause}"),
-        Verdict::Broken { constraint } => {
-            format!("it breaks constraint {constraint} of {name}, counting from 0")
-        }
-        _ => format!(
-            "its ordinary constraints hold, but the custom gates of {name} cannot be checked: an \
-             r1cs does not say what they require"
-        ),
+    let Some(reason) = verdict.reason(circuit.name()) else {
+        output::infos(log_lines::CORRECT_WITNESS);
+        json::report(json::valid());
+        return Ok(());
     };
     let mut facts = json::invalid(&reason);
     if let Verdict::Broken { constraint } = verdict {
-        output::objection(format_args!("··· aborting checking process at constraint {constraint}"));
-        output::objection("WITNESS IS NOT CORRECT");
-        output::objection("WITNESS CHECKING FINISHED UNSUCCESSFULLY");
+        log_lines::broken_witness(constraint).iter().for_each(output::objection);
         facts["constraint"] = constraint.into();
     }
     json::report(facts);

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use snarkjet::files::{OutputFile, Source};
 use snarkjet::inspect::Inspector;
-use snarkjet::{Contract, Proof, ProvingKey, PublicSignals};
+use snarkjet::{Contract, Proof, ProvingKey, PublicSignals, log_lines};
 
 use crate::args::Args;
 use crate::command::{Command, Group};
@@ -90,13 +90,11 @@ fn export(
 fn contract(args: &Args) -> Outcome {
     let [zkey, out] = args.paths();
     let key = ProvingKey::open(zkey)?;
-    output::info("EXPORT VERIFICATION KEY STARTED");
-    output::info("> Detected protocol: groth16");
     let [mut file] = OutputFile::create([out], &[zkey])?;
     let contract = key.verifying_key().to_solidity(args.flag(&options::ALLOW_FORGEABLE_KEY));
     file.write_all(contract.source.as_bytes())?;
     OutputFile::publish([file])?;
-    output::info("EXPORT VERIFICATION KEY FINISHED");
+    output::infos(log_lines::KEY_EXPORT);
     if contract.is_for_development {
         output::note("The contract deploys only on the development chains 31337 and 1337.");
     }
