@@ -8,66 +8,52 @@ mod threads;
 
 use std::cell::RefCell;
 
-use js_sys::{Function, JsString, Reflect, Uint8Array};
-use snarkjet::{
-    Backend, Device, Input, Notice, Proof, ProverOptions, ProvingKey, PublicSignals, VerifyingKey,
-};
+use js_sys::{Function, Uint8Array};
+use snarkjet::{Backend, Cancellation, Device};
+use snarkjet_steps::{Choices, Failure, File};
 use wasm_bindgen::prelude::*;
 use zeroize::Zeroizing;
 
 thread_local! {
     /// The open GPU, whose shaders all keys share.
     static ON_GPU: RefCell<Option<Device>> = const { RefCell::new(None) };
+    /// Only the worker that serves the calls has one. What other threads report is dropped.
+    static LISTENER: RefCell<Option<Function>> = const { RefCell::new(None) };
 }
 
-/// Becomes an `Error` with the properties `kind` and `isGpuFault`.
-pub struct Failure(snarkjet::Error);
+/// Is thrown as the failure's JSON.
+pub struct Thrown(Failure);
 
-impl<E: Into<snarkjet::Error>> From<E> for Failure {
+impl<E: Into<Failure>> From<E> for Thrown {
     fn from(error: E) -> Self {
         Self(error.into())
     }
 }
 
-impl From<Failure> for JsValue {
-    fn from(Failure(error): Failure) -> Self {
-        if error.is_gpu_fault() {
+impl From<Thrown> for JsValue {
+    fn from(Thrown(failure): Thrown) -> Self {
+        if failure.is_gpu_fault {
             ON_GPU.set(None);
         }
-        let thrown = js_sys::Error::new(&error.to_string());
-        let kind = format!("{:?}", error.kind()).into();
-        for (name, value) in [("kind", kind), ("isGpuFault", error.is_gpu_fault().into())] {
-            Reflect::set(&thrown, &name.into(), &value).expect("an error takes properties");
-        }
-        thrown.into()
+        failure.to_json().into()
     }
 }
 
-/// A circuit's witness generator.
+/// From now on, `listener` takes the JSON of each notice.
 #[wasm_bindgen]
-pub struct Circuit(snarkjet::Circuit);
+pub fn listen(listener: Function) {
+    LISTENER.set(Some(listener));
+}
 
-#[wasm_bindgen]
-impl Circuit {
-    /// Reads a circuit.wasm.
-    #[wasm_bindgen(constructor)]
-    pub fn new(wasm: Vec<u8>) -> Result<Self, Failure> {
-        Ok(Self(snarkjet::Circuit::from_bytes(wasm)?))
+fn notify(notice: String) {
+    if let Some(listener) = LISTENER.with_borrow(Clone::clone) {
+        // Nothing depends on a notice's delivery.
+        let _ = listener.call1(&JsValue::NULL, &notice.into());
     }
+}
 
-    /// The witness for `input`. It calls `notify(is_warning, text)` for each notice.
-    pub fn witness(&self, input: String, notify: &Function) -> Result<Witness, Failure> {
-        let witness = self.0.witness_with(&Input::from_json(input), |notice| {
-            let (is_warning, text) = match notice {
-                Notice::Log(line) => (false, line),
-                Notice::Warning(text) => (true, text),
-                _ => return,
-            };
-            // Nothing depends on a notice's delivery.
-            let _ = notify.call2(&JsValue::NULL, &is_warning.into(), &text.into());
-        });
-        Ok(Witness(witness?))
-    }
+fn file(bytes: Vec<u8>) -> File {
+    File::Bytes(bytes.into())
 }
 
 /// The value of every wire.
@@ -78,8 +64,8 @@ pub struct Witness(snarkjet::Witness);
 impl Witness {
     /// Reads a wtns file.
     #[wasm_bindgen(constructor)]
-    pub fn new(wtns: Vec<u8>) -> Result<Self, Failure> {
-        Ok(Self(snarkjet::Witness::from_bytes(wtns)?))
+    pub fn new(wtns: Vec<u8>) -> Result<Self, Thrown> {
+        Ok(Self(file(wtns).witness()?))
     }
 
     /// The wtns file.
@@ -88,61 +74,54 @@ impl Witness {
     }
 }
 
-/// A proving key on a device.
+/// As [`snarkjet_steps::Loaded`], whose methods these are.
 #[wasm_bindgen]
-pub struct Key(snarkjet::Prover);
+pub struct Loaded(snarkjet_steps::Loaded);
 
 #[wasm_bindgen]
-impl Key {
-    /// Loads a zkey on WebGPU or on this module's own threads.
+#[allow(missing_docs)]
+impl Loaded {
     pub async fn load(
-        zkey: Vec<u8>,
-        on_gpu: bool,
-        one_shot: bool,
-        constant_work: bool,
-        verification_key: Option<String>,
-        warn: Function,
-    ) -> Result<Self, Failure> {
-        let key = ProvingKey::from_bytes(zkey)?;
-        if let Some(expected) = verification_key {
-            key.check_against(&VerifyingKey::from_bytes(expected)?)?;
-        }
-        warn_if_forgeable(key.verifying_key(), &warn);
-        let device = if on_gpu { gpu().await? } else { Device::new(Backend::Cpu) };
-        let options =
-            ProverOptions::new().on(&device).one_shot(one_shot).constant_work(constant_work);
-        Ok(Self(snarkjet::Prover::new(&key, &options)?))
+        zkey: Option<Vec<u8>>,
+        wasm: Option<Vec<u8>>,
+        choices: String,
+    ) -> Result<Self, Thrown> {
+        let choices = Choices::parse(&choices)?;
+        let device =
+            if choices.backend == "webgpu" { gpu().await? } else { Device::new(Backend::Cpu) };
+        Ok(Self(snarkjet_steps::Loaded::new(
+            zkey.map(file),
+            wasm.map(file),
+            &choices,
+            &device,
+            &notify,
+        )?))
     }
 
-    /// The device in words.
-    pub fn device(&self) -> String {
-        self.0.device_name().to_owned()
+    pub fn prepare(&mut self) -> Result<(), Thrown> {
+        self.0 = self.0.prepared()?;
+        Ok(())
     }
 
-    /// Why the key must protect nothing of value, if that is known.
-    pub fn weakness(&self) -> Option<String> {
-        self.0.verifying_key().weakness().map(|weakness| weakness.to_string())
+    pub fn describe(&self) -> String {
+        self.0.describe()
     }
 
-    /// The key that proofs are checked against.
+    pub fn witness(&self, input: String) -> Result<Witness, Thrown> {
+        Ok(Witness(self.0.witness(input, &Cancellation::new(), notify)?))
+    }
+
+    pub async fn prove(&self, witness: &Witness, checking: Function) -> Result<String, Thrown> {
+        Ok(self.0.prove(&witness.0, || drop(checking.call0(&JsValue::NULL)), notify).await?)
+    }
+
     #[wasm_bindgen(js_name = verificationKey)]
     pub fn verification_key(&self) -> String {
-        self.0.verifying_key().to_json()
-    }
-
-    /// A verified proof and its public signals. It calls `checking` when only the check is left.
-    pub async fn prove(
-        &self,
-        witness: &Witness,
-        checking: Function,
-    ) -> Result<Vec<String>, Failure> {
-        let checking = || drop(checking.call0(&JsValue::NULL));
-        let (proof, signals) = self.0.prove_async_with(&witness.0, checking).await?;
-        Ok(vec![proof.to_json(), signals.to_json()])
+        self.0.verification_key()
     }
 }
 
-async fn gpu() -> Result<Device, Failure> {
+async fn gpu() -> Result<Device, Thrown> {
     if let Some(gpu) = ON_GPU.with_borrow(Clone::clone) {
         return Ok(gpu);
     }
@@ -152,48 +131,17 @@ async fn gpu() -> Result<Device, Failure> {
     Ok(gpu)
 }
 
-/// Calls `warn(text, key_json)` the first time that this worker meets a forgeable key. By the JSON,
-/// the page knows a key that another worker has warned of.
-fn warn_if_forgeable(key: &VerifyingKey, warn: &Function) {
-    if let Some(weakness) = key.take_warning() {
-        // Nothing depends on a notice's delivery.
-        let _ = warn.call2(&JsValue::NULL, &weakness.to_string().into(), &key.to_json().into());
-    }
-}
-
-/// Whether `proof` holds. A key that cannot be read is an error; such a proof does not hold.
+/// Runs [`snarkjet_steps::run`], and gives its result's JSON and then that many `outputs`.
 #[wasm_bindgen]
-pub fn verify(
-    key: String,
-    signals: String,
-    proof: String,
-    refuse_forgeable: bool,
-    warn: &Function,
-) -> Result<bool, Failure> {
-    let key = VerifyingKey::from_bytes(key)?;
-    if refuse_forgeable {
-        key.refuse_if_forgeable()?;
-    }
-    warn_if_forgeable(&key, warn);
-    Ok(matches!(key.verify_json(signals.as_bytes(), proof.as_bytes()), Ok(Ok(()))))
-}
-
-/// The verification key of a zkey.
-#[wasm_bindgen(js_name = verificationKey)]
-pub fn verification_key(zkey: Vec<u8>, warn: &Function) -> Result<String, Failure> {
-    let key = ProvingKey::from_bytes(zkey)?;
-    warn_if_forgeable(key.verifying_key(), warn);
-    Ok(key.verifying_key().to_json())
-}
-
-/// The text of an input.json.
-#[wasm_bindgen(js_name = inputText)]
-pub fn input_text(file: Vec<u8>) -> Result<JsString, Failure> {
-    Ok(Input::from_json(file).text()?.as_str().into())
-}
-
-/// The arguments of a Solidity verifier's `verifyProof`.
-#[wasm_bindgen]
-pub fn calldata(proof: String, signals: String) -> Result<String, Failure> {
-    Ok(Proof::from_bytes(proof)?.to_solidity_calldata(&PublicSignals::from_bytes(signals)?)?)
+pub fn step(
+    request: String,
+    inputs: Vec<Uint8Array>,
+    outputs: usize,
+) -> Result<Vec<JsValue>, Thrown> {
+    let inputs = inputs.iter().map(|input| file(input.to_vec())).collect();
+    let outcome =
+        snarkjet_steps::run(&request, inputs, &vec![None; outputs], &notify, &Cancellation::new())?;
+    let files =
+        outcome.files.into_iter().map(|it| Uint8Array::from(&Zeroizing::new(it)[..]).into());
+    Ok([outcome.json.into()].into_iter().chain(files).collect())
 }

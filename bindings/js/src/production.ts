@@ -1,11 +1,6 @@
 // Keeping forgeable keys out of production.
 
-import { type Logger, SnarkjetError, type VerifyOptions } from "./types.js";
-
-/** Whether `verify` is to refuse a forgeable key. Only `true` allows one, not the text "false". */
-export function refusesForgeable(options: VerifyOptions | Logger | undefined): boolean {
-  return isProduction() && (options as VerifyOptions | undefined)?.allowForgeableKey !== true;
-}
+import { SnarkjetError } from "./types.js";
 
 /** Throws `error`. To the library's refusal of a key it adds why that applies here. */
 export function explainRefusal(error: unknown): never {
@@ -14,7 +9,7 @@ export function explainRefusal(error: unknown): never {
   throw new SnarkjetError(error.kind, `${error.message}. ${why}`);
 }
 
-function isProduction(): boolean {
+export function isProduction(): boolean {
   try {
     // Bundlers replace exactly this expression. A page without one has no `process`.
     return process.env.NODE_ENV === "production";

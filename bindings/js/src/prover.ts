@@ -1,5 +1,9 @@
+import { system } from "#system";
+
+import type { Loaded } from "./engine.js";
+import { withFiles } from "./files.js";
 import { inputJson } from "./json.js";
-import { type LoadedKey, load, parseProof, withFile } from "./proving.js";
+import { takeFiles } from "./residents.js";
 import { type CallSettings, type Settings, settingsOf } from "./settings.js";
 import type {
   Backend,
@@ -15,7 +19,7 @@ import { SnarkjetError } from "./types.js";
 
 /** A proving key that stays loaded. Its proofs overlap in Node, and take turns in a browser. */
 export class Prover {
-  readonly #key: LoadedKey;
+  readonly #key: Loaded;
   readonly #hasCircuit: boolean;
   readonly #settings: Settings;
   readonly #begun = new Set<Promise<unknown>>();
@@ -24,10 +28,11 @@ export class Prover {
   /** Loads a key. The `options` serve every proof, unless it is given others. */
   static async create(files: Files, options?: Options): Promise<Prover> {
     const [{ zkey, wasm }, settings] = [files, settingsOf(options)];
-    return new Prover(await load({ zkey, wasm }, false, settings), wasm !== undefined, settings);
+    const taken = takeFiles(wasm === undefined ? { zkey } : { zkey, wasm });
+    return new Prover(await system.engine().load(taken, false, settings), !!taken.wasm, settings);
   }
 
-  private constructor(key: LoadedKey, hasCircuit: boolean, settings: Settings) {
+  private constructor(key: Loaded, hasCircuit: boolean, settings: Settings) {
     this.#key = key;
     this.#hasCircuit = hasCircuit;
     this.#settings = settings;
@@ -35,17 +40,17 @@ export class Prover {
 
   /** Where the key is now. */
   get backend(): Backend {
-    return this.#key.backend;
+    return this.#key.placement.backend;
   }
 
   /** The device in words. */
   get device(): string {
-    return this.#key.device;
+    return this.#key.placement.device;
   }
 
   /** Why proofs can be forged for its key, if the key shows that. */
   get weakness(): string | undefined {
-    return this.#key.weakness;
+    return this.#key.placement.weakness;
   }
 
   /** Calculates the witness of `input`, and proves it. The proof has been verified. */
@@ -54,20 +59,20 @@ export class Prover {
       throw new SnarkjetError("Input", "this prover was made without the circuit's wasm");
     }
     const [text, settings] = [inputJson(input), this.#settingsWith(options)];
-    return parseProof(await this.#use((key) => key.fullProve(text, settings)));
+    return this.#use((key) => key.fullProve(text, settings));
   }
 
   /** Proves a wtns file. The proof has been verified. */
   async prove(witness: Source, options?: CallOptions): Promise<ProofAndSignals> {
     const settings = this.#settingsWith(options);
-    const prove = (key: LoadedKey): Promise<string[]> =>
-      withFile(witness, "the witness", (file) => key.prove(file, settings));
-    return parseProof(await this.#use(prove));
+    return this.#use((key) =>
+      withFiles({ "the witness": witness }, ([file]) => key.prove(file, settings)),
+    );
   }
 
   /** The verifier's part of its key. */
   async exportVerificationKey(): Promise<VerificationKey> {
-    return JSON.parse(await this.#use((key) => key.verificationKey(this.#settings)));
+    return this.#use((key) => key.verificationKey(this.#settings));
   }
 
   /** Frees the key's memory, once the proofs that have begun are made. */
@@ -91,7 +96,7 @@ export class Prover {
     };
   }
 
-  async #use<T>(begin: (key: LoadedKey) => Promise<T>): Promise<T> {
+  async #use<T>(begin: (key: Loaded) => Promise<T>): Promise<T> {
     if (this.#isDisposed) throw new SnarkjetError("Input", "this prover has been disposed of");
     const work = begin(this.#key);
     this.#begun.add(work);

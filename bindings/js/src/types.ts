@@ -1,10 +1,30 @@
-/** A file: its URL, in Node its path, or its content. The last is snarkjs's file in memory. */
-export type Source = string | URL | ArrayBuffer | ArrayBufferView | Blob | MemoryFile;
+/** A file: its URL, in Node its path, its content, or one of snarkjs's objects. */
+export type Source = string | URL | ArrayBuffer | ArrayBufferView | Blob | FileObject;
 
+/** Where a result goes, once it is whole. A string is a path, which only Node has. */
+export type Output = string | FileObject;
+
+export type FileObject = MemoryFile | PagedFile | NamedFile;
+
+/** As an output, it gets its `data` when the call succeeds. */
 export interface MemoryFile {
   type: "mem";
   data?: Uint8Array;
 }
+
+/** The same in pages of 4 MiB. */
+export interface PagedFile {
+  type: "bigMem";
+  data?: Uint8Array[];
+}
+
+export interface NamedFile {
+  type: "file";
+  fileName: string;
+}
+
+export type ZKArtifact = string | Uint8Array;
+export type NumericString = string;
 
 export interface Files {
   zkey: Source;
@@ -13,15 +33,22 @@ export interface Files {
 }
 
 /** A `number` must be a safe integer: one of 2^53 or more may have been rounded already. */
-export type SignalValue = string | number | bigint | boolean | SignalValue[] | CircuitSignals;
+export type SignalValue = string | number | bigint | boolean | SignalValue[] | InputObject;
 
 /** A circuit's inputs by name, as in input.json. */
-export interface CircuitSignals {
+export interface InputObject {
   [signal: string]: SignalValue;
 }
 
 /** The inputs, or the text of an input.json. */
-export type Input = CircuitSignals | string;
+export type Input = InputObject | string;
+
+export type SignalValueType = string | number | bigint | SignalValueType[];
+
+/** An `InputObject` with no buses or booleans, as snarkjs's types have it. */
+export interface CircuitSignals {
+  [signal: string]: SignalValueType;
+}
 
 /** A proof.json. */
 export interface Groth16Proof {
@@ -30,6 +57,51 @@ export interface Groth16Proof {
   pi_c: string[];
   protocol: string;
   curve: string;
+}
+
+type Named<Names extends string, Value> = Record<Names, Value>;
+
+export interface PlonkProof
+  extends
+    Named<"A" | "B" | "C" | "Z" | `T${1 | 2 | 3}` | "Wxi" | "Wxiw", string[]>,
+    Named<`eval_${"a" | "b" | "c" | "s1" | "s2" | "zw"}` | "protocol" | "curve", string> {}
+
+export interface FflonkProof extends Named<"protocol" | "curve", string> {
+  polynomials: Named<`${"C" | "W"}${1 | 2}`, string[]>;
+  evaluations: Named<
+    | `q${"l" | "r" | "m" | "o" | "c"}`
+    | `s${1 | 2 | 3}`
+    | "a"
+    | "b"
+    | "c"
+    | "z"
+    | "zw"
+    | "t1w"
+    | "t2w"
+    | "inv",
+    string
+  >;
+}
+
+/** What `r1cs.info` gives. The three lists are read when one of them is first used. */
+export interface R1CSInfoType {
+  n8: number;
+  prime: bigint;
+  /** A `Curve`, unless the circuit is over another prime. */
+  curve: any;
+  /** The field of the coefficients. */
+  F: any;
+  nVars: number;
+  nOutputs: number;
+  nPubInputs: number;
+  nPrvInputs: number;
+  nLabels: number;
+  nConstraints: number;
+  useCustomGates: boolean;
+  /** For each constraint, A, B and C as objects from a wire to its coefficient. */
+  constraints: any;
+  customGates: any;
+  customGatesUses: any;
 }
 
 /** A circuit's outputs, then its public inputs, in decimal. */
@@ -58,12 +130,17 @@ export interface VerificationKey {
 /** A browser has the first two. In Node, `wasm` means `cpu`. */
 export type Backend = "webgpu" | "wasm" | "cpu" | "cuda" | "metal";
 
-/** Fetching a file, loading the key, calculating the witness, proving, and the self-check. */
-export type Stage = "download" | "load" | "witness" | "prove" | "check";
+/**
+ * Fetching a file, loading the key, calculating the witness, proving, the self-check, and a task
+ * of any other function.
+ */
+export type Stage = "download" | "load" | "witness" | "prove" | "check" | "task";
 
 export interface Progress {
   stage: Stage;
-  /** 0 as a stage begins and 1 as it ends. A download of known length also reports between. */
+  /** What a stage `task` is, in words. */
+  task?: string;
+  /** 0 as a stage begins and 1 as it ends. A download or a task also reports between. */
   fraction: number;
   /** How long the stage has taken so far. */
   milliseconds: number;
@@ -101,14 +178,23 @@ export interface CallOptions {
 export interface Options extends KeyOptions, CallOptions {}
 
 export interface VerifyOptions extends Pick<CallOptions, "onWarning"> {
-  /** Whether to accept a forgeable key even though `NODE_ENV` is `production`. */
+  /** Whether to let a forgeable key through where it would be refused. */
   allowForgeableKey?: boolean;
 }
 
-/** What snarkjs takes where these functions take options. Only its `warn` is used. */
+/** The options of the functions that neither prove nor calculate a witness. */
+export interface StepOptions extends VerifyOptions, CallOptions, Pick<KeyOptions, "backend"> {}
+
+/** What snarkjs takes where these functions take options. `console` is one. */
 export interface Logger {
+  debug?: (text: string) => void;
+  info?: (text: string) => void;
   warn?: (text: string) => void;
+  error?: (text: string) => void;
 }
+
+/** Options, a logger, or an object that is both. */
+export type OptionsOrLogger<Own> = (Own & Logger) | null | false;
 
 /** Later versions may add kinds. */
 export type ErrorKind =
@@ -119,6 +205,7 @@ export type ErrorKind =
   | "Limit"
   | "Mismatch"
   | "SelfCheck"
+  | "Invalid"
   | "Forgeable"
   | "Unavailable"
   | "OutOfMemory"
@@ -133,6 +220,8 @@ export class SnarkjetError extends Error {
     message: string,
     /** Whether a GPU may be to blame, so that the same work could succeed without it. */
     readonly isGpuFault: boolean = false,
+    /** Node's name for a file's error, such as `ENOENT`. */
+    readonly code?: string,
   ) {
     super(message);
   }

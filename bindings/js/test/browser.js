@@ -4,19 +4,15 @@ import path from "node:path";
 import { after, test } from "node:test";
 
 import * as snarkjs from "snarkjs";
-import { createServer } from "vite";
 
 import { testArguments } from "./arguments.js";
 import { testKeys } from "./keys.js";
-import { EXAMPLE, bundle, launch, open, project, serve } from "./site.js";
+import { testParity } from "./parity.js";
+import { testResidents } from "./residents.js";
+import { EXAMPLE, FILES_BY_URL as FILES, bundle, launch, open, project, serve } from "./site.js";
 
 const example = (name) => path.join(EXAMPLE, name);
 const KEY = JSON.parse(fs.readFileSync(example("verification_key.json")));
-const FILES = {
-  input: JSON.parse(fs.readFileSync(example("input.json"))),
-  wasm: "/example/circuit.wasm",
-  zkey: "/example/circuit_final.zkey",
-};
 
 const root = await project();
 const browser = await launch();
@@ -195,23 +191,9 @@ test("bad files and inputs are typed errors, and the worker goes on", async () =
   await assertSnarkjsAccepts(await fullProve(plain, "wasm"));
 });
 
-test("the package works under Vite's development server too", async () => {
-  fs.cpSync(EXAMPLE, path.join(root, "public/example"), { recursive: true });
-  const server = await createServer({
-    root,
-    logLevel: "error",
-    server: { host: "127.0.0.1", port: 0 },
-  });
-  try {
-    const page = await open(browser, (await server.listen()).resolvedUrls.local[0]);
-    await assertSnarkjsAccepts(await fullProve(page, "wasm"));
-    await page.close();
-  } finally {
-    await server.close();
-  }
-});
-
 testArguments(run);
+testParity(run);
+testResidents(run);
 // On an isolated page, proving and verifying have a worker each.
 testKeys({ development: (script, more) => run(script, more, development), production: run });
 

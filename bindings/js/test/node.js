@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import fs from "node:fs";
+import { createRequire } from "node:module";
 import path from "node:path";
 import { after, test } from "node:test";
 import { promisify } from "node:util";
@@ -10,10 +11,12 @@ import { promisify } from "node:util";
 import * as snarkjs from "snarkjs";
 
 import { testArguments } from "./arguments.js";
-import { testKeys } from "./keys.js";
-import { EXAMPLE, installed, serve } from "./site.js";
+import { testKeys, throwawayKey } from "./keys.js";
+import { testParity } from "./parity.js";
+import { keysOf, siblingKeys, testResidents } from "./residents.js";
+import { EXAMPLE, PACKAGE, TOOLS, installed, serve } from "./site.js";
 
-const root = installed();
+const root = installed({ withAddon: true });
 fs.cpSync(EXAMPLE, root, { recursive: true });
 const json = (name) => JSON.parse(fs.readFileSync(path.join(root, name)));
 const KEY = json("verification_key.json");
@@ -81,6 +84,8 @@ test("files are paths, URLs or bytes, and the other functions agree with snarkjs
 });
 
 testArguments(run);
+testParity(run);
+testResidents(run);
 testKeys({ development: run, production: (script, more) => run(script, more, "production") });
 
 test("a relative path is resolved at the call", async () => {
@@ -199,10 +204,175 @@ test("it serves `require`, and a worker that is ended in the middle of a proof",
   await assertSnarkjsAccepts(made);
 });
 
-test("a system without an addon is told so", async () => {
-  const message = await run(({ zkey }) => {
-    Object.defineProperty(process, "arch", { value: "abacus" });
-    return snarkjet.Prover.create({ zkey }).catch((error) => `${error.kind}: ${error.message}`);
+/** The same as `run`, on a system that has no addon. */
+function runWithoutAddon(script, more) {
+  const abacus = `Object.defineProperty(process, "arch", { value: "abacus" }); process.removeAllListeners("warning");`;
+  return run(`(given) => { ${abacus} return (${script})(given); }`, more);
+}
+
+test("a system without an addon is told so, and proves on WebAssembly", async () => {
+  const { made, backend, warnings } = await runWithoutAddon(async ({ input, wasm, zkey }) => {
+    const warnings = [];
+    process.on("warning", ({ message }) => warnings.push(message));
+    await snarkjet.wtns.calculate(input, wasm, "fallback.wtns");
+    const prover = await snarkjet.Prover.create({ zkey });
+    return { made: await prover.prove("fallback.wtns"), backend: prover.backend, warnings };
   });
-  assert.match(message, /^Unavailable: snarkjet's addon for \w+-abacus cannot be loaded/);
+  await assertSnarkjsAccepts(made);
+  assert.equal(backend, "wasm");
+  assert.match(warnings.join(), /addon for \w+-abacus.* cannot be loaded/);
+  assert.equal(fs.statSync(path.join(root, "fallback.wtns")).mode & 0o77, 0);
+});
+
+testParity(runWithoutAddon, ", without an addon");
+
+test("a path whose file has changed is not served stale", async () => {
+  const [zkeys, order] = [await siblingKeys(2), [0, 0, 0, 1, 1, 0, 1, 1, 0]];
+  const proofs = await run(
+    async ({ input, wasm, lists, order }) => {
+      const proofs = [];
+      for (const [turn, index] of order.entries()) {
+        if (index !== order[turn - 1]) {
+          // In place, with the same size and the same time of modification.
+          fs.writeFileSync("changing.zkey", Uint8Array.from(lists[index]), {
+            flag: turn ? "r+" : "w",
+          });
+          fs.utimesSync("changing.zkey", 1, 1);
+        }
+        if (turn < 5) await new Promise((later) => setTimeout(later, 50));
+        proofs.push(await snarkjet.groth16.fullProve(input, wasm, "changing.zkey"));
+      }
+      return proofs;
+    },
+    { lists: zkeys.map((zkey) => [...zkey]), order },
+  );
+  assert.deepEqual(await keysOf(proofs, zkeys), order);
+});
+
+test("a link that moves while a call waits leaves no other key under its name", async () => {
+  const zkeys = await siblingKeys(2);
+  zkeys.forEach((zkey, index) => fs.writeFileSync(path.join(root, `linked${index}.zkey`), zkey));
+  const made = await run(async ({ input, wasm }) => {
+    const point = (index) => {
+      fs.rmSync("current.zkey", { force: true });
+      fs.symlinkSync(`linked${index}.zkey`, "current.zkey");
+    };
+    const prove = () => snarkjet.groth16.fullProve(input, wasm, "current.zkey");
+    // Calls that wait on a pipe take every thread.
+    const [{ execFileSync }, os] = [await import("node:child_process"), await import("node:os")];
+    const pipes = Array.from(
+      { length: Math.max(os.availableParallelism(), 8) },
+      (_, it) => `pipe${it}`,
+    );
+    execFileSync("mkfifo", pipes);
+    const waiting = pipes.map((pipe) => snarkjet.wtns.exportJson(pipe).catch(() => {}));
+    const pause = () => new Promise((later) => setTimeout(later, 100));
+    point(0);
+    await pause();
+    const overtaken = prove();
+    await pause();
+    point(1);
+    for (const pipe of pipes) await fs.promises.writeFile(pipe, "");
+    await Promise.all(waiting);
+    const proofs = [await overtaken];
+    point(0);
+    return [...proofs, await prove()];
+  });
+  assert.deepEqual(await keysOf(made, zkeys), [1, 0]);
+});
+
+test("`..` after a link means what it does to the system", async () => {
+  const written = await run(async ({ input, wasm }) => {
+    fs.mkdirSync("real/below", { recursive: true });
+    fs.symlinkSync("real/below", "link");
+    await snarkjet.wtns.calculate(input, wasm, "link/../above.wtns");
+    return [fs.existsSync("real/above.wtns"), fs.existsSync("above.wtns")];
+  });
+  assert.deepEqual(written, [true, false]);
+});
+
+test("a small circuit's constraints outlast its file", async () => {
+  const [listed, counted] = await run(async () => {
+    fs.copyFileSync("circuit.r1cs", "brief.r1cs");
+    const info = await snarkjet.r1cs.info("brief.r1cs");
+    fs.rmSync("brief.r1cs");
+    return [info.constraints.length, info.nConstraints];
+  });
+  assert.equal(listed, counted);
+});
+
+const snarkjet = createRequire(path.join(root, "main.js"))("snarkjet");
+const at = (name) => path.join(root, name);
+
+for (const [name, even, odd] of [
+  ["snarkjet", snarkjet, snarkjs],
+  ["snarkjs", snarkjs, snarkjet],
+]) {
+  test(`a ceremony that alternates, starting with ${name}, verifies under both`, async () => {
+    const [r1cs, curve] = [at("circuit.r1cs"), await even.curves.getCurveFromName("bn128")];
+    const file = (step) => at(`${name}-${step}`);
+    await even.powersOfTau.newAccumulator(curve, 3, file(0));
+    await odd.powersOfTau.contribute(file(0), file(1), "A", "a");
+    await even.powersOfTau.contribute(file(1), file(2), "B", Buffer.of(255));
+    await odd.powersOfTau.exportChallenge(file(2), file("challenge"));
+    await even.powersOfTau.challengeContribute(curve, file("challenge"), file("response"), "c");
+    await odd.powersOfTau.importResponse(file(2), file("response"), file(3), "C", true);
+    await even.powersOfTau.beacon(file(3), file(4), "D", "0d", 10);
+    await odd.powersOfTau.preparePhase2(file(4), { type: "file", fileName: file("ptau") });
+    await even.zKey.newZKey(r1cs, file("ptau"), file(5));
+    await odd.zKey.contribute(file(5), file(6), "E", "e");
+    await even.zKey.contribute(file(6), file(7), "F", "f");
+    await odd.zKey.exportBellman(file(7), file("parameters"));
+    await even.zKey.bellmanContribute(curve, file("parameters"), file("answer"), "g");
+    await odd.zKey.importBellman(file(7), file("answer"), file(8), "G");
+    await even.zKey.beacon(file(8), file("zkey"), "H", "0f", 10);
+    const truncated = [];
+    for (const [index, { powersOfTau, zKey }] of [even, odd].entries()) {
+      assert.equal(await powersOfTau.verify(file("ptau")), true);
+      assert.equal(await zKey.verifyFromR1cs(r1cs, file("ptau"), file("zkey")), true);
+      assert.equal(await powersOfTau.truncate(file("ptau"), file(`cut${index}-`)), true);
+      const names = fs.readdirSync(root).filter((it) => it.startsWith(`${name}-cut${index}-`));
+      truncated.push(names.map((it) => [it.slice(-7), fs.readFileSync(at(it))]));
+    }
+    assert.equal(truncated[0].length, 2);
+    assert.deepEqual(truncated[0], truncated[1]);
+  });
+}
+
+test("a forgeable key's contract deploys only on development chains, from any template", async () => {
+  const [zkey, quiet] = [throwawayKey(), { onWarning() {} }];
+  const { proof, publicSignals } = await snarkjet.groth16.fullProve(
+    FILES.input,
+    at(FILES.wasm),
+    zkey,
+    quiet,
+  );
+  fs.writeFileSync(
+    at("calls.txt"),
+    await snarkjet.groth16.exportSolidityCallData(proof, publicSignals),
+  );
+  for (const owner of [at("node_modules/snarkjet"), `${PACKAGE}/node_modules/snarkjs`]) {
+    const groth16 = fs.readFileSync(`${owner}/templates/verifier_groth16.sol.ejs`, "utf8");
+    const deploy = async (chain, allowForgeableKey) => {
+      fs.writeFileSync(
+        at("verifier.sol"),
+        await snarkjet.zKey.exportSolidityVerifier(
+          zkey,
+          { groth16 },
+          { ...quiet, allowForgeableKey },
+        ),
+      );
+      const evm = [`${PACKAGE}/../../crates/cli/tests/cli/evm.cjs`, `${TOOLS}/npm/node_modules`];
+      const { stdout } = await promisify(execFile)(process.execPath, [
+        ...evm,
+        at("verifier.sol"),
+        at("calls.txt"),
+        `--chain=${chain}`,
+      ]);
+      return JSON.parse(stdout);
+    };
+    assert.match((await deploy(1)).reverted, /only on development chains: .*throwaway/);
+    assert.deepEqual((await deploy(31337)).verdicts, [true]);
+    assert.deepEqual((await deploy(1, true)).verdicts, [true]);
+  }
 });

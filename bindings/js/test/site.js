@@ -11,6 +11,13 @@ import { build } from "vite";
 
 export const PACKAGE = path.resolve(import.meta.dirname, "..");
 export const EXAMPLE = path.resolve(PACKAGE, "../../examples/invoice");
+export const TOOLS = path.resolve(PACKAGE, "../../.tools");
+/** What a script in a page is given. */
+export const FILES_BY_URL = {
+  input: JSON.parse(fs.readFileSync(path.join(EXAMPLE, "input.json"))),
+  wasm: "/example/circuit.wasm",
+  zkey: "/example/circuit_final.zkey",
+};
 
 const TYPES = {
   ".html": "text/html",
@@ -34,13 +41,28 @@ export function endlessCircuit() {
   return module;
 }
 
+/** Packs the package and its addons into `folder`, and gives the files' paths. */
+export function packed(folder) {
+  execFileSync(process.execPath, [path.join(PACKAGE, "pack.js"), folder]);
+  const files = fs
+    .readdirSync(folder)
+    .filter((name) => name.endsWith(".tgz"))
+    .sort();
+  const [main, ...addons] = files.map((name) => path.join(folder, name));
+  return { main, addons };
+}
+
 /** An empty project outside the checkout, which has installed the packed package. */
-export function installed() {
+export function installed({ withAddon = false } = {}) {
   const root = fs.mkdtempSync(path.join(os.tmpdir(), "snarkjet-"));
-  const npm = (...words) =>
-    execFileSync("npm", [...words, "--silent"], { cwd: root, encoding: "utf8" });
+  const { main, addons } = packed(root);
   fs.writeFileSync(path.join(root, "package.json"), '{ "type": "module" }');
-  npm("install", "--offline", "--no-audit", `./${npm("pack", PACKAGE).trim()}`);
+  const packages = [main, path.join(PACKAGE, "node_modules/ejs"), ...(withAddon ? addons : [])];
+  execFileSync(
+    "npm",
+    ["install", "--offline", "--no-audit", "--install-links", "--ignore-scripts", ...packages],
+    { cwd: root },
+  );
   return root;
 }
 

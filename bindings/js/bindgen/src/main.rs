@@ -9,6 +9,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).out_name(name).web(true)?.typescript(true);
-    bindgen.omit_default_module_path(false).remove_name_section(true);
+    bindgen.omit_default_module_path(true).remove_name_section(true);
     Ok(bindgen.generate(folder)?)
 }

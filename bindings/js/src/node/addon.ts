@@ -1,78 +1,79 @@
 // The native module, which bindings/node builds.
 
 import { createRequire } from "node:module";
+import { join } from "node:path";
 
-import type { Failure, Notice } from "../messages.js";
-import type { CallSettings, Settings } from "../settings.js";
-import { SnarkjetError } from "../types.js";
+import { platform } from "./platform.js";
 
-/** An absolute path, or the addon's own copy of a file's content. It serves one call. */
-export interface NativeFile {
-  discard(): void;
-}
+/** An absolute path, or bytes, which it copies before it returns. */
+export type File = string | Uint8Array;
 
-/** Hears any number of notices, and then how the call ended. */
-export type Listener<T> = (reply: Notice | { result: T } | { failure: Failure }) => void;
+/** Hears any number of notices, and then how the call ended. Each text is JSON. */
+export type Listener = (reply: {
+  notice?: string;
+  failure?: string;
+  json?: string;
+  files: Uint8Array[];
+}) => void;
 
-/** The options that reach the library. */
-export type Choices = Omit<Settings, keyof CallSettings | "backend"> & { backend: string };
-
-/** Stops the witnesses that were given it. */
+/** Stops the witnesses and the steps that were given it. */
 export interface Cancellation {
   cancel(): void;
 }
 
-export interface NativeKey {
-  load(
-    zkey: NativeFile,
-    wasm: NativeFile | undefined,
-    choices: Choices,
-    isOneShot: boolean,
-    listener: Listener<string[]>,
-  ): void;
-  prove(wtns: NativeFile, listener: Listener<string[]>): void;
-  fullProve(input: string, cancellation: Cancellation, listener: Listener<string[]>): void;
-  verificationKey(listener: Listener<string[]>): void;
-  unload(listener: Listener<unknown>): void;
+export interface Slot {
+  load(zkey: File | undefined, wasm: File | undefined, choices: string, listener: Listener): void;
+  prepare(listener: Listener): void;
+  prove(wtns: File, listener: Listener): void;
+  fullProve(input: string, cancellation: Cancellation, listener: Listener): void;
+  witness(input: string, cancellation: Cancellation, listener: Listener): void;
+  verificationKey(listener: Listener): void;
+  unload(listener: Listener): void;
 }
 
-interface Addon {
+export interface Addon {
   Cancellation: new () => Cancellation;
-  File: new (pathOrContent: string | Uint8Array) => NativeFile;
-  Key: new () => NativeKey;
-  absolute(path: string): string;
-  witness(
-    wasm: NativeFile,
-    input: string,
-    path: string | undefined,
-    choices: Choices,
+  Slot: new () => Slot;
+  step(
+    request: string,
+    inputs: File[],
+    paths: (string | null)[],
     cancellation: Cancellation,
-    listener: Listener<Uint8Array>,
+    listener: Listener,
   ): void;
-  inputText(file: NativeFile, listener: Listener<string[]>): void;
-  verify(
-    key: string,
-    signals: string,
-    proof: string,
-    refusesForgeable: boolean,
-    listener: Listener<boolean>,
-  ): void;
-  verificationKey(zkey: NativeFile, listener: Listener<string[]>): void;
-  calldata(proof: string, signals: string, listener: Listener<string[]>): void;
+  save(path: string, wtns: Uint8Array, inputs: string[], listener: Listener): void;
+  commandLine(words: string[]): number;
 }
 
-let loaded: Addon | undefined;
+/**
+ * Where to look for files and packages from. A bundler for servers moves this script, and the
+ * project's own folder then still leads to them.
+ */
+export function origins(): string[] {
+  return [__filename, join(process.cwd(), "index.js")];
+}
 
-/** It is loaded when first needed, so that a page rendered on a server can import the package. */
-export function addon(): Addon {
-  const system = `${process.platform}-${process.arch}`;
-  try {
-    return (loaded ??= createRequire(import.meta.url)(`../../native/${system}.node`) as Addon);
-  } catch (error) {
-    const [cause] = (error as Error).message.split("\n");
-    throw new SnarkjetError(
-      "Unavailable",
-      `snarkjet's addon for ${system} cannot be loaded: ${cause}`,
-    );
+/** The addon in this package, or else in the optional one for this system, or why there is none. */
+export function loadAddon(): Addon | string {
+  const system = platform();
+  const names = [
+    `../native/snarkjet.${system}.node`,
+    `snarkjet-${system}`,
+    ...["snarkjet", "snarkjs"].map(
+      (name) => `./node_modules/${name}/native/snarkjet.${system}.node`,
+    ),
+  ];
+  let cause = `the package snarkjet-${system} is not installed`;
+  for (const origin of origins()) {
+    for (const name of names) {
+      try {
+        // Called like this, it is no concern of bundlers.
+        return Reflect.apply(Reflect.apply(createRequire, undefined, [origin]), undefined, [name]);
+      } catch (error) {
+        const { code, message } = error as NodeJS.ErrnoException;
+        if (code !== "MODULE_NOT_FOUND") cause = message.split("\n")[0];
+      }
+    }
   }
+  return `snarkjet's addon for ${system} cannot be loaded: ${cause}`;
 }

@@ -2,7 +2,8 @@
 
 import { availableParallelism } from "node:os";
 
-import { asError, notify } from "../notices.js";
+import type { Outcome } from "../engine.js";
+import { asError, listener } from "../notices.js";
 import type { CallSettings } from "../settings.js";
 import type { SnarkjetError } from "../types.js";
 import type { Listener } from "./addon.js";
@@ -19,20 +20,23 @@ const waiting: Call[] = [];
 const running = new Set<Call>();
 
 /** Calls start in the order in which they are made. */
-export function call<T>(
+export function call(
   settings: CallSettings,
-  begin: (listener: Listener<T>) => void,
-): Promise<T> {
+  begin: (listener: Listener) => void,
+): Promise<Outcome> {
   return new Promise((resolve, reject) => {
     settings.terminated?.throwIfAborted();
-    const listener: Listener<T> = (reply) => {
-      if ("result" in reply) resolve(reply.result);
-      else if ("failure" in reply) reject(asError(reply.failure));
-      else return notify(settings, reply);
+    const notify = listener(settings, reject);
+    const hear: Listener = ({ notice, failure, json, files }) => {
+      if (notice) return notify(notice);
+      // Under Jest, the addon's arrays belong to another realm than the caller's `Uint8Array`.
+      const own = files.map((file) => new Uint8Array(file.buffer, file.byteOffset, file.length));
+      if (failure) reject(asError(JSON.parse(failure)));
+      else resolve({ json: json!, files: own });
       running.delete(made);
       advance();
     };
-    const made = { start: () => begin(listener), reject };
+    const made = { start: () => begin(hear), reject };
     waiting.push(made);
     advance();
   });

@@ -1,50 +1,92 @@
-// A caller's files in Node.
+// Files on this machine.
 
-import { fileURLToPath } from "node:url";
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
 
-import type { TakenFile } from "../engine.js";
-import type { CallSettings } from "../settings.js";
-import { classify, read } from "../sources.js";
-import { SnarkjetError, type Source } from "../types.js";
-import { type NativeFile, addon } from "./addon.js";
+import type { LocalFile } from "../engine.js";
+import type { TakenFile } from "../files.js";
+import { SnarkjetError } from "../types.js";
 
-export class NodeFile implements TakenFile {
-  /** A path or bytes are the addon's at once, and the others when they have been read. */
-  #content: { native: NativeFile } | { remote: string | URL | Blob };
-  readonly #what: string;
+/** Up to this many bytes are read at once, so that the file may then be deleted. */
+const SMALL_FILE = 1 << 24;
 
-  constructor(source: Source, what: string) {
-    const given = classify(source, what);
-    const local = given instanceof Uint8Array ? given : pathOf(given, what);
-    this.#content =
-      local === undefined
-        ? { remote: given as string | URL | Blob }
-        : { native: new (addon().File)(local) };
-    this.#what = what;
-  }
-
-  async open(settings: CallSettings): Promise<NativeFile> {
-    if ("remote" in this.#content) {
-      const bytes = await read(this.#content.remote, this.#what, settings);
-      this.#content = { native: new (addon().File)(bytes) };
-      bytes.fill(0);
+export function localFile(path: string): LocalFile {
+  const fail = (error: unknown): never => failAt(path, "read", error);
+  const status = (): fs.BigIntStats | undefined => {
+    try {
+      return fs.statSync(path, { bigint: true });
+    } catch {
+      return undefined;
     }
-    return this.#content.native;
-  }
+  };
+  return {
+    path,
+    // A small Buffer is part of a pool, which must not move to a worker.
+    read: () => fs.promises.readFile(path).then((content) => new Uint8Array(content), fail),
 
-  discard(): void {
-    if ("native" in this.#content) this.#content.native.discard();
+    stamp() {
+      const stats = status();
+      if (!stats?.isFile()) return undefined;
+      // A second change within one tick of the file system's clock would leave the stamp as it is.
+      const tick = stats.ctimeNs % 10_000_000n === 0n ? 2000 : 20;
+      const isSettled = Date.now() - Number(stats.ctimeMs) > tick;
+      return isSettled
+        ? { size: Number(stats.size), stamp: `${path} ${stampOf(stats)}` }
+        : undefined;
+    },
+
+    readLater() {
+      const stats = status();
+      if (stats?.isFile() && stats.size <= SMALL_FILE) {
+        const content = fs.readFileSync(path);
+        return () => content;
+      }
+      const before = stampOf(stats);
+      return () => {
+        if (stampOf(status()) === before) return fs.readFileSync(path);
+        throw new SnarkjetError("Io", `${path}: it has changed since the call`);
+      };
+    },
+  };
+}
+
+function stampOf(stats?: fs.BigIntStats): string {
+  return [stats?.dev, stats?.ino, stats?.size, stats?.mtimeNs, stats?.ctimeNs].join();
+}
+
+/** What the library does for itself when it is native: each file appears whole or not at all. */
+export async function save(
+  path: string,
+  content: Uint8Array,
+  mode: number,
+  kept: TakenFile[],
+): Promise<void> {
+  const real = (name: string): Promise<string> => fs.promises.realpath(name).catch(() => name);
+  const target = await real(path);
+  for (const { local } of kept) {
+    if (local && (await real(local.path)) === target) {
+      throw new SnarkjetError("Input", `${path}: it is named both as an input and as an output`);
+    }
+  }
+  const [draft, old] = [
+    `${target}.${randomUUID()}.tmp`,
+    await fs.promises.stat(target).catch(() => undefined),
+  ];
+  try {
+    if (old && !old.isFile()) return await fs.promises.writeFile(target, content);
+    await fs.promises.writeFile(draft, content, {
+      mode: old?.mode ?? mode,
+      flag: "wx",
+      flush: true,
+    });
+    await fs.promises.rename(draft, target);
+  } catch (error) {
+    await fs.promises.rm(draft, { force: true });
+    failAt(path, "write", error);
   }
 }
 
-function pathOf(source: string | URL | Blob, what: string): string | undefined {
-  if (source instanceof Blob) return undefined;
-  if (!/^file:/i.test(`${source}`)) {
-    return typeof source === "string" && !/^https?:/i.test(source) ? source : undefined;
-  }
-  try {
-    return fileURLToPath(source);
-  } catch (error) {
-    throw new SnarkjetError("Io", `cannot read ${what} at ${source}: ${(error as Error).message}`);
-  }
+function failAt(path: string, doing: string, error: unknown): never {
+  const { code, message } = error as NodeJS.ErrnoException;
+  throw new SnarkjetError("Io", `${path}: cannot ${doing} it: ${message}`, false, code);
 }

@@ -1,27 +1,15 @@
-// The forms in which callers pass a file, and reading those that take time.
+// Reading the files that take time: URLs and Blobs.
 
 import type { CallSettings } from "./settings.js";
-import { SnarkjetError, type Source } from "./types.js";
-
-/** Where a file is, or a view of the caller's bytes, which must be copied before any `await`. */
-export function classify(source: Source, what: string): string | URL | Blob | Uint8Array {
-  if (typeof source === "string" || source instanceof Blob) return source;
-  if (source instanceof URL) return new URL(source);
-  if (source instanceof ArrayBuffer) return new Uint8Array(source);
-  const view = ArrayBuffer.isView(source) ? source : source?.data;
-  if (!ArrayBuffer.isView(view)) {
-    throw new SnarkjetError("Input", `${what} must be a URL, bytes, a Blob or in Node a path`);
-  }
-  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
-}
+import { SnarkjetError } from "./types.js";
 
 /** The content of `source`, in a buffer of its own. */
 export function read(
-  source: string | URL | Blob,
+  source: string | Blob,
   what: string,
   settings: CallSettings,
 ): Promise<Uint8Array> {
-  return source instanceof Blob ? readBlob(source, what) : download(source, what, settings);
+  return typeof source === "string" ? download(source, what, settings) : readBlob(source, what);
 }
 
 async function readBlob(blob: Blob, what: string): Promise<Uint8Array> {
@@ -39,7 +27,7 @@ async function readBlob(blob: Blob, what: string): Promise<Uint8Array> {
 }
 
 async function download(
-  url: string | URL,
+  url: string,
   what: string,
   { onProgress, terminated }: CallSettings,
 ): Promise<Uint8Array> {
@@ -48,7 +36,8 @@ async function download(
     onProgress?.({ stage: "download", fraction, milliseconds: performance.now() - start });
   try {
     report(0);
-    const response = await fetch(url, { signal: terminated });
+    // The browser's copy serves only if the server says that it is still good.
+    const response = await fetch(url, { signal: terminated, cache: "no-cache" });
     if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
     const length = Number(response.headers.get("Content-Length"));
     let received = 0;

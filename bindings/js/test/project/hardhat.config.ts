@@ -1,0 +1,8 @@
+import "@solarity/hardhat-zkit";
+
+export default {
+  zkit: {
+    circuitsDir: "circuits/hardhat",
+    setupSettings: { ptauDir: "ptau", ptauDownload: false },
+  },
+};

@@ -1,0 +1,5 @@
+module.exports = {
+  preset: "ts-jest",
+  testMatch: ["<rootDir>/with-jest.test.ts"],
+  modulePathIgnorePatterns: [".next"],
+};
