@@ -47,7 +47,8 @@ fn run(group: u32, lane: u32) {
     // The first turns fill the table, so that there is one call of `combine_any`.
     for (var turn = 1u; turn < MULTIPLES + DIGITS * TURNS_PER_DIGIT; turn++) {
         var operation = ADD;
-        var term: Point;
+        // Without an initialiser it would keep the last turn's value, on Dawn over lavapipe.
+        var term = Point();
         if turn < MULTIPLES {
             term = multiples[0];
         } else if (turn - MULTIPLES) % TURNS_PER_DIGIT < 4u {
