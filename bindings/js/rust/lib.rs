@@ -3,6 +3,8 @@
 //! Internal to snarkjet: nothing here is covered by its compatibility promise.
 #![cfg(target_family = "wasm")]
 
+#[cfg(feature = "conformance")]
+mod conformance;
 #[cfg(feature = "threads")]
 mod threads;
 

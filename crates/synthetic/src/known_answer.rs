@@ -22,7 +22,7 @@ const LOG_DOMAIN: u32 = 8;
 
 /// A protocol, with the choice that its prover would otherwise make by itself.
 #[derive(Clone, Copy)]
-pub enum Method<'a> {
+pub(crate) enum Method<'a> {
     /// Groth16.
     Groth16(Quotient<'a>),
     /// PLONK.
@@ -51,7 +51,7 @@ pub async fn proves_correctly(
 
 /// Whether `device`, by `method`, gives the proof that `oracle` gives by the key's own bases, for a
 /// made-up circuit of `2^log_domain` rows.
-pub async fn proofs_agree(
+pub(crate) async fn proofs_agree(
     device: &dyn Points,
     method: Method<'_>,
     oracle: &dyn Points,

@@ -3,15 +3,12 @@
 use ark_ec::short_weierstrass::{Affine, Projective};
 use ark_ec::{AffineRepr, CurveGroup};
 use ark_ff::{AdditiveGroup, Field};
-use pollster::block_on;
 use snarkjet_algebra::{Curve, CurveId, Group, with_curve};
 use snarkjet_layout::{PackedAffine, PackedGlv, as_bytes, read_all};
 
 use super::inputs::{Known, edge_scalars};
 use super::{Check, Effort, Mismatch, Seeded, Verdict};
 use crate::bulk::{Bulk, GroupFft, LONGEST_RUN, Splitter, Term, add_product};
-
-type Body = fn(&dyn Bulk, &mut Seeded, usize) -> Verdict;
 
 /// The checks of `device` on one curve. Each name starts with the curve's.
 pub fn bulk(device: &dyn Bulk, curve: CurveId, effort: Effort) -> Vec<Check<'_>> {
@@ -24,23 +21,29 @@ pub fn bulk(device: &dyn Bulk, curve: CurveId, effort: Effort) -> Vec<Check<'_>>
 }
 
 fn of_group<G: Group>(device: &dyn Bulk, effort: Effort) -> Vec<Check<'_>> {
-    let cases: [(&str, Body, &[usize], &[usize]); 5] = [
-        ("validation", validation::<G>, &[0, 1, 9], &[1031]),
-        ("scaling", scaling::<G>, &[0, 1, 45], &[4099]),
-        ("group FFT", transform::<G>, &[1, 2, 16], &[64, 2048]),
-        ("sums of runs", runs::<G>, &[0, 1, 21], &[3001]),
-        ("sparse product", product::<G>, &[0, 70], &[5003]),
-    ];
     let mut checks = Vec::new();
-    for (name, body, quick, thorough) in cases {
-        for &size in quick.iter().chain(thorough.iter().filter(|_| effort == Effort::Thorough)) {
-            let name = format!("{} {name}, size {size}", G::ID);
-            checks.push(Check::new(name.clone(), move || {
-                body(device, &mut Seeded::new(&name), size)
-            }));
-        }
-    }
+    let cases = |name: &str, quick: &[usize], thorough: &[usize]| {
+        let sizes = quick.iter().chain(thorough.iter().filter(|_| effort == Effort::Thorough));
+        Vec::from_iter(sizes.map(|&size| (format!("{} {name}, size {size}", G::ID), size)))
+    };
+    checks.extend(each(device, cases("validation", &[0, 1, 9], &[1031]), validation::<G>));
+    checks.extend(each(device, cases("scaling", &[0, 1, 45], &[4099]), scaling::<G>));
+    checks.extend(each(device, cases("group FFT", &[1, 2, 16], &[64, 2048]), transform::<G>));
+    checks.extend(each(device, cases("sums of runs", &[0, 1, 21], &[3001]), runs::<G>));
+    checks.extend(each(device, cases("sparse product", &[0, 70], &[5003]), product::<G>));
     checks
+}
+
+/// A check of `body` for each name and size.
+fn each<'a>(
+    device: &'a dyn Bulk,
+    cases: Vec<(String, usize)>,
+    body: impl AsyncFn(&dyn Bulk, &mut Seeded, usize) -> Verdict + Copy + 'a,
+) -> impl Iterator<Item = Check<'a>> {
+    cases.into_iter().map(move |(name, size)| {
+        let mut random = Seeded::new(&name);
+        Check::new(name, async move { body(device, &mut random, size).await })
+    })
 }
 
 /// Few distinct points with both signs and infinity, so that every special case of addition occurs.
@@ -50,12 +53,12 @@ fn colliding<G: Group>(random: &mut Seeded, count: usize) -> Known<G> {
 }
 
 /// Runs `work` on the packed points at an odd address, and returns what it leaves there.
-fn in_place<G: Group>(
+async fn in_place<G: Group>(
     known: &Known<G>,
-    work: impl FnOnce(&mut [u8]) -> Verdict,
+    work: impl AsyncFnOnce(&mut [u8]) -> crate::Result<()>,
 ) -> Result<Vec<u8>, Mismatch> {
     let mut bytes = [&[0], &known.bases(0)[..]].concat();
-    work(&mut bytes[1..])?;
+    work(&mut bytes[1..]).await?;
     Ok(bytes.split_off(1))
 }
 
@@ -69,20 +72,20 @@ fn expect<G: Group>(actual: &[u8], logs: &[G::ScalarField]) -> Verdict {
     }
 }
 
-fn validation<G: Group>(device: &dyn Bulk, random: &mut Seeded, size: usize) -> Verdict {
+async fn validation<G: Group>(device: &dyn Bulk, random: &mut Seeded, size: usize) -> Verdict {
     let good = Known::<G>::sparse(random, size).bases(1);
-    let verdict = |points: &[u8], expected: Option<usize>, what: &str| {
-        let found = block_on(device.first_invalid(G::ID, points))?;
+    let verdict = async |points: &[u8], expected: Option<usize>, what: &str| {
+        let found = device.first_invalid(G::ID, points).await?;
         let wrong = || Mismatch::new(format!("{what}: expected {expected:?}, found {found:?}"));
         if found == expected { Ok(()) } else { Err(wrong()) }
     };
-    verdict(&good, None, "valid points")?;
+    verdict(&good, None, "valid points").await?;
     for (what, bad) in invalid_points::<G>().into_iter().filter(|_| size > 0) {
         let (mut points, first) = (good.to_vec(), random.below(size));
         for index in [first, size - 1] {
             points[index * bad.len()..][..bad.len()].copy_from_slice(&bad);
         }
-        verdict(&points, Some(first), what)?;
+        verdict(&points, Some(first), what).await?;
     }
     Ok(())
 }
@@ -113,7 +116,7 @@ fn invalid_points<G: Group>() -> Vec<(&'static str, Vec<u8>)> {
     invalid
 }
 
-fn scaling<G: Group>(device: &dyn Bulk, random: &mut Seeded, size: usize) -> Verdict {
+async fn scaling<G: Group>(device: &dyn Bulk, random: &mut Seeded, size: usize) -> Verdict {
     let (known, splitter) = (Known::<G>::sparse(random, size), Splitter::<G>::default());
     // With these, the two halves' partial products meet as equal or opposite points.
     let (one, lambda) = (G::ScalarField::ONE, G::LAMBDA);
@@ -123,21 +126,22 @@ fn scaling<G: Group>(device: &dyn Bulk, random: &mut Seeded, size: usize) -> Ver
     edges.extend(random.mixed::<G::ScalarField>(size - edges.len()));
     for scalars in [edges, random.dense(size), random.dense(1), vec![2.into()]] {
         let split: Vec<PackedGlv> = scalars.iter().map(|scalar| splitter.split(scalar)).collect();
-        let scaled = in_place(&known, |points| Ok(block_on(device.scale(G::ID, points, &split))?))?;
+        let scaled =
+            in_place(&known, async |points| device.scale(G::ID, points, &split).await).await?;
         let logs = known.logs.iter().zip(scalars.iter().cycle()).map(|(log, scalar)| *log * scalar);
         expect::<G>(&scaled, &logs.collect::<Vec<_>>())?;
     }
     Ok(())
 }
 
-fn transform<G: Group>(device: &dyn Bulk, random: &mut Seeded, size: usize) -> Verdict {
+async fn transform<G: Group>(device: &dyn Bulk, random: &mut Seeded, size: usize) -> Verdict {
     let root = G::ID.curve().scalar_field().root_of_unity(size.ilog2()).expect("it exists").into();
     let factor: G::ScalarField = random.scalar();
     let fft = GroupFft::new::<G>(size.ilog2(), root, factor);
     let equal = Known::<G>::random(random, 1).pick(size, |_| (0, 1));
     for known in [Known::random(random, size), colliding(random, size), equal] {
         let reversed =
-            in_place(&known, |points| Ok(block_on(device.transform(&fft, points, &|| ()))?))?;
+            in_place(&known, async |points| device.transform(&fft, points, &|| ()).await).await?;
         let mut results = vec![0; reversed.len()];
         fft.natural_order(&reversed, 0, &mut results);
         let value = |index: usize| {
@@ -149,7 +153,7 @@ fn transform<G: Group>(device: &dyn Bulk, random: &mut Seeded, size: usize) -> V
     Ok(())
 }
 
-fn runs<G: Group>(device: &dyn Bulk, random: &mut Seeded, size: usize) -> Verdict {
+async fn runs<G: Group>(device: &dyn Bulk, random: &mut Seeded, size: usize) -> Verdict {
     let mut starts = vec![0];
     for run in 0..size {
         let len = [LONGEST_RUN, 1, 2, 1 + random.below(4), 1 + random.below(LONGEST_RUN)][run % 5];
@@ -158,14 +162,14 @@ fn runs<G: Group>(device: &dyn Bulk, random: &mut Seeded, size: usize) -> Verdic
     let count = starts[size] as usize;
     for known in [Known::<G>::random(random, count), colliding(random, count)] {
         let mut sums = vec![0xa5; 1 + size * G::ID.point_bytes()];
-        block_on(device.sum_runs(G::ID, &known.bases(1), &starts, &mut sums[1..]))?;
+        device.sum_runs(G::ID, &known.bases(1), &starts, &mut sums[1..]).await?;
         let log = |run: &[u32]| known.logs[run[0] as usize..run[1] as usize].iter().sum();
         expect::<G>(&sums[1..], &starts.windows(2).map(log).collect::<Vec<_>>())?;
     }
     Ok(())
 }
 
-fn product<G: Group>(device: &dyn Bulk, random: &mut Seeded, size: usize) -> Verdict {
+async fn product<G: Group>(device: &dyn Bulk, random: &mut Seeded, size: usize) -> Verdict {
     let (columns, splitter) = (Known::<G>::sparse(random, size), Splitter::<G>::default());
     let Known { points, mut logs } = Known::<G>::sparse(random, 1 + size / 3);
     let mut sums: Vec<_> = points.iter().map(PackedAffine::pack).collect();
@@ -177,7 +181,7 @@ fn product<G: Group>(device: &dyn Bulk, random: &mut Seeded, size: usize) -> Ver
         let point = PackedAffine::pack(&columns.points[column]);
         terms.push(Term { row: row as u32, coefficient: splitter.split(&coefficient), point });
     }
-    block_on(add_product(device, terms, &mut sums))?;
+    add_product(device, terms, &mut sums).await?;
     expect::<G>(as_bytes(&sums), &logs)
 }
 

@@ -1,6 +1,7 @@
 //! Named checks that compare any backend with the naive reference.
 //!
-//! `cargo test` and `snarkjet selftest` run the same checks on the same inputs.
+//! `cargo test` and `snarkjet selftest` run the same checks on the same inputs. The checks are
+//! futures, so that they also run in a browser.
 
 #[cfg(feature = "curves")]
 mod bulk;
@@ -16,6 +17,7 @@ mod trial;
 mod vectors;
 
 use std::hash::BuildHasher;
+use std::pin::Pin;
 
 use num_bigint::BigUint;
 use rand_chacha::ChaCha8Rng;
@@ -63,16 +65,18 @@ impl From<DeviceError> for Mismatch {
 /// The outcome of a check.
 pub type Verdict = Result<(), Mismatch>;
 
+type Running<'a> = Pin<Box<dyn Future<Output = Verdict> + 'a>>;
+
 /// One comparison of a backend with the reference.
 pub struct Check<'a> {
     name: String,
-    run: Box<dyn Fn() -> Verdict + 'a>,
+    run: Running<'a>,
 }
 
 impl<'a> Check<'a> {
     /// A check that does no work until it is run.
-    pub fn new(name: impl Into<String>, run: impl Fn() -> Verdict + 'a) -> Self {
-        Self { name: name.into(), run: Box::new(run) }
+    pub fn new(name: impl Into<String>, run: impl Future<Output = Verdict> + 'a) -> Self {
+        Self { name: name.into(), run: Box::pin(run) }
     }
 
     /// What is compared.
@@ -80,9 +84,9 @@ impl<'a> Check<'a> {
         &self.name
     }
 
-    /// Makes the inputs and compares the results.
-    pub fn run(&self) -> Verdict {
-        (self.run)()
+    /// Makes the inputs and compares the results. In a browser, it never blocks.
+    pub async fn run(self) -> Verdict {
+        self.run.await
     }
 }
 
@@ -95,8 +99,10 @@ pub fn assert_all<'a>(checks: impl IntoIterator<Item = Check<'a>>) {
     let checks: Vec<_> = checks.into_iter().collect();
     assert!(!checks.is_empty(), "there is nothing to check");
     let failures: Vec<_> = checks
-        .iter()
-        .filter_map(|check| Some(format!("{}: {}", check.name(), check.run().err()?)))
+        .into_iter()
+        .filter_map(|Check { name, run }| {
+            Some(format!("{name}: {}", pollster::block_on(run).err()?))
+        })
         .collect();
     assert!(failures.is_empty(), "{} checks failed:\n{}", failures.len(), failures.join("\n"));
 }

@@ -6,7 +6,7 @@ use snarkjet_layout::PackedScalar;
 
 use super::graphs::{Maker, one_round, polynomials, several_rounds};
 use super::inputs::{Known, edge_scalars, pack_all};
-use super::trial::{Pace, Trial, same_point};
+use super::trial::{Pace, Trial, compare_concurrently, same_point};
 use super::{Check, Effort, Mismatch, Seeded, Verdict};
 use crate::DeviceError;
 use crate::points::{ConstantWork, Form, Graph, LoadOptions, Points, Slice};
@@ -47,18 +47,17 @@ impl<'a> Suite<'a> {
         name: String,
         size: usize,
         resident: bool,
-        body: impl Fn(Case) -> Verdict + 'a,
+        body: impl AsyncFnOnce(Case<'a>) -> Verdict + 'a,
     ) {
-        let (device, label) = (self.device, name.clone());
-        let run = move || body(Case { device, random: Seeded::new(&label), size, resident });
-        self.checks.push(Check::new(name, run));
+        let case = Case { device: self.device, random: Seeded::new(&name), size, resident };
+        self.checks.push(Check::new(name, async move { body(case).await }));
     }
 
     fn add_for_both_loads(
         &mut self,
         name: &str,
         size: usize,
-        body: impl Fn(Case) -> Verdict + Copy + 'a,
+        body: impl AsyncFnOnce(Case<'a>) -> Verdict + Copy + 'a,
     ) {
         self.add(format!("{name}, one-shot"), size, false, body);
         self.add(format!("{name}, resident"), size, true, body);
@@ -131,14 +130,18 @@ fn with_input<G: Group>(len: usize) -> (Trial<G::ScalarField>, Slice) {
 }
 
 /// One MSM of `known`, run on each of `inputs`.
-fn one_sum<G: Group>(case: &Case, known: &Known<G>, inputs: &[Vec<G::ScalarField>]) -> Verdict {
+async fn one_sum<G: Group>(
+    case: &Case<'_>,
+    known: &Known<G>,
+    inputs: &[Vec<G::ScalarField>],
+) -> Verdict {
     let (mut trial, input) = with_input::<G>(known.points.len());
     let table = trial.table(known, 0);
     trial.graph.msm("all points", [(input, table)]);
-    trial.run(case.device, case.resident, inputs)
+    trial.run(case.device, case.resident, inputs).await
 }
 
-fn lengths<G: Group>(mut case: Case) -> Verdict {
+async fn lengths<G: Group>(mut case: Case<'_>) -> Verdict {
     let (mut trial, input) = with_input::<G>(9);
     trial.graph.msm::<G>("no pairs", []);
     for (name, length) in [("0 points", 0), ("1 point", 1), ("2 points", 2), ("9 points", 9)] {
@@ -146,18 +149,18 @@ fn lengths<G: Group>(mut case: Case) -> Verdict {
         trial.graph.msm(name, [(input.skip(9 - length), table)]);
     }
     let inputs = [case.random.dense(9), vec![-G::ScalarField::ONE; 9]];
-    trial.run(case.device, case.resident, &inputs)?;
+    trial.run(case.device, case.resident, &inputs).await?;
     let nothing = Known::<G>::random(&mut case.random, 0);
-    one_sum(&case, &nothing, &[Vec::new()])
+    one_sum(&case, &nothing, &[Vec::new()]).await
 }
 
-fn edges<G: Group>(mut case: Case) -> Verdict {
+async fn edges<G: Group>(mut case: Case<'_>) -> Verdict {
     let scalars = edge_scalars(case.size);
     let known = Known::<G>::random(&mut case.random, scalars.len());
-    one_sum(&case, &known, &[scalars])
+    one_sum(&case, &known, &[scalars]).await
 }
 
-fn collisions<G: Group>(mut case: Case) -> Verdict {
+async fn collisions<G: Group>(mut case: Case<'_>) -> Verdict {
     let (size, random) = (case.size, &mut case.random);
     let few = Known::<G>::random(random, 3);
     let (mut trial, input) = with_input::<G>(size);
@@ -171,10 +174,10 @@ fn collisions<G: Group>(mut case: Case) -> Verdict {
         trial.graph.msm(name, [(input.part(0..known.points.len()), table)]);
     }
     let inputs = [vec![random.scalar(); size], vec![G::ScalarField::ONE; size], random.mixed(size)];
-    trial.run(case.device, case.resident, &inputs)
+    trial.run(case.device, case.resident, &inputs).await
 }
 
-fn several_pairs<G: Group>(mut case: Case) -> Verdict {
+async fn several_pairs<G: Group>(mut case: Case<'_>) -> Verdict {
     let (size, random) = (case.size, &mut case.random);
     let (mut trial, input) = with_input::<G>(size + 5);
     let [long, empty, short] = [(size, 1), (0, 1), (size / 3, 7)]
@@ -184,20 +187,20 @@ fn several_pairs<G: Group>(mut case: Case) -> Verdict {
     trial.graph.msm("four pairs", pairs);
     trial.graph.msm("one pair twice", [pairs[2], pairs[2]]);
     trial.graph.msm("the start of a table", [(middle, long)]);
-    trial.run(case.device, case.resident, &[random.mixed(size + 5)])
+    trial.run(case.device, case.resident, &[random.mixed(size + 5)]).await
 }
 
-fn distributions<G: Group>(mut case: Case) -> Verdict {
+async fn distributions<G: Group>(mut case: Case<'_>) -> Verdict {
     let (size, random) = (case.size, &mut case.random);
     let known = Known::<G>::random(random, size);
     let mut inputs = vec![random.dense(size), random.mixed(size), random.bits(size)];
     let constants = [random.scalar(), G::ScalarField::ZERO, -G::ScalarField::ONE];
     inputs.extend(constants.map(|scalar| vec![scalar; size]));
-    one_sum(&case, &known, &inputs)
+    one_sum(&case, &known, &inputs).await
 }
 
 /// Bytes that are no points may give any sum, but must leave the device working.
-fn damaged<G: Group>(mut case: Case) -> Verdict {
+async fn damaged<G: Group>(mut case: Case<'_>) -> Verdict {
     let size = G::ID.point_bytes();
     let known = Known::<G>::random(&mut case.random, case.size);
     let input = case.random.mixed(case.size);
@@ -213,17 +216,18 @@ fn damaged<G: Group>(mut case: Case) -> Verdict {
     }
     let (graph, _) = Graph::of_msm::<G>(bytes.into());
     let options = LoadOptions { resident: case.resident, memory: None };
-    let outcome = pollster::block_on(async {
+    let outcome = async {
         let program = case.device.load(graph, &options)?;
         program.start(&[&pack_all(&input)]).await?.output(0).await
-    });
+    }
+    .await;
     match outcome {
-        Ok(_) | Err(DeviceError::OffCurve) => one_sum(&case, &known, &[input]),
+        Ok(_) | Err(DeviceError::OffCurve) => one_sum(&case, &known, &[input]).await,
         Err(error) => Err(error.into()),
     }
 }
 
-fn generator_multiples<G: Group>(mut case: Case) -> Verdict {
+async fn generator_multiples<G: Group>(mut case: Case<'_>) -> Verdict {
     let mut known = Known::<G>::sparse(&mut case.random, case.size);
     for scalar in edge_scalars::<G::ScalarField>(100) {
         known.points.push((G::GENERATOR * scalar).into());
@@ -234,7 +238,7 @@ fn generator_multiples<G: Group>(mut case: Case) -> Verdict {
     for count in [0, 1, scalars.len()] {
         let mut buffer = vec![0xa5; 1 + count * size];
         let products = &mut buffer[1..];
-        pollster::block_on(case.device.generator_multiples(G::ID, &scalars[..count], products))?;
+        case.device.generator_multiples(G::ID, &scalars[..count], products).await?;
         for (index, (found, expected)) in
             products.chunks(size).zip(expected.chunks(size)).enumerate()
         {
@@ -244,19 +248,19 @@ fn generator_multiples<G: Group>(mut case: Case) -> Verdict {
     Ok(())
 }
 
-fn whole<C: Curve>(mut case: Case, make: Maker<C>) -> Verdict {
+async fn whole<C: Curve>(mut case: Case<'_>, make: Maker<C>) -> Verdict {
     let trial = make(&mut case.random, case.size as u32);
     let inputs = [case.random.dense(trial.input_len()), case.random.bits(trial.input_len())];
-    trial.run(case.device, case.resident, &inputs)
+    trial.run(case.device, case.resident, &inputs).await
 }
 
-fn constant_work<C: Curve>(mut case: Case, make: Maker<C>) -> Verdict {
+async fn constant_work<C: Curve>(mut case: Case<'_>, make: Maker<C>) -> Verdict {
     let trial = make(&mut case.random, case.size as u32);
     let inputs = [case.random.mixed(trial.input_len()), vec![C::Fr::ZERO; trial.input_len()]];
-    trial.run(&ConstantWork(case.device), case.resident, &inputs)
+    trial.run(&ConstantWork(case.device), case.resident, &inputs).await
 }
 
-fn many_sessions<C: Curve>(mut case: Case, make: Maker<C>) -> Verdict {
+async fn many_sessions<C: Curve>(mut case: Case<'_>, make: Maker<C>) -> Verdict {
     let trial = make(&mut case.random, case.size as u32);
     let (random, len) = (&mut case.random, trial.input_len());
     let expected =
@@ -264,14 +268,14 @@ fn many_sessions<C: Curve>(mut case: Case, make: Maker<C>) -> Verdict {
     let options = LoadOptions { resident: case.resident, memory: None };
     let program = &*case.device.load(trial.graph, &options)?;
 
-    expected[0].abandon(program)?;
-    expected[1].compare(program, Pace::Timed)?;
-    expected[2].compare_in_place(program)?;
-    crate::threads::each(&expected, |it| it.compare(program, Pace::InTurn)).into_iter().collect()
+    expected[0].abandon(program).await?;
+    expected[1].compare(program, Pace::Timed).await?;
+    expected[2].compare_in_place(program).await?;
+    compare_concurrently(&expected, program).await
 }
 
 /// The first budget is ample. A smaller one may be refused, but never exceeded.
-fn budgets<C: Curve>(mut case: Case) -> Verdict {
+async fn budgets<C: Curve>(mut case: Case<'_>) -> Verdict {
     const AMPLE: u64 = 256 << 20;
     let mut budget = AMPLE;
     for _ in 0..4 {
@@ -283,7 +287,7 @@ fn budgets<C: Curve>(mut case: Case) -> Verdict {
             loaded => loaded?,
         };
         let held = program.device_bytes();
-        expected.compare(&*program, Pace::InTurn)?;
+        expected.compare(&*program, Pace::InTurn).await?;
         if held > budget {
             return Err(Mismatch::new(format!("it holds {held} bytes of a budget of {budget}")));
         }

@@ -1,6 +1,8 @@
 //! A graph over known points, so that each expected output costs one scalar multiplication.
 
-use pollster::block_on;
+use std::future::poll_fn;
+use std::task::Poll;
+
 use snarkjet_algebra::{CurveId, Group, with_group};
 use snarkjet_layout::{PackedScalar, as_bytes, as_bytes_mut, view};
 
@@ -43,51 +45,70 @@ pub(super) enum Pace {
 
 impl Expected {
     /// Runs `program` and compares every output.
-    pub fn compare(&self, program: &dyn Program, pace: Pace) -> Verdict {
-        self.compare_from(&self.scalars, program, pace)
+    pub async fn compare(&self, program: &dyn Program, pace: Pace) -> Verdict {
+        self.compare_from(&self.scalars, program, pace).await
     }
 
     /// The same, with the inputs in memory that the program allocates.
-    pub fn compare_in_place(&self, program: &dyn Program) -> Verdict {
+    pub async fn compare_in_place(&self, program: &dyn Program) -> Verdict {
         let mut words = program.allocate_input(self.scalars.len())?;
         as_bytes_mut(&mut words).copy_from_slice(as_bytes(&self.scalars));
         let scalars = view(as_bytes(&words)).expect("words are aligned");
-        self.compare_from(scalars, program, Pace::InTurn)
+        self.compare_from(scalars, program, Pace::InTurn).await
     }
 
     /// Drops one session before its first round, and another during it.
-    pub fn abandon(&self, program: &dyn Program) -> Verdict {
-        drop(block_on(program.open(false))?);
-        drop(block_on(program.start(&self.rounds[0].inputs(&mut &self.scalars[..])))?);
+    pub async fn abandon(&self, program: &dyn Program) -> Verdict {
+        drop(program.open(false).await?);
+        drop(program.start(&self.rounds[0].inputs(&mut &self.scalars[..])).await?);
         Ok(())
     }
 
-    fn compare_from(
+    async fn compare_from(
         &self,
         mut scalars: &[PackedScalar],
         program: &dyn Program,
         pace: Pace,
     ) -> Verdict {
-        let mut session = block_on(program.open(pace == Pace::Timed))?;
+        let mut session = program.open(pace == Pace::Timed).await?;
         let mut index = 0;
         for rounds in self.rounds.chunks(if pace == Pace::AtOnce { usize::MAX } else { 1 }) {
             rounds.iter().try_for_each(|round| session.round(&round.inputs(&mut scalars)))?;
             for (name, expected) in rounds.iter().flat_map(|round| &round.outputs) {
-                let found = block_on(session.output(index))?;
+                let found = session.output(index).await?;
                 same_point(&found, expected, || format!("output {index} ({name})"))?;
                 index += 1;
             }
             for (vector, expected) in rounds.last().iter().flat_map(|round| &round.reads) {
-                if block_on(session.read(*vector))? != *expected {
+                if session.read(*vector).await? != *expected {
                     return Err(Mismatch::new(format!("vector {vector} is wrong")));
                 }
             }
         }
-        if pace == Pace::Timed && block_on(session.stages())?.is_empty() {
+        if pace == Pace::Timed && session.stages().await?.is_empty() {
             return Err(Mismatch::new("a timed session has no stages"));
         }
         Ok(())
     }
+}
+
+/// Compares all of `expected` at once: each on a thread, or interleaved in WebAssembly.
+pub(super) async fn compare_concurrently(expected: &[Expected], program: &dyn Program) -> Verdict {
+    if !cfg!(target_family = "wasm") {
+        let compare = |it: &Expected| pollster::block_on(it.compare(program, Pace::InTurn));
+        return crate::threads::each(expected, compare).into_iter().collect();
+    }
+    let start = expected.iter().map(|it| Box::pin(it.compare(program, Pace::InTurn)));
+    let mut running = Vec::from_iter(start);
+    poll_fn(|context| {
+        for index in (0..running.len()).rev() {
+            if running[index].as_mut().poll(context)?.is_ready() {
+                drop(running.remove(index));
+            }
+        }
+        if running.is_empty() { Poll::Ready(Ok(())) } else { Poll::Pending }
+    })
+    .await
 }
 
 /// Compares two packed points.
@@ -162,12 +183,14 @@ impl<F: Scalar> Trial<F> {
     }
 
     /// Loads the graph and runs it once on each of `inputs`.
-    pub fn run(self, device: &dyn Points, resident: bool, inputs: &[Vec<F>]) -> Verdict {
+    pub async fn run(self, device: &dyn Points, resident: bool, inputs: &[Vec<F>]) -> Verdict {
         let expected: Vec<_> = inputs.iter().map(|input| self.expect(input)).collect();
         let program = device.load(self.graph, &LoadOptions { resident, memory: None })?;
-        expected.iter().enumerate().try_for_each(|(index, expected)| {
-            let verdict = expected.compare(&*program, [Pace::InTurn, Pace::AtOnce][index % 2]);
-            verdict.map_err(|mismatch| Mismatch::new(format!("on input {index}, {mismatch}")))
-        })
+        for (index, expected) in expected.iter().enumerate() {
+            let verdict =
+                expected.compare(&*program, [Pace::InTurn, Pace::AtOnce][index % 2]).await;
+            verdict.map_err(|mismatch| Mismatch::new(format!("on input {index}, {mismatch}")))?;
+        }
+        Ok(())
     }
 }

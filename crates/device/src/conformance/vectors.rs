@@ -5,11 +5,13 @@ use std::ops::RangeInclusive;
 use num_bigint::BigUint;
 use snarkjet_algebra::{Field, Prime, Width};
 
-use super::{Check, Effort, Mismatch, Periodic, Seeded, Verdict};
+use super::{Check, Effort, Mismatch, Periodic, Running, Seeded, Verdict};
 use crate::vectors::{
     Buffer, Coset, Direction, HostVectors, Mode, Operation, Order, Reference, Transform, Vectors,
     bit_reverse, evaluate,
 };
+
+type Body = fn(Subject<'_>) -> Running<'_>;
 
 /// Primes that meet each kind of arithmetic at its limits, some of them narrower than their word.
 const PRIMES: [(Width, &[u64]); 3] = [
@@ -40,20 +42,20 @@ pub fn vectors(backend: &dyn Vectors, effort: Effort) -> Vec<Check<'_>> {
             ),
             _ => format!("{} cosets of {bits} bits", fields.len()),
         };
-        let mut add = |what: &str, check: fn(&mut Subject) -> Verdict| {
-            let (name, fields) = (format!("{name}: {what}"), fields.clone());
-            checks.push(Check::new(name.clone(), move || {
-                check(&mut Subject { backend, fields: &fields, effort, random: Seeded::new(&name) })
-            }));
+        let mut add = |what: &str, body: Body| {
+            let name = format!("{name}: {what}");
+            let random = Seeded::new(&name);
+            let run = body(Subject { backend, fields: fields.clone(), effort, random });
+            checks.push(Check { name, run });
         };
-        add("transforms of each size and order", |subject| subject.sizes());
-        add("transforms with each split", |subject| subject.splits());
-        add("pointwise arithmetic and padding", |subject| subject.pointwise());
+        add("transforms of each size and order", |subject| Box::pin(subject.sizes()));
+        add("transforms with each split", |subject| Box::pin(subject.splits()));
+        add("pointwise arithmetic and padding", |subject| Box::pin(subject.pointwise()));
         if fields.len() == 1 {
-            add("columns", |subject| subject.columns());
+            add("columns", |subject| Box::pin(subject.columns()));
         }
         if effort == Effort::Thorough && fields.len() == 1 && fields[0].two_adicity() > 16 {
-            add("large transforms", |subject| subject.large());
+            add("large transforms", |subject| Box::pin(subject.large()));
         }
     }
     checks
@@ -69,7 +71,7 @@ enum Points {
 /// A backend, over the fields of one batch.
 struct Subject<'a> {
     backend: &'a dyn Vectors,
-    fields: &'a [Field],
+    fields: Vec<Field>,
     effort: Effort,
     random: Seeded,
 }
@@ -145,7 +147,7 @@ impl Subject<'_> {
         Ok(values)
     }
 
-    fn sizes(&mut self) -> Verdict {
+    async fn sizes(mut self) -> Verdict {
         for log_size in self.log_sizes() {
             for points in [Points::Cyclic, Points::Negacyclic, Points::Shifted] {
                 let transform = self.transform(log_size, points);
@@ -153,13 +155,13 @@ impl Subject<'_> {
                 let groups = if log_size < 8 { 3 + 2 * self.random.below(4) } else { 2 };
                 let coefficients = self.rows(transform.size(), groups);
                 let values = self.values(&transform, &coefficients)?;
-                self.compare(&transform, Mode::all(), [&coefficients, &values])?;
+                self.compare(&transform, Mode::all(), [&coefficients, &values]).await?;
             }
         }
         Ok(())
     }
 
-    fn splits(&mut self) -> Verdict {
+    async fn splits(mut self) -> Verdict {
         let largest = *self.log_sizes().end();
         for log_size in (2..=largest).filter(|&log_size| log_size % 5 == 2 || log_size == largest) {
             let points = if log_size % 2 == 0 { Points::Cyclic } else { Points::Shifted };
@@ -169,14 +171,14 @@ impl Subject<'_> {
             for log_sub_size in 1..log_size {
                 let split = whole.clone().with_sub_size(1 << log_sub_size).expect("it is smaller");
                 let modes = Mode::all().filter(|mode| mode.input != mode.output);
-                self.compare(&split, modes, [&coefficients, &values])?;
+                self.compare(&split, modes, [&coefficients, &values]).await?;
             }
         }
         Ok(())
     }
 
     /// Matrices that are narrower than a vector or a run, as wide as some, and in between.
-    fn columns(&mut self) -> Verdict {
+    async fn columns(mut self) -> Verdict {
         let (largest, is_thorough) = (*self.log_sizes().end(), self.effort == Effort::Thorough);
         let is_named = Prime::of(&self.fields[0]).is_some();
         // The bits of a matrix's size, with which it takes several passes of a GPU.
@@ -191,16 +193,16 @@ impl Subject<'_> {
             let len = transform.size() * columns;
             let coefficients = self.rows(len, if len < 1 << 10 { 3 } else { 1 });
             let values = self.values(&transform, &coefficients)?;
-            self.compare(&transform, Mode::all(), [&coefficients, &values])?;
+            self.compare(&transform, Mode::all(), [&coefficients, &values]).await?;
             if log_size < 8 {
-                self.arithmetic(&transform)?;
+                self.arithmetic(&transform).await?;
             }
         }
         Ok(())
     }
 
     /// Runs `modes` between coefficients and their values, both given in natural order.
-    fn compare(
+    async fn compare(
         &self,
         transform: &Transform,
         modes: impl Iterator<Item = Mode>,
@@ -219,14 +221,14 @@ impl Subject<'_> {
             let split = transform.log_sub_size().map_or(String::new(), |m| format!(", M = 2^{m}"));
             let shift = transform.cosets()[0].shift();
             let what = format!("{mode:?}, shift {shift}{split}");
-            expect(transform, &*rows, side(1 - from, mode.output), &what)?;
+            expect(transform, &*rows, side(1 - from, mode.output), &what).await?;
         }
         Ok(())
     }
 
     /// The remaining sizes up to 64 MiB, the odd ones split evenly: spot values, then the way back
     /// in full. `ntt bench` checks any larger size in the same way.
-    fn large(&mut self) -> Verdict {
+    async fn large(mut self) -> Verdict {
         let field = &self.fields[0];
         let largest = field.two_adicity().min(26 - field.width().bytes().ilog2());
         for log_size in self.log_sizes().end() + 1..=largest {
@@ -242,25 +244,25 @@ impl Subject<'_> {
                 let coefficients = polynomial.coefficients(mode.input);
                 let mut rows = self.backend.upload(&coefficients)?;
                 prepared.transform(mode, &mut *rows)?;
-                polynomial.check(&download(&*rows)?, mode.output, &mut self.random)?;
+                polynomial.check(&download(&*rows).await?, mode.output, &mut self.random)?;
                 let (input, output) = (mode.output, mode.input);
                 let back = Mode { direction: Direction::Inverse, input, output };
                 prepared.transform(back, &mut *rows)?;
-                expect(&transform, &*rows, &coefficients, &format!("{back:?}"))?;
+                expect(&transform, &*rows, &coefficients, &format!("{back:?}")).await?;
             }
         }
         Ok(())
     }
 
-    fn pointwise(&mut self) -> Verdict {
+    async fn pointwise(mut self) -> Verdict {
         for log_size in [1, 3, 8] {
             let transform = self.transform(log_size, Points::Cyclic);
-            self.arithmetic(&transform)?;
+            self.arithmetic(&transform).await?;
         }
         Ok(())
     }
 
-    fn arithmetic(&mut self, transform: &Transform) -> Verdict {
+    async fn arithmetic(&mut self, transform: &Transform) -> Verdict {
         let len = transform.size() * transform.columns();
         let [left, right, points] = [5, 5, 1].map(|groups| self.rows(len, groups));
         let mut outcomes = Vec::new();
@@ -287,7 +289,7 @@ impl Subject<'_> {
             outcomes.push(buffers);
         }
         for ((name, got), (_, wanted)) in outcomes[0].iter().zip(&outcomes[1]) {
-            expect(transform, &**got, &download(&**wanted)?, name)?;
+            expect(transform, &**got, &download(&**wanted).await?, name).await?;
         }
         Ok(())
     }
@@ -304,14 +306,14 @@ fn bit_reversed(transform: &Transform, rows: &[u8]) -> Vec<u8> {
     reversed
 }
 
-fn download(buffer: &dyn Buffer) -> Result<Vec<u8>, Mismatch> {
+async fn download(buffer: &dyn Buffer) -> Result<Vec<u8>, Mismatch> {
     let mut bytes = vec![0; buffer.bytes()];
-    pollster::block_on(buffer.download(&mut bytes))?;
+    buffer.download(&mut bytes).await?;
     Ok(bytes)
 }
 
-fn expect(transform: &Transform, got: &dyn Buffer, wanted: &[u8], what: &str) -> Verdict {
-    let got = download(got)?;
+async fn expect(transform: &Transform, got: &dyn Buffer, wanted: &[u8], what: &str) -> Verdict {
+    let got = download(got).await?;
     if got == wanted {
         return Ok(());
     }

@@ -2,13 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use snarkjet_algebra::CurveId;
 use snarkjet_cpu::{Cpu, Instructions};
 use snarkjet_device::DeviceError;
-use snarkjet_device::conformance::{self, Check, Effort, Mismatch};
-use snarkjet_groth16::Quotient;
-use snarkjet_plonk::WireBasis;
-use snarkjet_synthetic::{Method, proofs_agree};
+use snarkjet_device::conformance::Effort;
 use snarkjet_webgpu::shaders::Shader;
 
 use crate::device::Hardware;
@@ -106,47 +102,12 @@ impl SelfTest {
         let effort = if self.is_quick { Effort::Quick } else { Effort::Thorough };
         let (points, vectors, cpu) =
             (hardware.points(), ntt::Device::of(hardware.clone())?, Hardware::cpu());
-        let mut checks = Vec::new();
-        for curve in CurveId::ALL {
-            checks.extend(conformance::points(points, curve, effort));
-            checks.extend(conformance::bulk(points, curve, effort));
-        }
-        checks.extend(conformance::vectors(vectors.vectors(), effort));
-        let (oracle, log_domain) = (cpu.points(), if self.is_quick { 5 } else { 12 });
-        let methods = [
-            ("Groth16", ", by the quotient on a coset", Method::Groth16(Quotient::OnCoset)),
-            (
-                "Groth16",
-                ", by the quotient on the domain",
-                Method::Groth16(Quotient::OnDomain(points)),
-            ),
-            ("PLONK", ", by the powers of tau", Method::Plonk(WireBasis::Powers)),
-            ("PLONK", ", by the Lagrange basis", Method::Plonk(WireBasis::Lagrange(points))),
-            ("FFLONK", "", Method::Fflonk),
-        ];
-        for curve in CurveId::ALL.into_iter().filter(|_| hardware.is_gpu()) {
-            for (protocol, way, method) in methods {
-                let name =
-                    format!("{curve} the CPU's {protocol} proof on 2^{log_domain} rows{way}");
-                checks.push(Check::new(name, move || {
-                    match pollster::block_on(proofs_agree(
-                        points, method, oracle, curve, log_domain,
-                    )) {
-                        Ok(true) => Ok(()),
-                        Ok(false) => Err(Mismatch::new("the proofs differ")),
-                        Err(error) => Err(Mismatch::new(error.to_string())),
-                    }
-                }));
-            }
-        }
-        for check in checks.iter().filter(|check| check.name().contains(&self.only)) {
-            let start = Instant::now();
-            let failure = check.run().err().map(|mismatch| mismatch.to_string());
-            report(Event::Checked {
-                name: check.name().to_owned(),
-                time: start.elapsed(),
-                failure,
-            });
+        let oracle = hardware.is_gpu().then(|| cpu.points());
+        let checks = snarkjet_synthetic::checks(points, vectors.vectors(), oracle, effort);
+        for check in checks.into_iter().filter(|check| check.name().contains(&self.only)) {
+            let (name, start) = (check.name().to_owned(), Instant::now());
+            let failure = pollster::block_on(check.run()).err().map(|it| it.to_string());
+            report(Event::Checked { name, time: start.elapsed(), failure });
         }
         Ok(())
     }
