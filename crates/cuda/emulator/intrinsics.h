@@ -33,6 +33,8 @@ T max(T a, T b) {
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
     return unsigned((1ull * high << 32 | low) >> (shift & 31));
 }
+inline unsigned __umulhi(unsigned a, unsigned b) { return unsigned(1ull * a * b >> 32); }
+inline int __clz(int x) { return x == 0 ? 32 : __builtin_clz(x); }
 inline unsigned __brev(unsigned x) {
     x = (x & 0x55555555) << 1 | (x >> 1 & 0x55555555);
     x = (x & 0x33333333) << 2 | (x >> 2 & 0x33333333);

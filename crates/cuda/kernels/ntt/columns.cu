@@ -39,9 +39,9 @@ struct Strip {
     }
 };
 
-// A matrix has 2^log_size lines, or to this pass 2^log_lines. The pass runs `depth` layers.
+// To this pass, a matrix has 2^log_lines lines. It runs `depth` layers.
 struct Job {
-    u32 log_size, log_lines, depth, pitch, log_columns, tree;
+    u32 log_lines, depth, pitch, log_columns, tree;
 };
 
 template <bool Up>
@@ -59,49 +59,19 @@ __device__ __forceinline__ void run(Block tile, Element* data, u64 lines, const 
                            job.tree ? span : 0};
     strip.move<true>(tile, data);
     if constexpr (!Up) tile.template run<false>(field, twiddles, layers);
-    if (scale.high != nullptr) apply(scale, tile, field, job.log_size, layers.first, layers.low);
+    if (scale.high != nullptr) scale.apply(tile, field, layers.first, layers.low);
     if constexpr (Up) tile.template run<true>(field, twiddles, layers);
     strip.move<false>(tile, data);
 }
 
-#define PASS_KERNEL(name, UP)                                                                  \
-    extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)                              \
-        name(Element* data, u64 lines, const Prime* prime, const Element* twiddles,            \
-             const Element* high, const Element* low, u32 split, Job job) {                    \
-        extern __shared__ __align__(16) char shared[];                                         \
-        follow_previous_kernel();                                                              \
-        run<UP>(Block(shared), data, lines, Field(*prime), twiddles, {high, low, split}, job); \
+#define PASS_KERNEL(name, UP)                                                                    \
+    extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)                                \
+        name(Element* data, u64 lines, const Prime* prime, const Element* twiddles, Scale scale, \
+             Job job) {                                                                          \
+        extern __shared__ __align__(16) char shared[];                                           \
+        follow_previous_kernel();                                                                \
+        run<UP>(Block(shared), data, lines, Field(*prime), twiddles, scale, job);                \
     }
 
 PASS_KERNEL(pass_down, false)
 PASS_KERNEL(pass_up, true)
-
-// Swaps each line with the one at its bit-reversed position, a thread to each of `count` elements.
-extern "C" __global__ void reverse(Element* data, u64 count, u32 log_size, u32 columns) {
-    follow_previous_kernel();
-    const u64 i = u64(blockIdx.x) * blockDim.x + threadIdx.x;
-    const u32 line = u32(i / columns) & ((1u << log_size) - 1);
-    const u32 partner = reverse_bits(line, log_size);
-    if (i < count && line < partner) {
-        const u64 j = i + u64(partner - line) * columns;
-        const Element held = data[i];
-        data[i] = data[j];
-        data[j] = held;
-    }
-}
-
-// Multiplies each of `count` lines of two columns by that of `right`, as polynomials modulo x^2
-// less the first column of `points`. `right` may be `left`.
-extern "C" __global__ void multiply_pairs(Element* left, const Element* right,
-                                          const Element* points, u64 count, const Prime* prime,
-                                          u32 log_size, u32 is_standard) {
-    const u64 i = u64(blockIdx.x) * blockDim.x + threadIdx.x;
-    if (i >= count) return;
-    const Prime field = *prime;
-    const Element a0 = left[2 * i], a1 = left[2 * i + 1];
-    const Element point = points[2 * (i & ((1u << log_size) - 1))];
-    Element b0 = right[2 * i], b1 = right[2 * i + 1];
-    if (is_standard) b0 = field.to_montgomery(b0), b1 = field.to_montgomery(b1);
-    left[2 * i] = field.add(field.mul(a0, b0), field.mul(field.mul(a1, b1), point));
-    left[2 * i + 1] = field.add(field.mul(a0, b1), field.mul(a1, b0));
-}

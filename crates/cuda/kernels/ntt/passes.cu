@@ -25,7 +25,7 @@ __device__ __forceinline__ void run(Block tile, Element* data, const Element* fr
     const u64 row = u64(blockIdx.y) << pass.log_size;
     tile.load(from + row, window);
     if constexpr (Down) tile.template run<false>(field, down + table, layers);
-    if (scale.high != nullptr) apply(scale, tile, field, pass.log_size, layers.first, 0);
+    if (scale.high != nullptr) scale.apply(tile, field, layers.first, 0);
     if constexpr (Up) tile.template run<true>(field, up + table, layers);
     tile.store(data + row, window);
 }
@@ -33,12 +33,11 @@ __device__ __forceinline__ void run(Block tile, Element* data, const Element* fr
 #define PASS_KERNEL(name, DOWN, UP)                                                                \
     extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)                                  \
         name(Element* data, const Element* from, u64 rows, const Prime* primes,                    \
-             const Element* down, const Element* up, const Element* high, const Element* low,      \
-             u32 split, u32 log_size, u32 first_layer, u32 end_layer, u32 log_columns, u32 tree) { \
+             const Element* down, const Element* up, Scale scale, u32 log_size, u32 first_layer,   \
+             u32 end_layer, u32 log_columns, u32 tree) {                                           \
         extern __shared__ __align__(16) char shared[];                                             \
         follow_previous_kernel();                                                                  \
-        run<DOWN, UP>(Block(shared), data, from, rows, Field(primes[blockIdx.y]), down, up,        \
-                      {high, low, split},                                                          \
+        run<DOWN, UP>(Block(shared), data, from, rows, Field(primes[blockIdx.y]), down, up, scale, \
                       {log_size, LOG_TILE, first_layer, end_layer, log_columns}, tree);            \
     }
 

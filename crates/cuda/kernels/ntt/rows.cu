@@ -65,6 +65,20 @@ extern "C" __global__ void __launch_bounds__(THREADS) reverse_long(Element* data
     for (u32 k = 0; k < 2 * ROUNDS; ++k) at(k) = squares[k % 2][row(k)][column];
 }
 
+// Swaps each line with the one at its bit-reversed position, a thread to each of `count` elements.
+extern "C" __global__ void reverse_lines(Element* data, u64 count, u32 log_size, u32 columns) {
+    follow_previous_kernel();
+    const u64 i = u64(blockIdx.x) * blockDim.x + threadIdx.x;
+    const u32 line = u32(i / columns) & ((1u << log_size) - 1);
+    const u32 partner = reverse_bits(line, log_size);
+    if (i < count && line < partner) {
+        const u64 j = i + u64(partner - line) * columns;
+        const Element held = data[i];
+        data[i] = data[j];
+        data[j] = held;
+    }
+}
+
 enum Operation : u32 { ADD, SUBTRACT, MULTIPLY, MULTIPLY_MONTGOMERY };
 
 // The right side of one step: an element for each position, or with a stride of 0 one for all.
@@ -122,4 +136,20 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     if (i >= count) return;
     const u64 line = columns == 1 ? i : i / columns, source = line >> log_factor;
     out[i] = source << log_factor == line ? in[i - (line - source) * columns] : Element{};
+}
+
+// Multiplies each of `count` lines of two columns by that of `right`, as polynomials modulo x^2
+// less the first column of `points`. `right` may be `left`.
+extern "C" __global__ void multiply_pairs(Element* left, const Element* right,
+                                          const Element* points, u64 count, const Prime* prime,
+                                          u32 log_size, u32 is_standard) {
+    const u64 i = u64(blockIdx.x) * blockDim.x + threadIdx.x;
+    if (i >= count) return;
+    const Prime field = *prime;
+    const Element a0 = left[2 * i], a1 = left[2 * i + 1];
+    const Element point = points[2 * (i & ((1u << log_size) - 1))];
+    Element b0 = right[2 * i], b1 = right[2 * i + 1];
+    if (is_standard) b0 = field.to_montgomery(b0), b1 = field.to_montgomery(b1);
+    left[2 * i] = field.add(field.mul(a0, b0), field.mul(field.mul(a1, b1), point));
+    left[2 * i + 1] = field.add(field.mul(a0, b1), field.mul(a1, b0));
 }

@@ -1,34 +1,39 @@
-// Multiplies a tile's elements by factors for their positions. The prelude defines Element and
-// Field.
+// A factor for each position of a row. The prelude defines Element and Field.
 #pragma once
 
 #include "snarkjet/detail/tile.cuh"
 
 using namespace snarkjet::detail;
 
-// Position i of a row is multiplied by high[i >> split], and by low[i mod 2^split] if there is a
-// `low`. With no `high`, nothing is scaled.
+// Position i of 2^bits has the factor high[i >> split], times low[i mod 2^split] if there is a
+// `low`. With no `high`, nothing is scaled. Each of the gridDim.y primes has its own tables.
 struct Scale {
     const Element* high;
     const Element* low;
-    u32 split;
-};
+    u32 bits, split;
 
-// The tile starts at position `first`, and its lowest `log_width` bits number columns.
-template <class Block>
-__device__ __forceinline__ void apply(Scale scale, Block tile, const Field& field, u32 log_size,
-                                      u32 first, u32 log_width) {
-    const Element* const high = scale.high + (u64(blockIdx.y) << (log_size - scale.split));
-    if (sizeof(Element) <= 8 && scale.low == nullptr && scale.split == log_size) {
-        const Element factor = *high;
-        return tile.map([&](Element x, u32) { return field.mul(x, factor); });
+    __device__ bool is_constant() const {
+        return high != nullptr && low == nullptr && split == bits;
     }
-    tile.map([&](Element x, u32 index) {
-        const u32 i = (first + index) >> log_width & ((1u << log_size) - 1);
-        if (scale.low != nullptr) {
-            const u32 column = i & ((1u << scale.split) - 1);
-            x = field.mul(x, scale.low[(u64(blockIdx.y) << scale.split) + column]);
+
+    // The position's higher bits are ignored.
+    __device__ __forceinline__ Element at(const Field& field, u32 position) const {
+        const u32 i = position & ((1u << bits) - 1), column = i & ((1u << split) - 1);
+        const Element factor = high[(u64(blockIdx.y) << (bits - split)) + (i >> split)];
+        if (low == nullptr) return factor;
+        return field.mul(factor, low[(u64(blockIdx.y) << split) + column]);
+    }
+
+    // The tile starts at position `first`, and its lowest `log_width` bits number columns.
+    template <class Block>
+    __device__ __forceinline__ void apply(Block tile, const Field& field, u32 first,
+                                          u32 log_width) const {
+        if (sizeof(Element) <= 8 && is_constant()) {
+            const Element factor = high[blockIdx.y];
+            return tile.map([&](Element x, u32) { return field.mul(x, factor); });
         }
-        return field.mul(x, high[i >> scale.split]);
-    });
-}
+        tile.map([&](Element x, u32 index) {
+            return field.mul(x, at(field, (first + index) >> log_width));
+        });
+    }
+};

@@ -2,12 +2,15 @@
 //!
 //! `include/snarkjet/detail/tile.cuh` explains the algorithm, and what going down and up mean.
 
+mod forms;
 mod launcher;
 mod pointwise;
+mod registers;
 #[cfg(feature = "curves")]
 mod resampler;
 mod sources;
 mod tables;
+mod tiles;
 mod vectors;
 
 #[cfg(feature = "curves")]

@@ -5,9 +5,10 @@ use snarkjet_device::Result;
 use snarkjet_device::points::{Resampling, Weights};
 use snarkjet_device::vectors::{Coset, Direction, Transform};
 
-use super::launcher::{Launcher, Route, Rows};
+use super::launcher::{Launcher, Rows};
 use super::sources::FOR_PROOFS;
-use super::tables::{Scale, Twiddles};
+use super::tables::{Route, Scale, Twiddles};
+use super::tiles::TilePasses;
 use crate::Cuda;
 use crate::driver::{Address, Priority, Stream};
 
@@ -26,6 +27,7 @@ pub enum Tables {
 /// so. The last pass of one, the scaling and the first pass of the other are a single kernel.
 pub struct Resampler {
     launcher: Launcher,
+    passes: TilePasses,
     inverse: Twiddles,
     scale: Scale,
     forward: Twiddles,
@@ -36,19 +38,23 @@ impl Resampler {
     pub fn new(cuda: &Cuda, field: Field, resampling: &Resampling, tables: Tables) -> Result<Self> {
         let stream = Stream::new(cuda.gpu(), Priority::default())?;
         let transform = Transform::new(vec![resampling.domain(field.clone())]);
-        let launcher = Launcher::new(cuda, &stream, transform, Some(FOR_PROOFS))?;
-        let inverse = Twiddles::new(&launcher, &stream, Direction::Inverse, false)?;
-        let forward = Twiddles::new(&launcher, &stream, Direction::Forward, false)?;
+        let (launcher, passes) = rayon::join(
+            || Launcher::new(cuda, &stream, &transform),
+            || TilePasses::new(cuda, &transform, FOR_PROOFS),
+        );
+        let (launcher, passes) = (launcher?, passes?);
+        let inverse = passes.twiddles(&launcher, &stream, Direction::Inverse, false)?;
+        let forward = passes.twiddles(&launcher, &stream, Direction::Forward, false)?;
         let scale = match &resampling.weights {
             Weights::Powers(shift) => {
                 let split = if tables == Tables::Compact { resampling.log_size / 2 } else { 0 };
                 let series = |domain: &Coset| [domain.size_inverse(), shift.clone()];
-                Scale::new(&launcher, &stream, split, series)?
+                Scale::new(&launcher, &stream, [resampling.log_size, split], series)?
             }
             Weights::Degrees => Scale::of(&launcher, &stream, &resampling.degrees(&field))?,
         };
         stream.synchronize()?;
-        Ok(Self { launcher, inverse, scale, forward })
+        Ok(Self { launcher, passes, inverse, scale, forward })
     }
 
     /// Enqueues the resampling of the rows in `len` elements, in either form. `from` may be `address`.
@@ -62,7 +68,8 @@ impl Resampler {
     ) -> Result<()> {
         let route =
             Route { down: Some(&self.inverse), scale: Some(&self.scale), up: Some(&self.forward) };
-        self.launcher.run(
+        self.passes.run(
+            &self.launcher,
             stream,
             Rows { address, count: len / self.launcher.transform.size() },
             from,

@@ -5,6 +5,7 @@ use snarkjet_algebra::{Prime, Width};
 use snarkjet_device::vectors::{Pass, Tiling, Transform};
 use snarkjet_layout::emit::{Constants, Language};
 
+use super::forms::Form;
 use crate::modules::Source;
 
 /// Threads in a block of the kernels in `rows.cu`.
@@ -38,10 +39,7 @@ const fn shape(log_tile: u32, log_run: u32, log_radix: u32, threads: u32, blocks
 }
 
 const U16: Shape = shape(13, 4, 5, 256, 3);
-/// Its few threads suit work that fills the card many times over.
-const U32_LEAN: Shape = shape(12, 3, 4, 128, 8);
 const U32_SMALL: Shape = shape(12, 3, 4, 256, 4);
-const U32_MIDDLE: Shape = shape(13, 3, 5, 256, 3);
 const U32_LARGE: Shape = shape(14, 3, 5, 256, 3);
 const U64_SMALL: Shape = shape(11, 2, 4, 128, 6);
 const U64_LARGE: Shape = shape(13, 2, 3, 512, 2);
@@ -101,7 +99,7 @@ impl Arithmetic {
     fn shapes(self) -> &'static [Shape] {
         match self.width() {
             Width::U16 => &[U16],
-            Width::U32 => &[U32_LEAN, U32_SMALL, U32_MIDDLE, U32_LARGE],
+            Width::U32 => &[U32_SMALL, U32_LARGE],
             Width::U64 => &[U64_SMALL, U64_LARGE],
             Width::U256 => &[U256_SMALL, U256_LARGE],
         }
@@ -109,28 +107,21 @@ impl Arithmetic {
 
     /// The same for columns.
     fn column_shapes(self) -> &'static [Shape] {
-        if self.width() == Width::U32 { &[U32_SMALL, U32_LARGE] } else { &self.shapes()[..1] }
+        if self.width() == Width::U32 { self.shapes() } else { &self.shapes()[..1] }
     }
 
     /// The shape for `transform`, on a card that gives a block `shared_bytes`.
     pub fn shape(self, transform: &Transform, shared_bytes: u32) -> Shape {
-        let (log_size, split) = (transform.log_size(), transform.log_sub_size());
         let fits = |shape: &Shape| self.shared_bytes(*shape) <= shared_bytes;
         let passes = |shape: &Shape| shape.passes(transform).len();
         let has_columns = transform.columns() > 1;
         let shapes = if has_columns { self.column_shapes() } else { self.shapes() };
         let smallest = shapes[0];
         let fewest = shapes.iter().copied().filter(fits).min_by_key(passes).unwrap_or(smallest);
-        if has_columns || split.is_some() || passes(&fewest) == 1 {
-            return fewest;
-        }
-        // As measured on Hopper. Small tiles overlap one block's copies with another's arithmetic,
-        // which for the longest rows is worth an extra pass.
-        match (self.width(), log_size) {
-            (Width::U32, ..=21) => U32_SMALL,
-            (Width::U32, 22..=23) => fewest,
-            _ => smallest,
-        }
+        // Small tiles overlap one block's copies with another's arithmetic, which for long rows is
+        // worth an extra pass on Hopper.
+        let is_free = !has_columns && transform.log_sub_size().is_none();
+        if is_free && passes(&fewest) > 1 { smallest } else { fewest }
     }
 
     /// A tile with room for its padding, which the kernel's source asserts.
@@ -150,21 +141,28 @@ impl Arithmetic {
         if self.width() == Width::U256 { 1 } else { 4 }
     }
 
-    pub fn passes_module(self, shape: Shape, has_columns: bool) -> Source {
-        let Shape { tiling: Tiling { log_tile, .. }, threads, log_radix, blocks } = shape;
+    /// What a module of passes starts with. `blocks` should share a multiprocessor.
+    pub fn prelude(self, constants: &str, blocks: u32) -> String {
         let field = match self {
             Self::Word(_) => "using Field = Prime;",
             Self::SpareBit => "using Field = snarkjet::detail::SpareBitField;",
             Self::Goldilocks => "using Field = snarkjet::detail::GoldilocksField;",
             Self::Wide(_) => "using Field = Prime;\n#define EXTENDS",
         };
-        let prelude = format!(
-            "{}\n{field}\nconstexpr unsigned LOG_TILE = {log_tile}, LOG_RADIX = {log_radix}, \
-             THREADS = {threads}, SHARED_BYTES = {};\n\
+        format!(
+            "{}\n{field}\nconstexpr unsigned {constants};\n\
              #if __CUDA_ARCH__ >= 800\n#define BLOCKS {blocks}\n#else\n#define BLOCKS 1\n#endif",
             self.types(),
+        )
+    }
+
+    pub fn passes_module(self, shape: Shape, has_columns: bool) -> Source {
+        let Shape { tiling: Tiling { log_tile, .. }, threads, log_radix, blocks } = shape;
+        let constants = format!(
+            "LOG_TILE = {log_tile}, LOG_RADIX = {log_radix}, THREADS = {threads}, SHARED_BYTES = {}",
             self.shared_bytes(shape),
         );
+        let prelude = self.prelude(&constants, blocks);
         let name = format!("ntt-{}-tile{log_tile}x{threads}", self.name());
         match has_columns {
             false => Source::new(name, &prelude, "ntt/passes.cu"),
@@ -188,7 +186,7 @@ impl Arithmetic {
         if let Self::Wide(_) = self { self } else { Self::Word(self.width()) }
     }
 
-    fn name(self) -> String {
+    pub fn name(self) -> String {
         match self {
             Self::Word(width) => format!("u{}", 8 * width.bytes()),
             Self::SpareBit => "u31".to_owned(),
@@ -228,6 +226,7 @@ pub(crate) fn modules() -> Vec<Source> {
         };
         passes(arithmetic.shapes(), false)
             .chain(passes(arithmetic.column_shapes(), true))
+            .chain(Form::all(arithmetic.width()).iter().map(move |form| form.module(arithmetic)))
             .chain(rows)
     };
     Arithmetic::ALL.into_iter().flat_map(of).collect()

@@ -9,9 +9,13 @@ use snarkjet_device::vectors::{
 };
 use snarkjet_device::{Pending, Result};
 
-use super::launcher::{Launcher, Route, Rows};
+use super::forms::Form;
+use super::launcher::{Launcher, Rows};
 use super::pointwise::Step;
-use super::tables::{Scale, Twiddles};
+use super::registers::RegisterPasses;
+use super::sources::Arithmetic;
+use super::tables::{Route, Scale, Twiddles};
+use super::tiles::TilePasses;
 use crate::Cuda;
 use crate::driver::{Address, Buffer, Stream};
 
@@ -109,10 +113,30 @@ impl Drop for CudaRows {
     }
 }
 
+enum Passes {
+    Registers(Box<RegisterPasses>),
+    Tiles(Box<TilePasses>),
+}
+
+impl Passes {
+    /// The fastest that serve `transform`.
+    fn new(cuda: &Cuda, transform: &Transform) -> Result<Self> {
+        let shared_bytes = cuda.gpu().card().shared_memory;
+        Ok(match Form::of(transform, shared_bytes) {
+            Some(form) => Self::Registers(RegisterPasses::new(cuda, transform, form)?.into()),
+            None => {
+                let shape = Arithmetic::of(transform).shape(transform, shared_bytes);
+                Self::Tiles(TilePasses::new(cuda, transform, shape)?.into())
+            }
+        })
+    }
+}
+
 /// A transform whose tables are made as modes first need them.
 pub(crate) struct CudaTransform {
     device: CudaVectors,
     launcher: Launcher,
+    passes: Passes,
     has_shift: bool,
     /// By direction, and then by whether the shift is folded in.
     twiddles: [[OnceLock<Twiddles>; 2]; 2],
@@ -121,9 +145,14 @@ pub(crate) struct CudaTransform {
 
 impl CudaTransform {
     pub(crate) fn new(device: &CudaVectors, transform: &Transform) -> Result<Self> {
+        let (launcher, passes) = rayon::join(
+            || Launcher::new(&device.cuda, &device.stream, transform),
+            || Passes::new(&device.cuda, transform),
+        );
         Ok(Self {
             device: device.clone(),
-            launcher: Launcher::new(&device.cuda, &device.stream, transform.clone(), None)?,
+            launcher: launcher?,
+            passes: passes?,
             has_shift: !transform.cosets().iter().all(Coset::is_cyclic),
             twiddles: Default::default(),
             scales: Default::default(),
@@ -164,18 +193,26 @@ impl CudaTransform {
             Direction::Inverse if folded => [coset.size_inverse(), 1u8.into()],
             _ => coset.scaling(direction),
         };
-        let split = self.launcher.transform.log_size() / 2;
-        let make = || self.tabulate(|launcher, on| Scale::new(launcher, on, split, series));
+        let bits = self.launcher.transform.log_size();
+        let make =
+            || self.tabulate(|launcher, on| Scale::new(launcher, on, [bits, bits / 2], series));
         get_or_try_init(&self.scales[direction as usize][usize::from(folded)], make).map(Some)
     }
 
     fn route(&self, Mode { direction, input, output }: Mode) -> Result<Route<'_>> {
         let forward = direction == Direction::Forward;
         // The passes flip the order. Where a reversal must undo that, it is placed so that they
-        // meet the coefficients in natural order, which lets the twiddles hold the shift.
-        let goes_down = if input == output { forward } else { input == Order::Natural };
+        // meet the coefficients in natural order, which lets the twiddles hold the shift. With no
+        // shift they go down, which is faster.
+        let goes_down =
+            if input == output { forward || !self.has_shift } else { input == Order::Natural };
         let folded = self.has_shift && goes_down == forward;
-        let make = || self.tabulate(|launcher, on| Twiddles::new(launcher, on, direction, folded));
+        let make = || {
+            self.tabulate(|launcher, on| match &self.passes {
+                Passes::Registers(passes) => passes.twiddles(launcher, on, direction, folded),
+                Passes::Tiles(passes) => passes.twiddles(launcher, on, direction, folded),
+            })
+        };
         let twiddles =
             get_or_try_init(&self.twiddles[direction as usize][usize::from(folded)], make)?;
         Ok(Route {
@@ -195,12 +232,22 @@ impl CudaTransform {
     ) -> Result<()> {
         let (Mode { input, output, .. }, route) = (mode, self.route(mode)?);
         let (rows, goes_down) = (Rows { address, count }, route.down.is_some());
-        if goes_down != (input == Order::Natural) {
-            self.launcher.reverse(stream, rows)?;
+        let launcher = &self.launcher;
+        if let Passes::Registers(passes) = &self.passes
+            && [input, output] == [Order::Natural; 2]
+            && launcher.transform.columns() == 1
+        {
+            return passes.run(launcher, stream, rows, route, true);
         }
-        self.launcher.run(stream, rows, rows.address, route)?;
+        if goes_down != (input == Order::Natural) {
+            launcher.reverse(stream, rows)?;
+        }
+        match &self.passes {
+            Passes::Registers(passes) => passes.run(launcher, stream, rows, route, false)?,
+            Passes::Tiles(passes) => passes.run(launcher, stream, rows, address, route)?,
+        }
         if goes_down == (output == Order::Natural) {
-            self.launcher.reverse(stream, rows)?;
+            launcher.reverse(stream, rows)?;
         }
         Ok(())
     }

@@ -43,6 +43,7 @@ fn the_compiler_of_releases_takes_every_kernel_file_and_every_target() {
         families.insert(match words[..] {
             ["ntt", _, "rows"] => "rows".to_owned(),
             ["ntt", .., "columns"] => "columns".to_owned(),
+            ["ntt", arithmetic, .., "registers"] => format!("{arithmetic} in registers"),
             ["ntt", arithmetic, _] => arithmetic.to_owned(),
             _ => words[0].to_owned(),
         })

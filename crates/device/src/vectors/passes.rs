@@ -51,7 +51,7 @@ impl Tiling {
     }
 
     /// Passes of nearly equal depth over `low..high`, whose tiles are made of whole runs.
-    fn strided(self, low: u32, high: u32) -> impl Iterator<Item = Pass> {
+    pub fn strided(self, low: u32, high: u32) -> impl Iterator<Item = Pass> {
         let count = (high - low).div_ceil(self.log_tile - self.log_run);
         let edge = move |i| low + (high - low) * i / count;
         (0..count).map(move |i| Pass { low: edge(i), high: edge(i + 1) })
