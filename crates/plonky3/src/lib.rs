@@ -23,11 +23,12 @@ use p3_matrix::Matrix;
 use p3_matrix::bitrev::{BitReversedMatrixView, BitReversibleMatrix};
 use p3_matrix::dense::{RowMajorMatrix, RowMajorMatrixViewMut};
 use plans::{Plans, Shape};
-use rayon::prelude::*;
+use snarkjet::Backend;
 pub use snarkjet::ntt::Device;
 use snarkjet::ntt::Order;
-use snarkjet::{Backend, ErrorKind};
 pub use words::Field;
+
+type Reversed<F> = BitReversedMatrixView<RowMajorMatrix<F>>;
 
 /// Transforms the columns of Plonky3's matrices where they lie. Clones share their twiddles.
 ///
@@ -53,25 +54,40 @@ impl<F: Field> Dft<F> {
         Self { plans: Arc::new(Plans::on(device)) }
     }
 
-    /// Takes coefficients to values on the coset of `shift`, in bit-reversed order.
+    /// Takes reduced coefficients to values on the coset of `shift`, in bit-reversed order.
     fn forward(&self, values: &mut [F], width: usize, shift: F) {
         if values.len() > width {
             let shape =
                 Shape { height: values.len() / width, width, shift, order: Order::BitReversed };
-            let plan = self.plans.get(shape);
-            on_words(values, |words| plan.forward(words));
+            or_panic(self.plans.get(shape).forward(F::words(values)));
         }
+    }
+
+    /// The same on a coset that is `2^added_bits` times as large.
+    fn extend(&self, mut matrix: RowMajorMatrix<F>, added_bits: usize, shift: F) -> Reversed<F> {
+        // In bit-reversed order, the larger coset is a run of cosets of the given size.
+        let (len, width) = (matrix.values.len(), matrix.width);
+        let generator = F::two_adic_generator(matrix.height().ilog2() as usize + added_bits);
+        let shifts =
+            RowMajorMatrix::new_col(generator.shifted_powers(shift).collect_n(1 << added_bits));
+        let shifts = shifts.bit_reverse_rows().to_row_major_matrix().values;
+        memory::repeat(&mut matrix.values, shifts.len() - 1);
+        for (coset, shift) in matrix.values.chunks_mut(len).zip(shifts) {
+            self.forward(coset, width, shift);
+        }
+        matrix.bit_reverse_rows()
     }
 }
 
 impl<F: Field> TwoAdicSubgroupDft<F> for Dft<F> {
-    type Evaluations = BitReversedMatrixView<RowMajorMatrix<F>>;
+    type Evaluations = Reversed<F>;
 
     fn dft_batch(&self, matrix: RowMajorMatrix<F>) -> Self::Evaluations {
         self.coset_dft_batch(matrix, F::ONE)
     }
 
     fn coset_dft_batch(&self, mut matrix: RowMajorMatrix<F>, shift: F) -> Self::Evaluations {
+        F::reduce(&mut matrix.values);
         self.forward(&mut matrix.values, matrix.width, shift);
         matrix.bit_reverse_rows()
     }
@@ -84,8 +100,8 @@ impl<F: Field> TwoAdicSubgroupDft<F> for Dft<F> {
         let shape =
             Shape { height: matrix.height(), width: matrix.width, shift, order: Order::Natural };
         if shape.height > 1 {
-            let plan = self.plans.get(shape);
-            on_words(&mut matrix.values, |words| plan.inverse(words));
+            F::reduce(&mut matrix.values);
+            or_panic(self.plans.get(shape).inverse(F::words(&mut matrix.values)));
         }
         matrix
     }
@@ -98,14 +114,15 @@ impl<F: Field> TwoAdicSubgroupDft<F> for Dft<F> {
     ) -> Self::Evaluations {
         let (height, width) = (matrix.height(), matrix.width);
         if height < 2 || self.plans.device().backend() == Backend::Cpu {
-            return self.coset_lde_batch_with_transform(matrix, added_bits, shift, |_, _| ());
+            return self.extend(self.idft_batch(matrix), added_bits, shift);
         }
         // The coefficients stay on the GPU.
         let given = Shape { height, width, shift: F::ONE, order: Order::Natural };
         let larger =
             Shape { height: height << added_bits, width, shift, order: Order::BitReversed };
         let [given, larger] = [given, larger].map(|shape| self.plans.get(shape));
-        let extended = on_words(&mut matrix.values, |words| given.extend(&*words, &larger));
+        F::reduce(&mut matrix.values);
+        let extended = or_panic(given.extend(&*F::words(&mut matrix.values), &larger));
         RowMajorMatrix::new(F::from_words(extended), width).bit_reverse_rows()
     }
 
@@ -121,35 +138,9 @@ impl<F: Field> TwoAdicSubgroupDft<F> for Dft<F> {
     {
         let mut matrix = self.idft_batch(matrix);
         transform(&mut matrix.as_view_mut(), Layout::Natural);
-
-        // In bit-reversed order, the larger coset is a run of cosets of the given size.
-        let (len, width) = (matrix.values.len(), matrix.width);
-        let generator = F::two_adic_generator(matrix.height().ilog2() as usize + added_bits);
-        let shifts =
-            RowMajorMatrix::new_col(generator.shifted_powers(shift).collect_n(1 << added_bits));
-        let shifts = shifts.bit_reverse_rows().to_row_major_matrix().values;
-        memory::repeat(&mut matrix.values, shifts.len() - 1);
-        for (coset, shift) in matrix.values.chunks_mut(len).zip(shifts) {
-            self.forward(coset, width, shift);
-        }
-        matrix.bit_reverse_rows()
+        F::reduce(&mut matrix.values);
+        self.extend(matrix, added_bits, shift)
     }
-}
-
-/// Plonky3 may leave a word of Goldilocks above the prime. A plan looks for such words anyway, and
-/// refuses them with the data unchanged, so only then are they reduced.
-fn on_words<F: Field, T>(
-    values: &mut [F],
-    work: impl Fn(&mut [F::Word]) -> snarkjet::Result<T>,
-) -> T {
-    let words = F::words(values);
-    or_panic(match work(words) {
-        Err(refusal) if refusal.kind() == ErrorKind::Input => {
-            words.par_iter_mut().filter(|it| **it >= F::PRIME).for_each(|it| *it -= F::PRIME);
-            work(words)
-        }
-        outcome => outcome,
-    })
 }
 
 fn or_panic<T>(result: snarkjet::Result<T>) -> T {

@@ -59,7 +59,9 @@ impl<F: Field> Plans<F> {
     fn build(&self, Shape { height, width, shift, order }: Shape<F>) -> Plan<F::Word> {
         let root = F::two_adic_generator(height.ilog2() as usize);
         let builder = Plan::builder(F::PRIME, height).root(root.standard()).shift(shift.standard());
-        or_panic(builder.columns(width).value_order(order).device(&self.device).build())
+        or_panic(
+            builder.assume_reduced().columns(width).value_order(order).device(&self.device).build(),
+        )
     }
 }
 

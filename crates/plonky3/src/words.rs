@@ -9,7 +9,11 @@ use p3_baby_bear::BabyBear;
 use p3_field::{PrimeField64, TwoAdicField};
 use p3_goldilocks::Goldilocks;
 use p3_koala_bear::KoalaBear;
+use rayon::prelude::*;
 use snarkjet::ntt::{Element, primes};
+
+/// The words that one thread reduces at a time.
+const REDUCED_AT_ONCE: usize = 1 << 14;
 
 /// [`BabyBear`], [`KoalaBear`] or [`Goldilocks`].
 pub trait Field: TwoAdicField + Words {}
@@ -20,6 +24,9 @@ pub trait Words: Sized {
     type Word: Element + Ord + SubAssign;
     #[doc(hidden)]
     const PRIME: Self::Word;
+    /// Whether Plonky3 may leave a word above the prime.
+    #[doc(hidden)]
+    const IS_LAZY: bool;
 
     #[doc(hidden)]
     fn standard(self) -> Self::Word;
@@ -31,15 +38,30 @@ pub trait Words: Sized {
     /// The words are below the prime.
     #[doc(hidden)]
     fn from_words(words: Vec<Self::Word>) -> Vec<Self>;
+
+    /// Brings every word below the prime.
+    #[doc(hidden)]
+    fn reduce(values: &mut [Self]) {
+        if !Self::IS_LAZY {
+            return;
+        }
+        Self::words(values).par_chunks_mut(REDUCED_AT_ONCE).for_each(|words| {
+            // Such words are rare, and a search with no early exit is vectorised.
+            if words.iter().fold(false, |found, &it| found | (it >= Self::PRIME)) {
+                words.iter_mut().filter(|it| **it >= Self::PRIME).for_each(|it| *it -= Self::PRIME);
+            }
+        });
+    }
 }
 
 macro_rules! fields {
-    ($($field:ty: $word:ty = $prime:expr;)+) => {$(
+    ($($field:ty: $word:ty = $prime:expr, is_lazy: $is_lazy:literal;)+) => {$(
         impl Field for $field {}
 
         impl Words for $field {
             type Word = $word;
             const PRIME: $word = $prime;
+            const IS_LAZY: bool = $is_lazy;
 
             fn standard(self) -> $word {
                 self.as_canonical_u64() as $word
@@ -60,7 +82,7 @@ macro_rules! fields {
 }
 
 fields! {
-    BabyBear: u32 = primes::BABY_BEAR;
-    KoalaBear: u32 = primes::KOALA_BEAR;
-    Goldilocks: u64 = primes::GOLDILOCKS;
+    BabyBear: u32 = primes::BABY_BEAR, is_lazy: false;
+    KoalaBear: u32 = primes::KOALA_BEAR, is_lazy: false;
+    Goldilocks: u64 = primes::GOLDILOCKS, is_lazy: true;
 }

@@ -23,7 +23,7 @@ fn results<F: Field>(dft: &impl TwoAdicSubgroupDft<F>, matrix: &RowMajorMatrix<F
     let (copy, shift) = (|| matrix.clone(), F::GENERATOR);
     let edit = |coefficients: &mut RowMajorMatrixViewMut<F>, layout| {
         assert_eq!(layout, Layout::Natural);
-        coefficients.row_mut(coefficients.height() / 2).fill(F::TWO);
+        coefficients.row_mut(coefficients.height() / 2).fill(F::NEG_ONE + F::TWO);
     };
     let values =
         [dft.dft_batch(copy()), dft.coset_dft_batch(copy(), shift), dft.lde_batch(copy(), 0)];

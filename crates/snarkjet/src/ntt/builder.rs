@@ -39,6 +39,7 @@ pub struct Builder<T> {
     pub(super) coefficient_order: Order,
     pub(super) value_order: Order,
     pub(super) montgomery: bool,
+    pub(super) checks_values: bool,
     pub(super) device: Device,
     pub(super) incomplete: bool,
     size: usize,
@@ -67,6 +68,7 @@ impl<T: Element> Plan<T> {
             coefficient_order: Order::Natural,
             value_order: Order::Natural,
             montgomery: false,
+            checks_values: true,
             device: Device::cpu(),
             incomplete: false,
             size,
@@ -157,6 +159,12 @@ impl<T: Element> Builder<T> {
     /// Transforms convert nothing in either form. Products are cheaper in this one.
     pub fn montgomery(self) -> Self {
         Self { montgomery: true, ..self }
+    }
+
+    /// Says that every value is below its prime, which spares each call on a slice one reading of
+    /// it. A value that is not then gives a wrong result instead of an error.
+    pub fn assume_reduced(self) -> Self {
+        Self { checks_values: false, ..self }
     }
 
     /// Makes a GPU split the transform as `N = M x K`, with `M = sub_size` points in its contiguous

@@ -56,7 +56,7 @@ impl<T: Element> fmt::Debug for Buffer<T> {
 
 /// One or more of a plan's rows or matrices, end to end: a slice, an array, a `Vec` or a [`Buffer`].
 ///
-/// Each call checks the values of the first three, and a GPU copies them up and down again.
+/// By default each call checks the values of the first three, and a GPU copies them up and down again.
 pub trait Rows<T: Element>: Viewed<T> {
     /// What new rows come in: a [`Buffer`] for a buffer, and otherwise a `Vec`.
     type Owned: Received<T>;

@@ -26,6 +26,7 @@ pub struct Plan<T> {
     primes: Arc<[T]>,
     coefficient_order: Order,
     value_order: Order,
+    checks_values: bool,
     product: Operation,
     /// If it is incomplete, the points of its pairs, in each order.
     pair_points: Option<[Box<dyn vectors::Buffer>; 2]>,
@@ -41,6 +42,7 @@ impl<T: Element> Plan<T> {
             primes: choices.primes.into(),
             coefficient_order: choices.coefficient_order.at_seam(),
             value_order: choices.value_order.at_seam(),
+            checks_values: choices.checks_values,
             product: match choices.montgomery {
                 true => Operation::MultiplyMontgomery,
                 false => Operation::Multiply,
@@ -277,6 +279,9 @@ impl<T: Element> Plan<T> {
 
     fn check_values(&self, rows: &[T]) -> Result<()> {
         self.check_len(rows.len())?;
+        if !self.checks_values {
+            return Ok(());
+        }
         let span = if self.primes.len() > 1 { self.size() } else { usize::MAX };
         let span = span.min(CHECKED_AT_ONCE);
         let first_bad = |(index, values): (usize, &[T])| {

@@ -244,6 +244,16 @@ fn a_bad_plan_says_what_is_wrong() {
 }
 
 #[test]
+fn a_plan_that_assumes_reduced_values_checks_only_lengths() -> Result<()> {
+    let (plan, mut data) = (Plan::builder(17u32, 2).assume_reduced().build()?, [16, 3]);
+    plan.forward(&mut data)?;
+    assert_eq!(data, [2, 13]);
+    plan.forward(&mut [17, 0])?;
+    refused(plan.forward(&mut [0; 3]), "whole rows of 2");
+    Ok(())
+}
+
+#[test]
 fn bad_data_is_refused_and_left_alone() -> Result<()> {
     let plan = Plan::rns_builder(&[97u16, 17], 2).build()?;
     let mut data = [20, 1, 2, 17];
