@@ -25,8 +25,8 @@ use snarkjet_storage::Bytes;
 
 /// The largest domain whose bases take only seconds to transform.
 const MOST_ROWS: usize = 1 << 22;
-/// The memory, in bytes for each wire and row, that has room for all multiples of U and V.
-const AMPLE: u64 = 4 << 10;
+/// The memory, in bytes for each wire and row, that has room for a few multiples of U and V.
+const AMPLE: u64 = 768;
 
 /// How the H scalars are computed.
 #[derive(Clone, Copy)]
