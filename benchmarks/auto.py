@@ -14,14 +14,18 @@ from harness import key_and_witness, measure, print_head, print_row
 BACKENDS = ["cpu", "cuda", "auto"]
 
 
+def warm_up(command: list[object]) -> None:
+    """Fills the caches: of kernels, and of the circuit, which its third run traces."""
+    for backend in BACKENDS:
+        measure(*command, "--backend", backend)
+
+
 def medians(command: list[object], rounds: int) -> list[float]:
-    """Of each backend. The first rounds fill the caches, and are not counted."""
-    warm_ups = 3
-    times = [
-        [measure(*command, "--backend", backend)[0] for backend in BACKENDS]
-        for _ in range(warm_ups + rounds)
+    """Of each backend. Its runs are adjacent, since a card opens more slowly after a pause."""
+    return [
+        statistics.median(measure(*command, "--backend", backend)[0] for _ in range(rounds))
+        for backend in BACKENDS
     ]
-    return [statistics.median(each) for each in zip(*times[warm_ups:], strict=True)]
 
 
 def main() -> None:
@@ -39,8 +43,9 @@ def main() -> None:
             key, witness = key_and_witness(options.snarkjet, folder)
             sources = [folder / "input.json", folder / "circuit.wasm"]
             for name, inputs in [("prove", [key, witness]), ("fullprove", [*sources, key])]:
+                command = [options.snarkjet, "groth16", name, *inputs, *outputs]
+                warm_up(command)
                 for threads in options.threads:
-                    command = [options.snarkjet, "groth16", name, *inputs, *outputs]
                     times = medians([*command, "--threads", threads], options.rounds)
                     cells = [*(f"{ms:,.0f}" for ms in times), f"{times[2] / min(times[:2]):.2f}"]
                     print_row(f"{folder.name}, {name}", threads, *cells)

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -22,12 +23,16 @@ def measure(
 ) -> tuple[float, float]:
     """The milliseconds and the peak resident mebibytes of one process, which must succeed."""
     words = [str(word) for word in command]
-    start = time.perf_counter()
-    process = subprocess.Popen(words, cwd=folder, env=environment(cache), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    elapsed = time.perf_counter() - start
-    if status != 0:
-        raise SystemExit(f"{' '.join(words)} failed")
+    with tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            words, cwd=folder, env=environment(cache), stdout=subprocess.DEVNULL, stderr=errors
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        elapsed = time.perf_counter() - start
+        if status != 0:
+            errors.seek(0)
+            raise SystemExit(f"{' '.join(words)} failed:\n{errors.read()}")
     return elapsed * 1e3, usage.ru_maxrss / 1024
 
 

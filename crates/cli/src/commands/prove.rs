@@ -105,8 +105,7 @@ fn prove(args: &Args, protocol: Protocol, compact: bool) -> Outcome {
     let (witness, reading) = timed(|| Witness::open(wtns));
     let (witness, outputs) = (witness?, job.outputs([proof, public], &[zkey, wtns])?);
     job.report("reading the witness", reading);
-    let job = Job { options: job.options.expecting(&witness), ..job };
-    job.finish(&job.load()?, &witness, outputs)
+    job.finish_expecting(&witness, outputs)
 }
 
 fn fullprove(args: &Args, protocol: Protocol) -> Outcome {
@@ -116,8 +115,7 @@ fn fullprove(args: &Args, protocol: Protocol) -> Outcome {
     let sym = snarkjet::Circuit::find_symbols(wasm);
     let inputs = Vec::from_iter([input, wasm, zkey].into_iter().chain(sym.as_deref()));
     let outputs = job.outputs([proof, public], &inputs)?;
-    let (prover, witness) = thread::scope(|scope| {
-        let loading = thread::Builder::new().spawn_scoped(scope, || job.load());
+    let calculate = || {
         let (witness, calculating) = timed(move || witness::calculate(&circuit, &values));
         // Said at once, since a GPU's first kernels may take a while yet.
         let witness = witness.map_err(|error| {
@@ -126,6 +124,15 @@ fn fullprove(args: &Args, protocol: Protocol) -> Outcome {
             Failure::Rejected
         })?;
         job.report("calculating the witness", calculating);
+        Ok::<_, Failure>(witness)
+    };
+    if job.options.depends_on_witness(&job.key) {
+        let witness = calculate()?;
+        return job.finish_expecting(&witness, outputs);
+    }
+    let (prover, witness) = thread::scope(|scope| {
+        let loading = thread::Builder::new().spawn_scoped(scope, || job.load());
+        let witness = calculate()?;
         let prover =
             loading.map_or_else(|_| job.load(), |it| it.join().expect("it does not panic"));
         Ok::<_, Failure>((prover?, witness))
@@ -164,6 +171,12 @@ impl<'a> Job<'a> {
         let (prover, loading) = timed(|| Prover::new(&self.key, &self.options));
         self.report("loading the key", loading);
         prover
+    }
+
+    /// Loads the key where it suits `witness`, and proves.
+    fn finish_expecting(self, witness: &Witness, outputs: [OutputFile; 2]) -> Outcome {
+        let job = Self { options: self.options.expecting(witness), ..self };
+        job.finish(&job.load()?, witness, outputs)
     }
 
     fn finish(&self, prover: &Prover, witness: &Witness, mut outputs: [OutputFile; 2]) -> Outcome {

@@ -26,7 +26,7 @@ pub(crate) struct Sums {
 impl Sums {
     /// On one thread of a Xeon with IFMA.
     fn thread_seconds(self) -> f64 {
-        3.2e-6 * self.rows as f64 + 4e-6 * self.density * self.wires as f64
+        2.4e-6 * self.rows as f64 + 4e-6 * self.density * self.wires as f64
     }
 }
 
@@ -89,6 +89,7 @@ mod tests {
         assert_eq!([16.0, 2.0].map(poseidon14), [false, false]);
         // sha20 and poseidon20 differ in their witnesses alone.
         assert_eq!([0.01, 1.0].map(|it| takes_card(1_030_000, 20, it, 16.0)), [false, true]);
-        assert!(takes_card(1_030_000, 20, 0.01, 16.0 / 2.1), "without IFMA");
+        let jwt = |threads| takes_card(1_406_000, 21, 0.05, threads);
+        assert_eq!([16.0, 16.0 / 2.1].map(jwt), [false, true], "with IFMA, and without");
     }
 }

@@ -11,7 +11,7 @@ use snarkjet_synthetic::proves_correctly;
 
 use super::proof::{Proof, PublicSignals};
 use super::protocols::{AnyProver, KeyData};
-use crate::device::{Hardware, Job, Sums};
+use crate::device::Hardware;
 use crate::{Error, ErrorKind, ProverOptions, ProvingKey, Result, Witness};
 
 pub(super) struct LoadedKey {
@@ -29,12 +29,7 @@ impl LoadedKey {
     /// The key on its device, and the warning if that is the CPU in a GPU's place.
     pub(super) fn new(key: &ProvingKey, options: &ProverOptions) -> Result<(Self, Option<String>)> {
         let (file, shape) = (key.zkey.file(), key.zkey.shape());
-        let (rows, wires) = match key.protocol() {
-            Protocol::Groth16 => (shape.domain(), shape.wires),
-            Protocol::Plonk => (9 * shape.domain(), 0),
-            Protocol::Fflonk => (26 * shape.domain(), 0),
-        };
-        let job = Job::sums(Sums { rows, wires, density: options.density() }, options.one_shot);
+        let job = options.job(key);
         file.guarding(|| {
             with_curve!(shape.curve, C => {
                 options.device.load(job, || KeyData::<C>::of(&key.zkey), |data, hardware| {

@@ -1,9 +1,10 @@
 //! How a key is loaded.
 
 use snarkjet_device::points::{ConstantWork, LoadOptions, Points};
+use snarkjet_formats::Protocol;
 
-use crate::device::Hardware;
-use crate::{Backend, Device, VerifyingKey, Witness};
+use crate::device::{Hardware, Job, Sums};
+use crate::{Backend, Device, ProvingKey, VerifyingKey, Witness};
 
 /// The choices for [`Prover::new`](crate::Prover::new).
 #[derive(Clone, Debug, Default)]
@@ -58,6 +59,14 @@ impl ProverOptions {
         Self { density: witness.density(), ..self }
     }
 
+    /// Whether [`expecting`](Self::expecting) decides if a card is opened for `key`. If not, the
+    /// key may as well load while the witness is calculated.
+    pub fn depends_on_witness(&self, key: &ProvingKey) -> bool {
+        let [bits, dense] =
+            [0.0, 1.0].map(|it| Self { density: Some(it), ..self.clone() }.job(key));
+        !self.device.insists() && bits.repays_cuda != dense.repays_cuda
+    }
+
     /// Whether proving takes as long for one witness as for any other.
     ///
     /// By default, values that are 0, 1 or short are cheap, so a proof's time tells how many there
@@ -74,9 +83,16 @@ impl ProverOptions {
         Self { verifying_key: Some(key), ..self }
     }
 
-    /// The mean length of a witness's values that the choice of a backend assumes.
-    pub(super) fn density(&self) -> f64 {
-        if self.constant_work { 1.0 } else { self.density.unwrap_or(0.5) }
+    /// The size of a proof with `key`, for the choice of a backend.
+    pub(super) fn job(&self, key: &ProvingKey) -> Job {
+        let shape = key.zkey.shape();
+        let (rows, wires) = match key.protocol() {
+            Protocol::Groth16 => (shape.domain(), shape.wires),
+            Protocol::Plonk => (9 * shape.domain(), 0),
+            Protocol::Fflonk => (26 * shape.domain(), 0),
+        };
+        let density = if self.constant_work { 1.0 } else { self.density.unwrap_or(0.5) };
+        Job::sums(Sums { rows, wires, density }, self.one_shot)
     }
 
     pub(super) fn limits(&self) -> LoadOptions {

@@ -229,3 +229,25 @@ fn an_async_proof_does_not_block_its_caller_and_can_change_threads() {
     let (proof, signals) = proved.unwrap().unwrap();
     assert_eq!(prover.verifying_key().verify(&signals, &proof), Ok(()));
 }
+
+#[test]
+fn only_a_proof_about_as_long_as_opening_a_card_depends_on_its_witness() {
+    let cpu = snarkjet_cpu::Cpu::new(None).unwrap();
+    let keys = [4, 15, 16].map(|log_domain| {
+        let circuit = Synthetic::new(CurveId::Bn254, SyntheticShape::Dense, log_domain).circuit;
+        let mut zkey = Vec::new();
+        pollster::block_on(dev_setup(&circuit, &cpu, &mut zkey)).unwrap();
+        ProvingKey::from_bytes(zkey).unwrap()
+    });
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let depends = |options: ProverOptions| {
+        one_thread.install(|| keys.each_ref().map(|key| options.depends_on_witness(key)))
+    };
+    // Which size it is depends on the processor.
+    let [small, first, second] = depends(ProverOptions::new().one_shot(true));
+    assert!(!small && (first || second));
+    let constant = ProverOptions::new().one_shot(true).constant_work(true);
+    for options in [ProverOptions::new(), on_cpu().one_shot(true), constant] {
+        assert_eq!(depends(options), [false; 3]);
+    }
+}
