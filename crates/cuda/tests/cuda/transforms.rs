@@ -3,9 +3,11 @@ use snarkjet_algebra::Prime;
 use snarkjet_cuda::Cuda;
 use snarkjet_cuda::driver::{Buffer, Priority, Stream};
 use snarkjet_cuda::ntt::{CudaVectors, Resampler, Tables};
-use snarkjet_device::conformance::{self, Effort, Seeded};
+use snarkjet_device::conformance::{self, Effort, Periodic, Seeded};
 use snarkjet_device::points::{Resampling, Weights};
-use snarkjet_device::vectors::{Coset, Direction, HostVectors, Mode, Order, Reference, Transform};
+use snarkjet_device::vectors::{
+    Coset, Direction, HostVectors, Mode, Order, Reference, Transform, Vectors,
+};
 
 use crate::emulated::{on_emulator, on_emulator_with};
 
@@ -29,6 +31,31 @@ fn the_named_primes_conform_in_the_largest_tiles() {
 #[test]
 fn other_primes_and_residue_systems_conform_on_the_oldest_card() {
     conforms(64, |name| name.contains(" bits"));
+}
+
+/// The quick checks stop short of these, which take the largest tiles, three passes and deep strips.
+#[test]
+fn long_rows_have_the_values_of_the_definition_in_both_orders() {
+    on_emulator_with(("SNARKJET_EMULATOR_SHARED_KIB", "99"), |cuda| {
+        let (device, mut random) = (CudaVectors::new(cuda, stream(cuda)), Seeded::new("long rows"));
+        for prime in [Prime::BabyBear, Prime::Goldilocks] {
+            let coset = Coset::negacyclic(prime.field(), 1 << 21, None).unwrap();
+            let polynomial = Periodic::new(&coset, &mut random);
+            let prepared = device.prepare(&Transform::new(vec![coset])).unwrap();
+            let (natural, coefficients) = (Order::Natural, polynomial.coefficients(Order::Natural));
+            let mut rows = device.upload(&coefficients).unwrap();
+            let mut run = |direction, input, output| {
+                let mut got = vec![0; coefficients.len()];
+                prepared.transform(Mode { direction, input, output }, &mut *rows).unwrap();
+                pollster::block_on(rows.download(&mut got)).map(|()| got).unwrap()
+            };
+            for order in [natural, Order::BitReversed] {
+                let values = run(Direction::Forward, natural, order);
+                polynomial.check(&values, order, &mut random).unwrap();
+                assert!(run(Direction::Inverse, order, natural) == coefficients, "{order:?}");
+            }
+        }
+    });
 }
 
 #[test]
