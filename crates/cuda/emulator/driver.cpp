@@ -292,7 +292,7 @@ Status cuModuleGetFunction(Kernel** kernel, Module* module, const char* name) {
     void* entry = dlsym(module->library, (std::string("enter_") + name).c_str());
     if (!entry) return NOT_FOUND;
     const Kernel found = {reinterpret_cast<emulator::Entry>(entry), DEFAULT_SHARED,
-                          std::strstr(name, "pass") != nullptr};
+                          std::strstr(name, "_down") || std::strstr(name, "_up")};
     return give(kernel, &module->kernels.try_emplace(name, found).first->second);
 }
 

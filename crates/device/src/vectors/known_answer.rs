@@ -7,6 +7,8 @@ use crate::conformance::Seeded;
 /// Long enough that a GPU takes two passes, so the check covers the code that larger rows use.
 const MOST_ROW_BYTES: usize = 128 << 10;
 const MOST_COLUMNS: usize = 20;
+/// Multiples of this many columns have kernels of their own.
+const STRIP: usize = 16;
 
 /// Whether `device` squares a polynomial as `oracle` does, over the first field of `like`.
 pub async fn transforms_correctly(
@@ -15,10 +17,17 @@ pub async fn transforms_correctly(
     like: &Transform,
 ) -> Result<bool> {
     let (field, width) = (like.cosets()[0].field(), like.width().bytes());
-    let columns = like.columns().min(MOST_COLUMNS);
+    let columns = match like.columns() {
+        columns if columns.is_multiple_of(STRIP) => STRIP,
+        columns => columns.min(MOST_COLUMNS),
+    };
     let size = like.size().min(MOST_ROW_BYTES / width / columns.next_power_of_two());
     let coset = Coset::cyclic(field.clone(), size, None).expect("it divides a size that exists");
-    let transform = Transform::new(vec![coset]).with_columns(columns).expect("they are few");
+    let mut transform = Transform::new(vec![coset]).with_columns(columns).expect("they are few");
+    if let Some(log_sub_size) = like.log_sub_size() {
+        let sub_size = (size / 2).min(1 << log_sub_size);
+        transform = transform.with_sub_size(sub_size).expect("it is smaller");
+    }
 
     let mut row = vec![0; transform.matrix_bytes()];
     Seeded::new("known answer").fill(&mut row);
@@ -45,6 +54,11 @@ async fn square(device: &dyn Vectors, transform: &Transform, row: &[u8]) -> Resu
     }
     prepared.transform(
         Mode { direction: Direction::Inverse, input: inner, output: outer },
+        &mut *rows,
+    )?;
+    // Equal orders take other kernels.
+    prepared.transform(
+        Mode { direction: Direction::Forward, input: outer, output: outer },
         &mut *rows,
     )?;
     let mut squared = vec![0; row.len()];
