@@ -25,7 +25,8 @@ use snarkjet_storage::Bytes;
 
 /// The largest domain whose bases take only seconds to transform.
 const MOST_ROWS: usize = 1 << 22;
-/// The memory, in bytes for each wire and row, that has room for a few multiples of U and V.
+/// The memory beside the matrices, in bytes for each wire and row, that has room for a few
+/// multiples of U and V.
 const AMPLE: u64 = 768;
 
 /// How the H scalars are computed.
@@ -44,10 +45,11 @@ impl<'a> Quotient<'a> {
         device: &'a dyn Points,
         options: &LoadOptions,
     ) -> Result<Self> {
+        let bytes = |it: &SparseMatrix| (size_of_val(it.terms()) + it.dictionary().len()) as u64;
         if options.resident
             && (2..=MOST_ROWS).contains(&a.rows())
             && let Some(headroom) = device.headroom(options)?
-            && headroom.memory / (a.rows() + a.columns()) as u64 >= AMPLE
+            && headroom.memory >= bytes(a) + bytes(b) + AMPLE * (a.rows() + a.columns()) as u64
             && pays(a, b)
         {
             return Ok(Self::OnDomain(headroom.device));
@@ -228,6 +230,11 @@ mod tests {
     fn new_bases_need_a_resident_key_and_headroom() {
         assert!(!is_on_domain(&[BIT; 4], &Roomy(1 << 20), false));
         assert!(!is_on_domain(&[BIT; 4], &Roomy(1 << 10), true));
+        let long: [Row; 4] = [[&[1; 1000], &[]]; 4];
+        assert_eq!(
+            [1 << 14, 1 << 16].map(|it| is_on_domain(&long, &Roomy(it), true)),
+            [false, true]
+        );
         assert!(!is_on_domain(&[BIT; 4], &Reference, true));
     }
 }

@@ -11,6 +11,9 @@ use crate::driver::{Card, Gpu};
 /// Left free for the driver, which rounds allocations up and loads kernels late.
 const DRIVER_RESERVE: u64 = 128 << 20;
 
+/// More than a graph needs for the workspaces that do not shrink with it.
+pub(super) const FIXED: u64 = 32 << 20;
+
 const CAPABILITIES: Capabilities = Capabilities {
     longest_batch: usize::MAX,
     most_buckets: Windows::MOST_BUCKETS,

@@ -50,7 +50,8 @@ impl Points for Cuda {
     }
 
     fn headroom(&self, options: &LoadOptions) -> Result<Option<Headroom<'_>>> {
-        Ok(Some(Headroom { device: self, memory: budget::available(self.gpu(), options)? }))
+        let memory = budget::available(self.gpu(), options)?.saturating_sub(budget::FIXED);
+        Ok(Some(Headroom { device: self, memory }))
     }
 
     fn generator_multiples<'a>(

@@ -75,6 +75,18 @@ fn work_on_many_points_spans_launches() {
     });
 }
 
+/// New bases that are chosen for speed must not cost a small key its place on the card.
+#[test]
+fn a_budget_of_a_few_mebibytes_has_no_headroom() {
+    on_emulator(|cuda| {
+        let headroom = |mebibytes: u64| {
+            let options = LoadOptions { resident: true, memory: Some(mebibytes << 20) };
+            cuda.headroom(&options).unwrap().unwrap().memory >> 20
+        };
+        assert_eq!([2, 32, 100].map(headroom), [0, 0, 68]);
+    });
+}
+
 #[test]
 fn a_domain_beyond_its_transforms_is_refused() {
     on_emulator(|cuda| {

@@ -92,7 +92,7 @@ pub struct LoadOptions {
 pub struct Headroom<'a> {
     /// It transforms millions of points in seconds.
     pub device: &'a dyn Bulk,
-    /// The device memory that the graph may take, in bytes.
+    /// The device memory that the graph may take beyond what any graph needs, in bytes.
     pub memory: u64,
 }
 
