@@ -123,7 +123,8 @@ pub(super) struct Scale {
 }
 
 impl Scale {
-    /// Coefficient `j` of `N = 2^log_size` gets `first * ratio^j`, where `series` gives each coset's first and ratio.
+    /// Coefficient `j` of `N = 2^log_size` gets `first * ratio^j`, where `series` gives each
+    /// coset's first and ratio.
     ///
     /// The factor is kept as a product of entries from tables of `N >> split` and `2^split`, which
     /// costs a second multiplication unless `split` is 0 or every ratio is 1.

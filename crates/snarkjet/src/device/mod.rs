@@ -103,7 +103,7 @@ impl Device {
         pollster::block_on(self.choose(job))
     }
 
-    fn may_open_gpu(&self, job: Job) -> bool {
+    pub(crate) fn may_open_gpu(&self, job: Job) -> bool {
         self.opened.is_none() && self.backend != Backend::Cpu && (self.insists() || job.repays_cuda)
     }
 

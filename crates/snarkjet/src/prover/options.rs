@@ -59,12 +59,12 @@ impl ProverOptions {
         Self { density: witness.density(), ..self }
     }
 
-    /// Whether [`expecting`](Self::expecting) decides if a card is opened for `key`. If not, the
+    /// Whether [`expecting`](Self::expecting) decides if a CUDA card is opened for `key`. If not, the
     /// key may as well load while the witness is calculated.
     pub fn depends_on_witness(&self, key: &ProvingKey) -> bool {
         let [bits, dense] =
             [0.0, 1.0].map(|it| Self { density: Some(it), ..self.clone() }.job(key));
-        !self.device.insists() && bits.repays_cuda != dense.repays_cuda
+        self.device.may_open_gpu(bits) != self.device.may_open_gpu(dense)
     }
 
     /// Whether proving takes as long for one witness as for any other.
