@@ -1,12 +1,12 @@
 //! Passes that keep their points in registers: the fast way for words of 32 and 64 bits.
 
 use snarkjet_device::Result;
-use snarkjet_device::vectors::{Direction, Pass, Transform};
+use snarkjet_device::vectors::{Pass, Transform};
 
 use super::forms::Form;
 use super::launcher::{Launcher, Rows};
 use super::sources::Arithmetic;
-use super::tables::{Extent, Route, Scale, Twiddles};
+use super::tables::{Extent, Route, Scale};
 use crate::Cuda;
 use crate::driver::{Address, Grid, Kernel, Stream};
 
@@ -39,20 +39,14 @@ impl RegisterPasses {
         })
     }
 
-    /// As [`Twiddles::new`], in the extent that these passes read.
-    pub fn twiddles(
-        &self,
-        launcher: &Launcher,
-        stream: &Stream,
-        direction: Direction,
-        shifted: bool,
-    ) -> Result<Twiddles> {
+    /// The twiddles that these passes read.
+    pub fn extent(&self, transform: &Transform) -> Extent {
         let Form { tiling, log_bottom, log_side, .. } = self.form;
-        let mut extent = Extent::whole(&launcher.transform, tiling.log_tile);
-        if launcher.transform.columns() == 1 {
-            extent = Extent { computed: log_bottom, log_roots: log_side, ..extent };
+        let whole = Extent::whole(transform, tiling.log_tile);
+        match transform.columns() {
+            1 => Extent { computed: log_bottom, log_roots: log_side, ..whole },
+            _ => whole,
         }
-        Twiddles::new(launcher, stream, extent, direction, shifted)
     }
 
     /// Enqueues one launch for each pass of a route that goes one way. With `reorders`, which is

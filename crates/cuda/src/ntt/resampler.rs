@@ -43,8 +43,9 @@ impl Resampler {
             || TilePasses::new(cuda, &transform, FOR_PROOFS),
         );
         let (launcher, passes) = (launcher?, passes?);
-        let inverse = passes.twiddles(&launcher, &stream, Direction::Inverse, false)?;
-        let forward = passes.twiddles(&launcher, &stream, Direction::Forward, false)?;
+        let extent = passes.extent(&transform);
+        let inverse = Twiddles::new(&launcher, &stream, extent, Direction::Inverse, false)?;
+        let forward = Twiddles::new(&launcher, &stream, extent, Direction::Forward, false)?;
         let scale = match &resampling.weights {
             Weights::Powers(shift) => {
                 let split = if tables == Tables::Compact { resampling.log_size / 2 } else { 0 };

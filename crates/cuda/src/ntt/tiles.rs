@@ -1,7 +1,7 @@
 //! Passes on tiles in shared memory, which serve every field, size and split.
 
 use snarkjet_device::Result;
-use snarkjet_device::vectors::{Direction, Pass, Transform};
+use snarkjet_device::vectors::{Pass, Transform};
 
 use super::launcher::{Launcher, Rows};
 use super::sources::{Arithmetic, Shape};
@@ -35,16 +35,9 @@ impl TilePasses {
         })
     }
 
-    /// As [`Twiddles::new`], in the extent that these passes read.
-    pub fn twiddles(
-        &self,
-        launcher: &Launcher,
-        stream: &Stream,
-        direction: Direction,
-        shifted: bool,
-    ) -> Result<Twiddles> {
-        let extent = Extent::whole(&launcher.transform, self.shape.tiling.log_tile);
-        Twiddles::new(launcher, stream, extent, direction, shifted)
+    /// The twiddles that these passes read.
+    pub fn extent(&self, transform: &Transform) -> Extent {
+        Extent::whole(transform, self.shape.tiling.log_tile)
     }
 
     /// Enqueues one launch for each pass, the first of which reads the rows `from` there. The

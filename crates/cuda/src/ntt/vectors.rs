@@ -208,10 +208,11 @@ impl CudaTransform {
             if input == output { forward || !self.has_shift } else { input == Order::Natural };
         let folded = self.has_shift && goes_down == forward;
         let make = || {
-            self.tabulate(|launcher, on| match &self.passes {
-                Passes::Registers(passes) => passes.twiddles(launcher, on, direction, folded),
-                Passes::Tiles(passes) => passes.twiddles(launcher, on, direction, folded),
-            })
+            let extent = match &self.passes {
+                Passes::Registers(passes) => passes.extent(&self.launcher.transform),
+                Passes::Tiles(passes) => passes.extent(&self.launcher.transform),
+            };
+            self.tabulate(|launcher, on| Twiddles::new(launcher, on, extent, direction, folded))
         };
         let twiddles =
             get_or_try_init(&self.twiddles[direction as usize][usize::from(folded)], make)?;
