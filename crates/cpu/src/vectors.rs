@@ -181,6 +181,7 @@ impl HostKernels for Batch {
 
 #[cfg(test)]
 mod tests {
+    use snarkjet_algebra::Prime;
     use snarkjet_device::conformance::{Effort, assert_all, vectors};
 
     use super::*;
@@ -194,6 +195,30 @@ mod tests {
             // The CPU has no passes, so it ignores splits.
             let checks = vectors(&cpu, Effort::Quick).into_iter();
             assert_all(checks.filter(|check| !check.name().ends_with("split")));
+        }
+    }
+
+    #[test]
+    fn lines_that_are_not_whole_packs_give_the_portable_result() {
+        let shapes = (1..=9).flat_map(|log_size| [17, 65, 1025, 4097].map(|it| (log_size, it)));
+        for (log_size, columns) in shapes {
+            for field in [Prime::KoalaBear.field(), Prime::Goldilocks.field()] {
+                let coset = Coset::cyclic(field.clone(), 1 << log_size, None).unwrap();
+                let transform = Transform::new(vec![coset]).with_columns(columns).unwrap();
+                // Every element is below the prime.
+                let byte = |i: usize| (i.wrapping_mul(0x9e37_79b1) >> 20) as u8 & 0x3f;
+                let input = Vec::from_iter((0..transform.matrix_bytes()).map(byte));
+                let mut results = Instructions::available().into_iter().map(|instructions| {
+                    let cpu = Cpu::new(None).unwrap().with_instructions(instructions);
+                    let (batch, mut matrix) = (cpu.batch(&transform), input.clone());
+                    for mode in Mode::all().step_by(5) {
+                        batch.transform(mode, &mut matrix);
+                    }
+                    matrix
+                });
+                let portable = results.next().unwrap();
+                assert!(results.all(|it| it == portable), "2^{log_size} by {columns}");
+            }
         }
     }
 

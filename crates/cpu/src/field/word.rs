@@ -35,10 +35,22 @@ pub(crate) trait Words<const BYTES: usize>: Target {
     /// The high word of `a * b`.
     fn mul_high(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
 
-    /// The high word of `a * p`, where `p` is the prime.
+    /// Prepares the factor `b` for [`montgomery`](Self::montgomery), given `1 / p` modulo `R`.
     #[inline(always)]
-    fn mul_high_by_prime(self, a: Self::Vector, p: Self::Vector) -> Self::Vector {
-        self.mul_high(a, p)
+    fn prepare(self, b: Self::Vector, inverse: Self::Vector) -> [Self::Vector; 2] {
+        [b, self.mul_low(b, inverse)]
+    }
+
+    /// Two values below `p` whose difference is `a * b / R` modulo `p`.
+    #[inline(always)]
+    fn montgomery(
+        self,
+        a: Self::Vector,
+        [b, quotient]: [Self::Vector; 2],
+        p: Self::Vector,
+    ) -> [Self::Vector; 2] {
+        // The low words of the two products cancel.
+        [self.mul_high(a, b), self.mul_high(self.mul_low(a, quotient), p)]
     }
 
     /// Shoup's product: `a * w` modulo `p`, below `2p`, given `quotient = w * R / p` rounded down.
@@ -96,11 +108,16 @@ impl<S: Words<BYTES>, const BYTES: usize, const SPARE: u32> Word<S, BYTES, SPARE
         self.simd.sub(self.simd.add(a, self.splat(times * self.prime)), b)
     }
 
-    /// `a * b / R`, given `b / p` modulo `R`. The low words of the two products cancel.
     #[inline(always)]
-    fn montgomery(&self, a: S::Vector, [b, quotient]: [S::Vector; 2]) -> S::Vector {
-        let (s, p) = (self.simd, self.splat(self.prime));
-        self.sub(s.mul_high(a, b), s.mul_high_by_prime(s.mul_low(a, quotient), p))
+    fn prepare(&self, b: S::Vector) -> [S::Vector; 2] {
+        self.simd.prepare(b, self.splat(self.inverse))
+    }
+
+    /// `a * b / R`, for a prepared `b`.
+    #[inline(always)]
+    fn montgomery(&self, a: S::Vector, b: [S::Vector; 2]) -> S::Vector {
+        let [minuend, subtrahend] = self.simd.montgomery(a, b, self.splat(self.prime));
+        self.sub(minuend, subtrahend)
     }
 }
 
@@ -158,7 +175,7 @@ impl<S: Words<BYTES>, const BYTES: usize, const SPARE: u32> Lanes for Word<S, BY
 
     #[inline(always)]
     fn mul(&self, a: S::Vector, b: S::Vector) -> S::Vector {
-        self.montgomery(a, [b, self.simd.mul_low(b, self.splat(self.inverse))])
+        self.montgomery(a, self.prepare(b))
     }
 }
 
@@ -171,7 +188,7 @@ impl<S: Words<BYTES>, const BYTES: usize, const SPARE: u32> Butterflies for Word
     fn encode(&self, factors: S::Vector) -> [S::Vector; 2] {
         let s = self.simd;
         if SPARE == 0 {
-            return [factors, s.mul_low(factors, self.splat(self.inverse))];
+            return self.prepare(factors);
         }
         // `factors` is `w * R mod p`, so `w * R = quotient * p + factors`. The low word of that
         // equation gives Shoup's quotient. The high word gives `w`, with a carry of 1 since

@@ -164,6 +164,19 @@ pub(crate) struct Goldilocks(pub Avx512);
 
 impl Goldilocks {
     pub const PRIME: u64 = 0xffff_ffff_0000_0001;
+
+    intrinsics! {
+        // Two values below the prime whose difference is `a / 2^32`, as `1 / 2^32` is `1 - 2^32`.
+        fn over_2_to_the_32(a: __m512i) -> [__m512i; 2] {
+            [_mm512_srli_epi64::<32>(a), product(a, _mm512_set1_epi32(-1))]
+        }
+        // Half `i` of `a` times the low half of `b[i]`, and then times its high half.
+        fn products_by_halves(a: __m512i, b: [__m512i; 2]) -> [[__m512i; 2]; 2] {
+            let swap = _mm512_shuffle_epi32::<SWAP>;
+            let high = swap(a);
+            [[product(a, b[0]), product(high, b[1])], [product(a, swap(b[0])), product(high, swap(b[1]))]]
+        }
+    }
 }
 
 impl Target for Goldilocks {
@@ -176,13 +189,20 @@ impl Target for Goldilocks {
 impl Words<8> for Goldilocks {
     long_words!();
 
-    intrinsics! {
-        // `a * p = (a << 64) + a - (a << 32)`, which needs no multiplication.
-        fn mul_high_by_prime(a: __m512i, _p: __m512i) -> __m512i {
-            let borrows = _mm512_cmplt_epu64_mask(a, _mm512_slli_epi64::<32>(a));
-            let high = _mm512_sub_epi64(a, _mm512_srli_epi64::<32>(a));
-            _mm512_mask_sub_epi64(high, borrows, high, _mm512_set1_epi64(1))
-        }
+    // With `f = 2^32` and `a = a0 + a1 f`, the product `a b / f^2` is `(a0 (b / f) + a1 b) / f`.
+    #[inline(always)]
+    fn prepare(self, b: __m512i, _inverse: __m512i) -> [__m512i; 2] {
+        let p = self.repeat(&Self::PRIME.to_le_bytes());
+        let [high, low] = self.over_2_to_the_32(b);
+        [self.sub_modulo(high, low, p), self.sub(p, b)]
+    }
+
+    #[inline(always)]
+    fn montgomery(self, a: __m512i, b: [__m512i; 2], p: __m512i) -> [__m512i; 2] {
+        let [low, high] = self.products_by_halves(a, b);
+        let [carried, subtrahend] = self.over_2_to_the_32(self.sub_modulo(low[0], low[1], p));
+        // The sum is at most `(f - 1)^2 + f - 1`, which is `p - 1`.
+        [self.sub_modulo(self.add(high[0], carried), high[1], p), subtrahend]
     }
 }
 

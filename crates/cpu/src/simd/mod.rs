@@ -72,14 +72,18 @@ macro_rules! intrinsics {
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 use {intrinsics, target};
 
-/// Hints that the cache line at `bytes[offset]`, if there is one, is needed soon.
+/// The caches that [`prefetch`] fills, as x86 numbers them.
 #[cfg(feature = "curves")]
+pub(crate) const L1: i32 = 3;
+pub(crate) const L2: i32 = 2;
+
+/// Hints that the cache line at `bytes[offset]`, if there is one, is needed soon.
 #[inline(always)]
-pub(crate) fn prefetch(bytes: &[u8], offset: usize) {
+pub(crate) fn prefetch<const CACHE: i32>(bytes: &[u8], offset: usize) {
     let _address = bytes.as_ptr().wrapping_add(offset);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 has this instruction, which faults at no address.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+        std::arch::x86_64::_mm_prefetch::<CACHE>(_address.cast());
     }
 }

@@ -2,7 +2,8 @@
 
 use snarkjet_algebra::{Field, Width};
 
-use super::kernels::{Kernels, Loops};
+use super::kernels::Kernels;
+use super::loops::Loops;
 use crate::Instructions;
 use crate::field::{Word, Words, with_wide_lanes};
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
@@ -61,4 +62,32 @@ fn word<S: Words<BYTES>, const BYTES: usize, const SPARE: u32>(
     prime: u64,
 ) -> Box<dyn Kernels> {
     Box::new(Loops(Word::<S, BYTES, SPARE>::new(simd, prime)))
+}
+
+#[cfg(test)]
+mod tests {
+    use snarkjet_algebra::Prime;
+    use snarkjet_device::vectors::Operation;
+
+    use super::*;
+    use crate::transform::Arithmetic;
+
+    #[test]
+    fn goldilocks_products_are_right_with_each_half_at_its_edges() {
+        const P: u64 = 0xffff_ffff_0000_0001;
+        let halves = [0, 1, 2, (1 << 31) - 1, 1 << 31, (1 << 32) - 2, (1 << 32) - 1];
+        let edges = halves.iter().flat_map(|high| halves.map(|low: u64| high << 32 | low));
+        let edges = Vec::from_iter(edges.filter(|&it| it < P));
+        let bytes = |words: &[u64]| Vec::from_iter(words.iter().flat_map(|it| it.to_le_bytes()));
+        for instructions in Instructions::available() {
+            let arithmetic = Arithmetic::new(instructions, &Prime::Goldilocks.field(), 10);
+            for &b in &edges {
+                let product = |&a: &u64| (u128::from(a) * u128::from(b) % u128::from(P)) as u64;
+                let mut got = bytes(&edges);
+                arithmetic.pointwise(Operation::Multiply, &mut got, &b.to_le_bytes());
+                let expected = bytes(&Vec::from_iter(edges.iter().map(product)));
+                assert!(got == expected, "{instructions}, times {b:#x}");
+            }
+        }
+    }
 }

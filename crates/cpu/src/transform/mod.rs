@@ -10,6 +10,7 @@
 mod choice;
 mod columns;
 mod kernels;
+mod loops;
 mod reversal;
 mod table;
 
@@ -30,6 +31,8 @@ const LEAF_BYTES: usize = 16 << 10;
 const DISTANT_BYTES: usize = 4 << 20;
 /// The least work that is worth handing to another thread.
 pub(crate) const TASK_BYTES: usize = 64 << 10;
+/// What a task takes of each quarter. The loops prefetch this far ahead, which is the next task's.
+const SLICE_BYTES: usize = TASK_BYTES / 4;
 
 /// A field with the kernels that suit it.
 pub(crate) struct Arithmetic {
@@ -111,7 +114,7 @@ impl Walk<'_> {
         let (split, merge) = (self.split.map(node), self.merge.map(node));
 
         // A leaf's columns are 4^k times the shortest that the kernels take.
-        let log_length = (block.len() / self.columns / kernels.least_bytes()).ilog2();
+        let log_length = (block.len() / self.columns / self.least_column_bytes()).ilog2();
         let levels = match log_length % 2 {
             0 if block.len() <= LEAF_BYTES || log_length == 0 => {
                 return self.leaf([split, merge], block, position);
@@ -132,7 +135,7 @@ impl Walk<'_> {
                 kernels.quarters(flow, node, quarters(block));
             }
             (Some(node), _) => {
-                let [a, b, c, d] = quarters(block).map(|part| part.par_chunks_mut(TASK_BYTES / 4));
+                let [a, b, c, d] = quarters(block).map(|part| part.par_chunks_mut(SLICE_BYTES));
                 let tasks = a.zip(b).zip(c.zip(d));
                 tasks.for_each(|((a, b), (c, d))| kernels.quarters(flow, node, [a, b, c, d]));
             }
@@ -149,12 +152,32 @@ impl Walk<'_> {
         butterflies(Flow::Merge, merge, block);
     }
 
+    fn line_bytes(&self) -> usize {
+        self.columns * self.arithmetic.element_bytes()
+    }
+
+    /// Whether a leaf's lanes go across its columns. If not, each column is copied to a row.
+    fn goes_by_lines(&self) -> bool {
+        self.arithmetic.kernels.takes_lines(self.line_bytes())
+            && !matches!(self.factors, Some(Factors::Each(_)))
+    }
+
+    /// That of a leaf. Any block is then whole packs, whatever its lines' length.
+    fn least_column_bytes(&self) -> usize {
+        let kernels = &self.arithmetic.kernels;
+        if !self.goes_by_lines() {
+            return kernels.least_bytes();
+        }
+        let log_lanes = (kernels.pack_bytes() / self.arithmetic.element_bytes()).ilog2();
+        self.arithmetic.element_bytes() << log_lanes.next_multiple_of(2)
+    }
+
     /// Radix 16, as two rounds of radix 4 on slices of the sixteenths that fit the L2 cache together.
     fn four_levels(&self, flow: Flow, node: Node, block: &mut [u8]) {
         let kernels = &*self.arithmetic.kernels;
-        let count = (block.len() / 16).div_ceil(TASK_BYTES / 4);
+        let count = (block.len() / 16).div_ceil(SLICE_BYTES);
         let mut slices =
-            quarters(block).map(|it| quarters(it).map(|it| it.chunks_mut(TASK_BYTES / 4)));
+            quarters(block).map(|it| quarters(it).map(|it| it.chunks_mut(SLICE_BYTES)));
         let next = || {
             slices.each_mut().map(|it| it.each_mut().map(|it| it.next().expect("they are alike")))
         };
@@ -188,12 +211,10 @@ impl Walk<'_> {
             merge.into_iter().for_each(|node| levels(Flow::Merge, node, block));
         };
         let row = |row: &mut [u8]| run(row, &|flow, node, row| kernels.subtree(flow, node, row));
-        let line_bytes = self.columns * self.arithmetic.element_bytes();
         if self.columns == 1 {
             row(block);
-        } else if kernels.takes_lines(line_bytes) && !matches!(self.factors, Some(Factors::Each(_)))
-        {
-            run(block, &|flow, node, block| kernels.columns(flow, node, block, line_bytes));
+        } else if self.goes_by_lines() {
+            run(block, &|flow, node, block| kernels.columns(flow, node, block, self.line_bytes()));
         } else {
             self.arithmetic.each_column(block, self.columns, row);
         }

@@ -6,7 +6,7 @@
 use super::Addition;
 use super::formulas::{Element, Formulas, Pending, WIDEST, each};
 use crate::field::Coordinates;
-use crate::simd::prefetch;
+use crate::simd::{L1, prefetch};
 
 impl<F: Coordinates, const D: usize> Formulas<F, D> {
     #[inline(always)]
@@ -31,9 +31,9 @@ impl<F: Coordinates, const D: usize> Formulas<F, D> {
         for (index, pending) in pending.iter_mut().enumerate() {
             for ahead in pack(index + 16usize.div_ceil(F::WIDTH)) {
                 for line in (0..Self::POINT).step_by(64) {
-                    prefetch(points, ahead.target as usize * Self::POINT + line);
+                    prefetch::<L1>(points, ahead.target as usize * Self::POINT + line);
                     let source = if ahead.own { &*points } else { bases };
-                    prefetch(source, ahead.source as usize * Self::POINT + line);
+                    prefetch::<L1>(source, ahead.source as usize * Self::POINT + line);
                 }
             }
             let started = self.start(points, bases, pack(index), product);
