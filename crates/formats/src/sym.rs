@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
+use encoding_rs::{Encoding, UTF_8};
 use zeroize::Zeroizing;
 
 use crate::{InputFile, Kind, Result};
@@ -52,7 +53,7 @@ impl Sym {
     }
 }
 
-/// Gives `visit` each symbol until it breaks, and holds only a piece of `file` at a time.
+/// Gives `visit` each symbol until it breaks, and holds only a piece of a UTF-8 `file` at a time.
 pub fn scan(file: &InputFile, visit: impl FnMut(Symbol<'_>) -> ControlFlow<()>) -> Result<()> {
     file.guarding(|| scan_in_pieces(file, PIECE, visit))
 }
@@ -63,6 +64,9 @@ fn scan_in_pieces(
     mut visit: impl FnMut(Symbol<'_>) -> ControlFlow<()>,
 ) -> Result<()> {
     let (bytes, mut start, mut lines) = (file.bytes(), 0, 0);
+    // Only the first piece has the mark that says how to decode the rest.
+    let is_utf8 = Encoding::for_bom(bytes).is_none_or(|(encoding, _)| encoding == UTF_8);
+    let piece = if is_utf8 { piece } else { bytes.len() };
     while start < bytes.len() {
         let least = bytes.len().min(start + piece);
         let rest_of_line = bytes[least..].iter().position(|&byte| byte == b'\n');
@@ -131,10 +135,16 @@ mod tests {
     #[test]
     fn pieces_of_any_size_give_the_same_symbols_and_line_numbers() {
         let text = String::from_iter((1..20).map(|i| format!("{i},-1,0,main.s[{i}]\r\n")));
-        for piece in [1, 17, 18, 19, 100, 1000] {
+        let encodings: [fn(&str) -> Vec<u8>; 3] = [
+            |text| text.into(),
+            |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        ];
+        let pieces = [1, 17, 18, 19, 100, 1000].into_iter();
+        for (piece, encode) in pieces.flat_map(|piece| encodings.map(|encode| (piece, encode))) {
             let mut signals = Vec::new();
             let mut scan = |text: String| {
-                scan_in_pieces(&InputFile::new("f", text.into_bytes()), piece, |symbol| {
+                scan_in_pieces(&InputFile::new("f", encode(&text)), piece, |symbol| {
                     signals.push(symbol.signal);
                     ControlFlow::Continue(())
                 })
