@@ -41,8 +41,9 @@ def squares(count: int, public: int = 1) -> None:
     terms = [struct.pack("<II", 1, wire) + element(1) for wire in range(count + 1)]
     rows = b"".join(terms[wire] * 2 + terms[wire + 1] for wire in range(count))
     field = struct.pack("<I", 32) + element(PRIME)
-    sizes = struct.pack("<IIIIQI", count + 1, public, 0, 0, 0, count)
-    container("c.r1cs", [(1, field + sizes), (2, rows)])
+    sizes = struct.pack("<IIIIQI", count + 1, public, 0, 0, count + 1, count)
+    labels = struct.pack(f"<{count + 1}Q", *range(count + 1))
+    container("c.r1cs", [(1, field + sizes), (2, rows), (3, labels)])
     values = element(1) * (count + 1)
     container("c.wtns", [(1, field + struct.pack("<I", count + 1)), (2, values)])
 
@@ -83,8 +84,8 @@ def transform_values(_: str, count: int) -> str:
 
 
 def symbols(_: str, count: int) -> str:
-    squares(1)
-    Path("c.sym").write_text("".join(f"{i},{i},0,main.a.b[{i}]\n" for i in range(count)))
+    squares(count)
+    Path("c.sym").write_text("".join(f"{i},{i},0,main.a.b[{i}]\n" for i in range(1, count + 1)))
     return "r1cs print c.r1cs"
 
 

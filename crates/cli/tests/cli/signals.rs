@@ -125,11 +125,7 @@ fn each_broken_constraint_is_named_and_its_values_stay_private_unless_asked_for(
     assert!(valued.contains("main.grid[0][0] = 77\n") && valued.contains("main.rest = 99\n"));
 
     folder.write("other.sym", compiled("--O0").read("t.sym"));
-    // The constraint of wire 3 has `square[1].y`, whose wire is another at that level.
-    let mut wrong = folder.read("w");
-    wrong[76 + 3 * 32] = 77;
-    folder.write("w3", wrong);
-    let other = folder.snarkjet("wtns check t.r1cs w3 other.sym").exits(1);
+    let other = folder.snarkjet("wtns check t.r1cs w other.sym").exits(1);
     assert!(!other.says(&["other.sym does not fit", "`-O`"]).stdout.contains("main."));
     folder.refuses("wtns check t.r1cs w absent.sym", &["absent.sym"]);
 
@@ -138,6 +134,13 @@ fn each_broken_constraint_is_named_and_its_values_stay_private_unless_asked_for(
     assert!(
         !stale.says(&["invoice.sym does not fit", "breaks constraint"]).stdout.contains("main.")
     );
+
+    folder.snarkjet("r1cs print t.r1cs").succeeds().prints("main.grid[0][0]");
+    for sym in ["other.sym", "invoice.sym"] {
+        let run =
+            folder.refuses(&format!("r1cs print t.r1cs {sym}"), &[sym, "does not fit t.r1cs"]);
+        assert!(!run.stdout.contains("main."));
+    }
 }
 
 #[test]

@@ -1,19 +1,18 @@
 //! The constraints that a witness breaks, in words.
 
 use std::collections::{BTreeSet, HashMap};
-use std::ops::ControlFlow;
 
 use num_bigint::BigUint;
 use snarkjet_formats::json::export::by_wire;
 use snarkjet_formats::r1cs::{Combination, R1cs};
-use snarkjet_formats::sym;
 use snarkjet_formats::wtns::Wtns;
 
 use super::Inspector;
 use super::constraints::misfit;
+use super::names::{mismatch, scan_names};
+use crate::Result;
 use crate::ceremony::{parsed, refuse_cancelled};
 use crate::files::{Source, reading};
-use crate::{Error, ErrorKind, Result};
 
 impl Inspector<'_> {
     /// Gives `line` each constraint that the witness breaks, with the names of the sym file. If
@@ -28,12 +27,8 @@ impl Inspector<'_> {
     ) -> Result<()> {
         let (circuit, witness) = (parsed(r1cs, R1cs::parse)?, parsed(wtns, Wtns::parse)?);
         reading(&[r1cs, wtns], || {
-            let mismatch = |file: &Source, cause: String| {
-                let message = format!("{} does not fit {}: {cause}", file.name(), r1cs.name());
-                Error::new(ErrorKind::Mismatch, message)
-            };
             if let Some(cause) = misfit(&circuit, &witness) {
-                return Err(mismatch(wtns, cause));
+                return Err(mismatch(wtns, r1cs, &cause));
             }
             let (constraints, header) = (circuit.constraints()?, circuit.header());
             let broken = constraints.all_broken(&witness, (self.progress, &self.cancellation));
@@ -45,25 +40,12 @@ impl Inspector<'_> {
                 wires.filter(|&wire| wire != 0).collect()
             };
             let wires = BTreeSet::from_iter(broken.iter().flat_map(|&row| wires_of(row)));
-            let labels = (0..).zip(circuit.labels()?).filter(|(wire, _)| wires.contains(wire));
-            let labels: HashMap<u32, u64> = labels.collect();
-            let (mut names, mut signals) = (HashMap::new(), 0);
-            sym::scan(&sym.0, |symbol| {
-                signals = signals.max(symbol.signal);
-                if let Some(wire) = symbol.wire.filter(|it| labels.get(it) == Some(&symbol.signal))
-                {
-                    names.insert(wire, symbol.name.escape_debug().to_string());
+            let mut names = HashMap::new();
+            scan_names(&circuit, [r1cs, sym], |wire, name| {
+                if wires.contains(&wire) {
+                    names.entry(wire).or_insert_with(|| name.escape_debug().to_string());
                 }
-                ControlFlow::Continue(())
             })?;
-            let expected = header.labels.saturating_sub(1);
-            if signals != expected {
-                return Err(mismatch(sym, format!("{expected} signals expected, {signals} given")));
-            }
-            if names.len() != wires.len() {
-                let cause = "its signals have other wires, as at another level of `-O`";
-                return Err(mismatch(sym, cause.to_owned()));
-            }
 
             let prime = header.prime.value();
             for &row in &broken {

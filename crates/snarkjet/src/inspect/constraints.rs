@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use snarkjet_formats::json::export::by_wire;
 use snarkjet_formats::r1cs::R1cs;
-use snarkjet_formats::sym::Sym;
 use snarkjet_formats::wtns::Wtns;
 
 use super::Inspector;
+use super::names::scan_names;
 use crate::Result;
 use crate::ceremony::{parsed, refuse_cancelled};
 use crate::files::{Source, reading};
@@ -69,7 +69,8 @@ impl Inspector<'_> {
         })
     }
 
-    /// Gives `line` each constraint as snarkjs prints it, with the names of the sym file.
+    /// Gives `line` each constraint as snarkjs prints it, with the names of the sym file,
+    /// which must be the circuit's own.
     pub fn describe_constraints(
         &self,
         r1cs: &Source,
@@ -78,21 +79,19 @@ impl Inspector<'_> {
     ) -> Result<()> {
         let circuit = parsed(r1cs, R1cs::parse)?;
         reading(&[r1cs, sym], || {
-            let (sym, prime) = (Sym::parse(&sym.0)?, circuit.header().prime.value());
-            let mut names: HashMap<u32, Vec<&str>> = HashMap::from([(0, vec!["1"])]);
-            for symbol in sym.symbols() {
-                if let Some(wire) = symbol.wire {
-                    names.entry(wire).or_default().push(symbol.name);
-                }
-            }
+            let prime = circuit.header().prime.value();
+            let mut names = HashMap::from([(0, "1".to_owned())]);
+            scan_names(&circuit, [r1cs, sym], |wire, name| {
+                let all = names.entry(wire).and_modify(|all| all.push('|'));
+                all.or_default().push_str(name);
+            })?;
             let constraints = circuit.constraints()?;
             for sides in self.progress.follow("Printing the constraints", constraints.iter()) {
                 refuse_cancelled(&self.cancellation)?;
                 let [a, b, c] = sides.map(|side| {
                     let terms = by_wire(side, &prime).into_iter().map(|(wire, coefficient)| {
-                        let name = names
-                            .get(&wire)
-                            .map_or_else(|| format!("wire[{wire}]"), |all| all.join("|"));
+                        let name =
+                            names.get(&wire).map_or_else(|| format!("wire[{wire}]"), String::clone);
                         if coefficient == 1u8.into() {
                             name
                         } else {

@@ -14,6 +14,7 @@
 mod broken;
 mod constraints;
 mod export;
+mod names;
 mod summaries;
 
 use std::fmt;
