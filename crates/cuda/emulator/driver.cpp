@@ -28,6 +28,7 @@ enum Status {
 enum Attribute {
     MULTIPROCESSORS = 16,
     INTEGRATED = 18,
+    CACHE_BYTES = 38,
     MAJOR = 75,
     MINOR = 76,
     SHARED_MEMORY_OPTIN = 97
@@ -175,6 +176,9 @@ Status cuDeviceGetAttribute(int* value, int attribute, int) {
             return give(value, PROCESSORS ? std::atoi(PROCESSORS) : 2);
         case INTEGRATED:
             return give(value, IS_INTEGRATED);
+        case CACHE_BYTES:
+            // So small that the tests' transforms outgrow it.
+            return give(value, 64 << 10);
         case MAJOR:
             return give(value, 99);
         case MINOR:

@@ -2,6 +2,7 @@
 // The prelude defines Element and the tile's shape.
 #pragma once
 
+#include "ntt/cache.cuh"
 #include "snarkjet/detail/tile.cuh"
 
 using namespace snarkjet::detail;
@@ -28,9 +29,7 @@ __host__ __device__ constexpr u32 reversed(u32 index, u32 bits) {
 // from Low up. With Low at most 5, a warp has a run of the tile to itself.
 template <u32 Low>
 struct Across {
-    __device__ static u32 first() {
-        return (threadIdx.x >> Low << (Low + LOG_RADIX)) | (threadIdx.x & ((1u << Low) - 1));
-    }
+    __device__ static u32 first() { return group_start(threadIdx.x, Low, LOG_RADIX); }
     __host__ __device__ static constexpr u32 offset(u32 i) { return i << Low; }
 };
 
@@ -87,19 +86,20 @@ __device__ __forceinline__ void move_placed(Points& x, Element* base, Place plac
 
 // To or from runs of 2^LogRun elements that start `pitch` apart, of which a thread has one column.
 template <bool Load, class Layout, u32 LogRun>
-__device__ __forceinline__ void move_strided(Points& x, Element* data, u32 pitch) {
+__device__ __forceinline__ void move_strided(Points& x, Element* data, u32 pitch, Global global) {
     data += u64(Layout::first() >> LogRun) * pitch + Layout::first() % (1u << LogRun);
 #pragma unroll
     for (u32 i = 0; i < RADIX; ++i) {
         constexpr u32 bytes = sizeof(Element);
         char* const at =
             reinterpret_cast<char*>(data) + u64(pitch) * ((Layout::offset(i) >> LogRun) * bytes);
-        move<Load>(x[i], *reinterpret_cast<Element*>(at));
+        global.move<Load>(x[i], reinterpret_cast<Element*>(at));
     }
 }
 
 template <bool Load, class Layout>
-__device__ __forceinline__ void move_window(Points& x, Element* data, Window window) {
+__device__ __forceinline__ void move_window(Points& x, Element* data, Window window,
+                                            Global global) {
     data += window.start;
     if (window.log_run < LOG_TILE || window.count < TILE) {
         const u32 skip = window.stride - (1u << window.log_run);
@@ -108,7 +108,7 @@ __device__ __forceinline__ void move_window(Points& x, Element* data, Window win
     }
     data += Layout::first();
 #pragma unroll
-    for (u32 i = 0; i < RADIX; ++i) move<Load>(x[i], data[Layout::offset(i)]);
+    for (u32 i = 0; i < RADIX; ++i) global.move<Load>(x[i], data + Layout::offset(i));
 }
 
 // To or from the tile, with each row of 2^log_size points in bit-reversed order there.

@@ -15,6 +15,8 @@ static_assert(LOG_RUN <= LOG_BOTTOM && LOG_BOTTOM <= LOG_SIDE && LOG_SIDE <= 5 &
 using Top = Across<TOP>;
 using Coalesced = Across<5>;
 
+constexpr u32 LINE_POINTS = CACHE_LINE / sizeof(Element);
+
 struct Tables {
     const Prime* primes;
     // Without those of the bottom step, unless the transform is of columns.
@@ -37,7 +39,31 @@ struct Job {
     // Taking the tiles from the end starts on those that the previous pass left in the L2 cache.
     u32 backwards;
 
-    __device__ u32 block() const { return backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x; }
+    __device__ u32 block(u32 later = 0) const {
+        return backwards ? gridDim.x - 1 - blockIdx.x - later : blockIdx.x + later;
+    }
+};
+
+// All 0, unless there are several passes over more than the L2 cache holds.
+struct Pacing {
+    // The multiprocessors. A block prefetches for the one that many places after it.
+    u32 ahead;
+    u32 evicts_first, admits_next;
+    // The cycles in which a tile is loaded.
+    u32 stagger;
+
+    // Whether no block prefetches for this one. It does so itself, while the previous kernel ends.
+    __device__ bool is_leading() const { return blockIdx.x < ahead; }
+
+    // The blocks that first share a multiprocessor start in turn, so that one computes while
+    // another loads.
+    __device__ void await_turn() const {
+        follow_previous_kernel();
+        if (admits_next) admit_next_kernel();
+        if (blockIdx.y == 0 && blockIdx.x < BLOCKS * ahead) {
+            pause_for(blockIdx.x / ahead * stagger);
+        }
+    }
 };
 
 struct alignas(16) Shared {
@@ -48,12 +74,15 @@ struct alignas(16) Shared {
 };
 static_assert(sizeof(Shared) <= SHARED_BYTES, "the host must allow for the tile's padding");
 
-// What a block works with.
+// What a block works with. It is made before the previous kernel ends, so it reads only the primes,
+// which no kernel writes.
 struct Context {
     const Tables& tables;
     const Job& job;
+    const Pacing& pacing;
     Shared& shared;
     const Arithmetic field = {Field(tables.primes[blockIdx.y])};
+    const Global global = Global(pacing.evicts_first);
     // The scale, if it is the same for every point.
     const Element* const factor =
         tables.scale.is_constant() ? tables.scale.high + blockIdx.y : nullptr;
@@ -157,9 +186,14 @@ __device__ __forceinline__ void contiguous(const Context& context, Element* data
     const Layers layers = pass.layers(job.block(), job.is_tree);
     Element* const tile = context.shared.points;
     data += u64(blockIdx.y) << job.log_size;
+    if (const u32 at = threadIdx.x * LINE_POINTS; context.pacing.is_leading() && at < TILE) {
+        prefetch_line(data + window.start + at);
+    }
+    context.pacing.await_turn();
 
     Points x;
-    Up ? move_window<true, Coalesced>(x, data, window) : move_window<true, Top>(x, data, window);
+    Up ? move_window<true, Coalesced>(x, data, window, context.global)
+       : move_window<true, Top>(x, data, window, context.global);
     Element shifts[RADIX >> LOG_BOTTOM];
 #pragma unroll
     for (u32 i = 0; i < RADIX >> LOG_BOTTOM; ++i) {
@@ -176,7 +210,7 @@ __device__ __forceinline__ void contiguous(const Context& context, Element* data
         bottom_step<true>(context, x, shifts, layers.first);
         exchange<Groups, Lowest, true>(x, tile);
         upper_steps<true, LOG_BOTTOM>(context, x, layers);
-        move_window<false, Top>(x, data, window);
+        move_window<false, Top>(x, data, window, context.global);
     } else {
         __syncthreads();
         upper_steps<false, LOG_BOTTOM>(context, x, layers);
@@ -189,28 +223,60 @@ __device__ __forceinline__ void contiguous(const Context& context, Element* data
         } else {
             exchange<Groups, Coalesced, true>(x, tile);
         }
-        move_window<false, Coalesced>(x, data, window);
+        move_window<false, Coalesced>(x, data, window, context.global);
     }
 }
 
-// Any other pass, on a strip of 2^LogRun elements down adjacent lines. Only columns are scaled
-// here.
+// A tile of a strided pass: 2^LogRun elements of each line of a band.
+template <u32 LogRun>
+struct Strip {
+    u32 band, column;
+    // Where the band starts.
+    u64 start;
+
+    __device__ Strip(const Job& job, u32 number) {
+        const u32 strips = job.pitch >> LogRun, log_lines = job.log_size - job.base;
+        band = number / strips;
+        column = number % strips << LogRun;
+        const u64 line = u64(band) << (LOG_TILE - LogRun);
+        const u64 others = ((line >> log_lines) * (gridDim.y - 1) + blockIdx.y) << log_lines;
+        start = (line + others) * job.pitch;
+    }
+
+    // Memory is slow in short runs, so neighbouring strips share out the lines, and each fetches
+    // its share for all of them.
+    __device__ void prefetch(const Element* data, u32 pitch) const {
+        constexpr u32 width = (sizeof(Element) == 4 ? 4 : 2) * LINE_POINTS;
+        const u32 index = column % width * (TILE >> LogRun) + threadIdx.x * LINE_POINTS;
+        const u32 at = column / width * width + index % width;
+        if (threadIdx.x * LINE_POINTS < TILE && at < pitch) {
+            prefetch_line(data + start + u64(index / width) * pitch + at);
+        }
+    }
+};
+
+// Any other pass, on a strip. Only columns are scaled here.
 template <bool Up, u32 LogRun>
-__device__ __forceinline__ void strided(const Context& context, Element* data, u64) {
+__device__ __forceinline__ void strided(const Context& context, Element* all, u64) {
     using Lowest = Across<LogRun>;
     const Job& job = context.job;
-    const u32 log_lines = job.log_size - job.base, span = 1u << (log_lines + LogRun);
-    const u32 strips = job.pitch >> LogRun, band = job.block() / strips;
-    const u64 line = u64(band) << (LOG_TILE - LogRun);
-    const u64 others = ((line >> log_lines) * (gridDim.y - 1) + blockIdx.y) << log_lines;
-    data += (line + others) * job.pitch + (job.block() % strips << LogRun);
+    const Strip<LogRun> strip(job, job.block());
+    const u32 span = 1u << (job.log_size - job.base + LogRun);
+    Element* const data = all + strip.start + strip.column;
     const Layers layers = {LogRun + job.low - job.base, LogRun + job.high - job.base,
-                           band << LOG_TILE, span - 1, job.is_tree ? span : 0};
+                           strip.band << LOG_TILE, span - 1, job.is_tree ? span : 0};
+    if (context.pacing.is_leading()) strip.prefetch(all, job.pitch);
+    context.pacing.await_turn();
+
     Points x;
-    Up ? move_strided<true, Lowest, LogRun>(x, data, job.pitch)
-       : move_strided<true, Top, LogRun>(x, data, job.pitch);
+    Up ? move_strided<true, Lowest, LogRun>(x, data, job.pitch, context.global)
+       : move_strided<true, Top, LogRun>(x, data, job.pitch, context.global);
     context.fetch_twiddles<LogRun>(layers);
     __syncthreads();
+    const u32 ahead = context.pacing.ahead;
+    if (1u << LogRun < LINE_POINTS && ahead > 0 && blockIdx.x + ahead < gridDim.x) {
+        Strip<LogRun>(job, job.block(ahead)).prefetch(all, job.pitch);
+    }
     if constexpr (!Up) upper_steps<false, LogRun>(context, x, layers);
     if (context.factor != nullptr) {
         const Twiddle factor = context.field.prepare(*context.factor);
@@ -223,8 +289,8 @@ __device__ __forceinline__ void strided(const Context& context, Element* data, u
         for (u32 i = 0; i < RADIX; ++i) x[i] = context.field.reduce(x[i]);
     }
     if constexpr (Up) upper_steps<true, LogRun>(context, x, layers);
-    Up ? move_strided<false, Top, LogRun>(x, data, job.pitch)
-       : move_strided<false, Lowest, LogRun>(x, data, job.pitch);
+    Up ? move_strided<false, Top, LogRun>(x, data, job.pitch, context.global)
+       : move_strided<false, Lowest, LogRun>(x, data, job.pitch, context.global);
 }
 
 // A number of `bits` bits and its reverse, in some row.
@@ -256,10 +322,13 @@ __device__ __forceinline__ void squares(const Context& context, Element* data, u
     const u32 middle = side ? pair.other : pair.own, mirror = side ? pair.own : pair.other;
     const u32 lane = threadIdx.x % SIDE, stride = 1u << (job.log_size - LOG_SIDE);
     data += ((u64(pair.row) * gridDim.y + blockIdx.y) << job.log_size) + lane;
+    follow_previous_kernel();
     Element x[SIDE];
     Element* at = data + ((Up ? mirror : middle) << LOG_SIDE);
 #pragma unroll
-    for (u32 i = 0; i < SIDE; ++i, at += stride) x[reversed(i, LOG_SIDE)] = *at;
+    for (u32 i = 0; i < SIDE; ++i, at += stride) {
+        context.global.move<true>(x[reversed(i, LOG_SIDE)], at);
+    }
 
     const u32 row = reverse_bits(lane, LOG_SIDE) << log_middles | middle;
     const Element shift = context.tables.shifts.at(context.field, row << (LOG_SIDE - LOG_BOTTOM));
@@ -281,7 +350,9 @@ __device__ __forceinline__ void squares(const Context& context, Element* data, u
         bottom_layers<false, LOG_SIDE>(context.field, x, roots, shift, context.factor);
     at = data + ((Up ? middle : mirror) << LOG_SIDE);
 #pragma unroll
-    for (u32 i = 0; i < SIDE; ++i, at += stride) *at = x[reversed(i, LOG_SIDE)];
+    for (u32 i = 0; i < SIDE; ++i, at += stride) {
+        context.global.move<false>(x[reversed(i, LOG_SIDE)], at);
+    }
 }
 
 // Going up, long words take more registers.
@@ -292,10 +363,10 @@ constexpr u32 UP_THREADS =
 // A kernel of `threads` threads to a block, of which a multiprocessor should hold `resident`.
 #define PASS_KERNEL(name, threads, resident, ...)                                           \
     extern "C" __global__ void __launch_bounds__(threads, (resident) / (threads))           \
-        name(Element* data, u64 count, Tables tables, Job job) {                            \
+        name(Element* data, u64 count, Tables tables, Job job, Pacing pacing) {             \
         extern __shared__ __align__(16) char shared[];                                      \
-        follow_previous_kernel();                                                           \
-        __VA_ARGS__(Context{tables, job, *reinterpret_cast<Shared*>(shared)}, data, count); \
+        __VA_ARGS__(Context{tables, job, pacing, *reinterpret_cast<Shared*>(shared)}, data, \
+                    count);                                                                 \
     }
 
 PASS_KERNEL(contiguous_down, THREADS, DOWN_THREADS, contiguous<false>)

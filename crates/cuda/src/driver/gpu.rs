@@ -60,6 +60,8 @@ pub struct Card {
     pub is_integrated: bool,
     /// How many multiprocessors it has.
     pub multiprocessors: u32,
+    /// The size of its L2 cache.
+    pub cache_bytes: u32,
     /// The most shared memory that one block may ask for, in bytes.
     pub shared_memory: u32,
     /// The newest CUDA that the driver supports, as `1000 * major + 10 * minor`.
@@ -101,6 +103,7 @@ impl Card {
             memory: memory as u64,
             is_integrated: read(Attribute::CU_DEVICE_ATTRIBUTE_INTEGRATED)? != 0,
             multiprocessors: read(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+            cache_bytes: read(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?,
             shared_memory: read(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
             driver_version,
             device,

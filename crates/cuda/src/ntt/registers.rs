@@ -10,6 +10,9 @@ use super::tables::{Extent, Route, Scale};
 use crate::Cuda;
 use crate::driver::{Address, Grid, Kernel, Stream};
 
+/// About one multiprocessor's share of the memory's bandwidth.
+const BYTES_A_CYCLE: u32 = 11;
+
 pub(super) struct RegisterPasses {
     form: Form,
     /// Those that flip the order, and those that keep it.
@@ -71,6 +74,7 @@ impl RegisterPasses {
 
         let (passes, goes_up) = (&self.passes[usize::from(reorders)], route.up.is_some());
         let count = rows.count / transform.cosets().len();
+        let bytes = rows.count * transform.matrix_bytes();
         for turn in 0..passes.len() {
             let pass = passes[if goes_up { turn } else { passes.len() - 1 - turn }];
             let (kernels, grid) = self.kernels(transform, pass, count, reorders);
@@ -87,13 +91,27 @@ impl RegisterPasses {
                 reorders.into(),
                 turn as u32 % 2,
             ];
+            let pacing = self.pacing(launcher, bytes, turn, passes.len());
             kernels[usize::from(goes_up)].launch(
                 stream,
                 launcher.for_each_prime(grid),
-                &[&rows.address, &(count as u64), &tables, &shifts, &scale, &job],
+                &[&rows.address, &(count as u64), &tables, &shifts, &scale, &job, &pacing],
             )?;
         }
         Ok(())
+    }
+
+    /// The kernels' `Pacing` for launch `turn` of `turns` over `bytes`, as measured on Hopper.
+    fn pacing(&self, launcher: &Launcher, bytes: usize, turn: usize, turns: usize) -> [u32; 4] {
+        let card = launcher.cuda.gpu().card();
+        let cache = card.cache_bytes as usize;
+        if turns == 1 || bytes <= cache {
+            return [0; 4];
+        }
+        // The last pass spares what the one before left in the cache, if that is much of the data.
+        let evicts_first = turn + 1 == turns && bytes <= 4 * cache;
+        let tile_bytes = (launcher.transform.width().bytes() as u32) << self.form.tiling.log_tile;
+        [card.multiprocessors, evicts_first.into(), 1, tile_bytes / BYTES_A_CYCLE]
     }
 
     /// Those of `pass`, with their grid for `count` rows or matrices.

@@ -20,6 +20,11 @@ __device__ __forceinline__ u32 reverse_bits(u32 index, u32 bits) {
     return bits == 0 ? 0 : __brev(index) >> (32 - bits);
 }
 
+// The first index of a group, whose members differ in the `bits` bits from `low` up.
+__device__ __forceinline__ u32 group_start(u32 group, u32 low, u32 bits) {
+    return (group >> low << (low + bits)) | (group & ((1u << low) - 1));
+}
+
 // Elements aligned for one vectorised load or store.
 template <class Element, u32 Count>
 struct alignas(sizeof(Element) * Count < 16 ? sizeof(Element) * Count : 16) Pack {
@@ -280,11 +285,6 @@ private:
         x = field.add(x, y);
         y = difference;
         if (Up && !unit) y = field.mul(y, twiddle);
-    }
-
-    // The first index of a group, whose members differ in the `bits` bits from `low` up.
-    __device__ __forceinline__ static u32 group_start(u32 group, u32 low, u32 bits) {
-        return (group >> low << (low + bits)) | (group & ((1u << low) - 1));
     }
 
     template <bool Up, class Field>
