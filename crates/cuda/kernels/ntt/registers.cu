@@ -46,20 +46,22 @@ struct Job {
 
 // All 0, unless there are several passes over more than the L2 cache holds.
 struct Pacing {
-    // The multiprocessors. A block prefetches for the one that many places after it.
+    // The multiprocessors.
     u32 ahead;
-    u32 evicts_first, admits_next;
+    // Whether a narrow strip prefetches for the block that is `ahead` places after it.
+    u32 prefetches;
+    u32 evicts_first;
     // The cycles in which a tile is loaded.
     u32 stagger;
 
-    // Whether no block prefetches for this one. It does so itself, while the previous kernel ends.
+    // Whether this block prefetches its own tile, while the previous kernel ends.
     __device__ bool is_leading() const { return blockIdx.x < ahead; }
 
     // The blocks that first share a multiprocessor start in turn, so that one computes while
     // another loads.
     __device__ void await_turn() const {
         follow_previous_kernel();
-        if (admits_next) admit_next_kernel();
+        if (ahead > 0) admit_next_kernel();
         if (blockIdx.y == 0 && blockIdx.x < BLOCKS * ahead) {
             pause_for(blockIdx.x / ahead * stagger);
         }
@@ -274,7 +276,7 @@ __device__ __forceinline__ void strided(const Context& context, Element* all, u6
     context.fetch_twiddles<LogRun>(layers);
     __syncthreads();
     const u32 ahead = context.pacing.ahead;
-    if (1u << LogRun < LINE_POINTS && ahead > 0 && blockIdx.x + ahead < gridDim.x) {
+    if (1u << LogRun < LINE_POINTS && context.pacing.prefetches && blockIdx.x + ahead < gridDim.x) {
         Strip<LogRun>(job, job.block(ahead)).prefetch(all, job.pitch);
     }
     if constexpr (!Up) upper_steps<false, LogRun>(context, x, layers);

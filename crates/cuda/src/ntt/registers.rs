@@ -108,10 +108,11 @@ impl RegisterPasses {
         if turns == 1 || bytes <= cache {
             return [0; 4];
         }
-        // The last pass spares what the one before left in the cache, if that is much of the data.
-        let evicts_first = turn + 1 == turns && bytes <= 4 * cache;
+        // Whether the pass before has left a fair share of the data in the cache.
+        let is_warm = turn > 0 && bytes <= 4 * cache;
+        let (prefetches, evicts_first) = (!is_warm, is_warm && turn + 1 == turns);
         let tile_bytes = (launcher.transform.width().bytes() as u32) << self.form.tiling.log_tile;
-        [card.multiprocessors, evicts_first.into(), 1, tile_bytes / BYTES_A_CYCLE]
+        [card.multiprocessors, prefetches.into(), evicts_first.into(), tile_bytes / BYTES_A_CYCLE]
     }
 
     /// Those of `pass`, with their grid for `count` rows or matrices.
