@@ -2,6 +2,7 @@
 
 use snarkjet_device::vectors::Operation;
 
+use super::SLICE_BYTES;
 use super::table::Table;
 
 /// Which way the butterflies of a tree go.
@@ -30,6 +31,11 @@ impl Node<'_> {
     }
 }
 
+/// How many bytes ahead a sweep of words prefetches, in its even parts and in its odd ones.
+pub(crate) type Ahead = [usize; 2];
+/// To where the next task or leaf works.
+pub(super) const NEXT_SLICES: Ahead = [SLICE_BYTES; 2];
+
 /// One field's loops, on whole elements of any alignment.
 pub(crate) trait Kernels: Send + Sync {
     /// The bytes in a pack.
@@ -42,7 +48,7 @@ pub(crate) trait Kernels: Send + Sync {
     /// One level of butterflies (radix 2), on corresponding slices of a block's halves.
     fn halves(&self, flow: Flow, node: Node, parts: [&mut [u8]; 2]);
     /// Two levels of butterflies (radix 4), on corresponding slices of a block's quarters.
-    fn quarters(&self, flow: Flow, node: Node, parts: [&mut [u8]; 4]);
+    fn quarters(&self, flow: Flow, node: Node, parts: [&mut [u8]; 4], ahead: Ahead);
     /// All levels of a block of `2 * 4^k` packs.
     fn subtree(&self, flow: Flow, node: Node, block: &mut [u8]);
     /// Whether lines of this size are worth giving to [`columns`](Self::columns).

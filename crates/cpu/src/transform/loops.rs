@@ -5,8 +5,7 @@
 
 use snarkjet_device::vectors::Operation;
 
-use super::SLICE_BYTES;
-use super::kernels::{Flow, Kernels, Node, quarters};
+use super::kernels::{Ahead, Flow, Kernels, NEXT_SLICES, Node, quarters};
 use crate::field::Butterflies;
 use crate::simd::{L2, prefetch};
 
@@ -108,6 +107,7 @@ impl<B: Butterflies> Loops<B> {
         planes: [&[u8]; 2],
         index: usize,
         settles: bool,
+        ahead: Ahead,
         [a, b, c, d]: [&mut [u8]; 4],
     ) {
         let (twiddles, step) = (self.family(planes, index), N * Self::PACK);
@@ -118,7 +118,7 @@ impl<B: Butterflies> Loops<B> {
             unrolled!(I < 4 * N => {
                 let bytes = &parts[I % 4][I / 4 * Self::PACK..];
                 if const { N > 1 && (I / 4 * Self::PACK).is_multiple_of(CACHE_LINE) } {
-                    prefetch::<L2>(bytes, SLICE_BYTES);
+                    prefetch::<L2>(bytes, ahead[I % 2]);
                 }
                 packs[I / 4 % N][I % 4] = self.0.load(bytes);
             });
@@ -168,6 +168,7 @@ impl<B: Butterflies> Loops<B> {
         planes: [&[u8]; 2],
         index: usize,
         settles: bool,
+        ahead: Ahead,
         mut parts: [&mut [u8]; 4],
     ) {
         let (len, skip) = (parts[0].len(), parts[0].as_ptr().addr().wrapping_neg() % Self::PACK);
@@ -180,9 +181,9 @@ impl<B: Butterflies> Loops<B> {
             unrolled!(I < 8 => ends[I / 4][I % 4] = self.0.load(&parts[I % 4][starts[I / 4]..]));
         }
         let odd = len - (len - skip) % (2 * Self::PACK);
-        self.two_levels::<MERGE, 2>(planes, index, settles, tails(&mut parts, skip));
+        self.two_levels::<MERGE, 2>(planes, index, settles, ahead, tails(&mut parts, skip));
         if len - odd >= Self::PACK {
-            self.two_levels::<MERGE, 1>(planes, index, settles, tails(&mut parts, odd));
+            self.two_levels::<MERGE, 1>(planes, index, settles, ahead, tails(&mut parts, odd));
         }
         if is_ragged {
             self.radix_4::<MERGE, 2>(&mut ends, self.family(planes, index), index);
@@ -199,7 +200,13 @@ impl<B: Butterflies> Loops<B> {
             let settles = if MERGE { node.is_root && depth == 0 } else { sweep + 1 == sweeps };
             for (i, part) in block.chunks_mut(block.len() >> depth).enumerate() {
                 let index = (node.index << depth) + i;
-                self.two_ragged_levels::<MERGE>(planes, index, settles, quarters(part));
+                self.two_ragged_levels::<MERGE>(
+                    planes,
+                    index,
+                    settles,
+                    NEXT_SLICES,
+                    quarters(part),
+                );
             }
         }
     }
@@ -268,7 +275,13 @@ impl<B: Butterflies> Loops<B> {
             let depth = 2 * if MERGE { sweeps - 1 - sweep } else { sweep };
             for (i, part) in block.chunks_mut(block.len() >> depth).enumerate() {
                 let (index, is_root) = ((node.index << depth) + i, node.is_root && depth == 0);
-                self.two_levels::<MERGE, 1>(planes, index, MERGE && is_root, quarters(part));
+                self.two_levels::<MERGE, 1>(
+                    planes,
+                    index,
+                    MERGE && is_root,
+                    [0; 2],
+                    quarters(part),
+                );
             }
         }
         if !MERGE {
@@ -315,13 +328,13 @@ impl<B: Butterflies> Kernels for Loops<B> {
         by_flow!(self.0, flow, MERGE => Self(self.0).one_level::<MERGE>(node, parts));
     }
 
-    fn quarters(&self, flow: Flow, node: Node, parts: [&mut [u8]; 4]) {
+    fn quarters(&self, flow: Flow, node: Node, parts: [&mut [u8]; 4], ahead: Ahead) {
         let Node { table, index, is_root } = node;
         by_flow!(self.0, flow, MERGE => {
             if const { Self::HAS_WORD_LANES } {
-                Self(self.0).two_ragged_levels::<MERGE>(table.planes(), index, MERGE && is_root, parts)
+                Self(self.0).two_ragged_levels::<MERGE>(table.planes(), index, MERGE && is_root, ahead, parts)
             } else {
-                Self(self.0).two_levels::<MERGE, 1>(table.planes(), index, MERGE && is_root, parts)
+                Self(self.0).two_levels::<MERGE, 1>(table.planes(), index, MERGE && is_root, ahead, parts)
             }
         });
     }

@@ -20,7 +20,7 @@ use snarkjet_algebra::Field;
 use snarkjet_device::vectors::Operation;
 
 pub(crate) use kernels::{Flow, Kernels};
-use kernels::{Node, quarters};
+use kernels::{NEXT_SLICES, Node, quarters};
 pub(crate) use table::Table;
 
 use crate::Instructions;
@@ -31,7 +31,7 @@ const LEAF_BYTES: usize = 16 << 10;
 const DISTANT_BYTES: usize = 4 << 20;
 /// The least work that is worth handing to another thread.
 pub(crate) const TASK_BYTES: usize = 64 << 10;
-/// What a task takes of each quarter. The loops prefetch this far ahead, which is the next task's.
+/// What a task takes of each quarter.
 const SLICE_BYTES: usize = TASK_BYTES / 4;
 
 /// A field with the kernels that suit it.
@@ -132,12 +132,14 @@ impl Walk<'_> {
             }
             (Some(node), 4) => self.four_levels(flow, node, block),
             (Some(node), _) if serial => {
-                kernels.quarters(flow, node, quarters(block));
+                kernels.quarters(flow, node, quarters(block), NEXT_SLICES);
             }
             (Some(node), _) => {
                 let [a, b, c, d] = quarters(block).map(|part| part.par_chunks_mut(SLICE_BYTES));
                 let tasks = a.zip(b).zip(c.zip(d));
-                tasks.for_each(|((a, b), (c, d))| kernels.quarters(flow, node, [a, b, c, d]));
+                tasks.for_each(|((a, b), (c, d))| {
+                    kernels.quarters(flow, node, [a, b, c, d], NEXT_SLICES)
+                });
             }
         };
 
@@ -185,14 +187,14 @@ impl Walk<'_> {
         let run = |task: &mut [[&mut [u8]; 4]; 4]| {
             for is_outer in [flow == Flow::Split, flow == Flow::Merge] {
                 for i in 0..4 {
-                    match is_outer {
-                        true => kernels.quarters(flow, node, task.each_mut().map(|it| &mut *it[i])),
-                        false => kernels.quarters(
-                            flow,
-                            node.quarter(i),
-                            task[i].each_mut().map(|it| &mut **it),
-                        ),
-                    }
+                    let (node, parts) = match is_outer {
+                        true => (node, task.each_mut().map(|it| &mut *it[i])),
+                        false => (node.quarter(i), task[i].each_mut().map(|it| &mut **it)),
+                    };
+                    // Each round fetches half of the next task, as memory cannot keep up with one.
+                    let mut ahead = [0; 2];
+                    ahead[(i + usize::from(is_outer)) % 2] = SLICE_BYTES;
+                    kernels.quarters(flow, node, parts, ahead);
                 }
             }
         };
