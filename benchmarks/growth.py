@@ -128,7 +128,7 @@ CASES: list[tuple[str, tuple[int, int], Callable[[str, int], str]]] = [
     ("Digits of one input", (1_000_000, 10_000_000), input_digits),
     ("Public signals", (2_000, 20_000), public_signals),
     ("Values of a transform", (1 << 15, 1 << 19), transform_values),
-    ("Lines of a sym file", (100_000, 1_000_000), symbols),
+    ("Constraints, with their names", (100_000, 1_000_000), symbols),
     ("Constraints", (100_000, 1_000_000), constraints),
     ("Sections", (10_000, 100_000), sections),
     ("Contributions to a ptau", (10, 100), ptau_contributions),
