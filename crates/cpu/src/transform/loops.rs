@@ -150,7 +150,7 @@ impl<B: Butterflies> Loops<B> {
     ) {
         unrolled!(I < 2 * N => {
             let [a, b, c, d] = &mut groups[I % N];
-            if const { MERGE == (I >= N) } {
+            if const { I / N == MERGE as usize } {
                 [*a, *c] = self.butterfly::<MERGE>([*a, *c], outer, index);
                 [*b, *d] = self.butterfly::<MERGE>([*b, *d], outer, index);
             } else {
