@@ -72,7 +72,7 @@ macro_rules! intrinsics {
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 use {intrinsics, target};
 
-/// The caches that [`prefetch`] fills, as x86 numbers them.
+// The caches that `prefetch` fills, as x86 numbers them.
 #[cfg(feature = "curves")]
 pub(crate) const L1: i32 = 3;
 pub(crate) const L2: i32 = 2;

@@ -114,7 +114,8 @@ impl Kernel {
     }
 
     /// Lets its blocks start while the stream's previous kernel ends, if it was compiled for sm_90
-    /// or later. The kernel must then call `follow_previous_kernel` of `overlap.cuh` first.
+    /// or later. The kernel must then call `follow_previous_kernel` of `overlap.cuh` before it
+    /// touches what another may write.
     pub fn starting_early(self) -> Result<Self> {
         let (attribute, mut compiled_for) = (Attribute::CU_FUNC_ATTRIBUTE_PTX_VERSION, 0);
         // SAFETY: the function lives as long as its module, and the driver writes one integer.

@@ -70,7 +70,7 @@ impl Inspector<'_> {
     }
 
     /// Gives `line` each constraint as snarkjs prints it, with the names of the sym file,
-    /// which must be the circuit's own.
+    /// whose signals and wires must match the circuit's.
     pub fn describe_constraints(
         &self,
         r1cs: &Source,

@@ -8,7 +8,7 @@ use snarkjet_formats::sym;
 use crate::files::Source;
 use crate::{Error, ErrorKind, Result};
 
-/// Gives `visit` each wire's names, and then fails unless `sym` was written with `circuit`.
+/// Gives `visit` each wire's names, and then fails if `sym` has other signals or wires than `circuit`.
 pub(super) fn scan_names(
     circuit: &R1cs,
     [r1cs, sym]: [&Source; 2],
